@@ -7,6 +7,7 @@
 
 #include "support/byte_source.h"
 #include "support/read_buffer.h"
+#include "support/valid_utf8.h"
 
 namespace assay {
 namespace {
@@ -79,27 +80,6 @@ void append_utf8(std::string& text, char32_t code) {
   std::array<utf8proc_uint8_t, longest_character> bytes{};
   const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes.data());
   text.append(reinterpret_cast<const char*>(bytes.data()), size);
-}
-
-std::size_t valid_utf8_size(std::string_view bytes) {
-  const auto* const data = reinterpret_cast<const utf8proc_uint8_t*>(bytes.data());
-  std::size_t at = 0;
-  while (at < bytes.size()) {
-    std::array<std::uint64_t, 2> words{};
-    for (; at + sizeof words < bytes.size(); at += sizeof words) {
-      std::memcpy(words.data(), data + at, sizeof words);
-      if (((words[0] | words[1]) & 0x8080808080808080) != 0) break;
-    }
-    while (at < bytes.size() && data[at] < 0x80) ++at;
-    while (at < bytes.size() && data[at] >= 0x80) {
-      utf8proc_int32_t code = 0;
-      const auto size =
-          utf8proc_iterate(data + at, static_cast<utf8proc_ssize_t>(bytes.size() - at), &code);
-      if (size < 0) return at;
-      at += size;
-    }
-  }
-  return at;
 }
 
 class DecodedSource final : public ByteSource {

@@ -27,6 +27,17 @@ RE2::Options pattern_options() {
                "put \\ before a sign that stands for itself, and the pattern in 'single quotes'"});
 }
 
+bool is_ascii_text(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
+}
+
+// The finder knows the letter cases of ASCII alone. The boxes, bullets and ticks from U+2500 to
+// U+2BFF have none.
+bool finder_can_look_for(std::string_view word) {
+  static const RE2 plain(R"([\x00-\x7f\x{2500}-\x{2BFF}]*)");
+  return is_ascii_text(word) || RE2::FullMatch(re2::StringPiece(word.data(), word.size()), plain);
+}
+
 }  // namespace
 
 // RE2 tells which words each pattern needs. One pass finds the words of a line, and only the
@@ -34,9 +45,9 @@ RE2::Options pattern_options() {
 // states multiply with every ".*".
 struct PatternSet::Engine {
   re2::FilteredRE2 filter{3};
-  std::vector<std::size_t> group_of;  // By pattern.
   WordFinder words;
-  std::vector<int> wordless;  // Words that the finder cannot look for count as found.
+  std::vector<int> wordless;    // Words that the finder cannot look for count as found.
+  std::vector<int> unfiltered;  // The patterns that need no word.
 };
 
 PatternSet::PatternSet(const std::vector<Patterns>& groups) : engine_(std::make_unique<Engine>()) {
@@ -45,35 +56,33 @@ PatternSet::PatternSet(const std::vector<Patterns>& groups) : engine_(std::make_
     for (const Pattern& pattern : groups[group]) {
       int id = 0;
       if (engine_->filter.Add(pattern.text, options, &id) != RE2::NoError) refuse(pattern);
-      engine_->group_of.push_back(group);
+      groups_.push_back(group);
     }
   }
   std::vector<std::string> words;
   engine_->filter.Compile(&words);
   for (std::size_t word = 0; word < words.size(); ++word) {
-    // The finder knows the letter cases of ASCII alone.
-    if (std::ranges::any_of(words[word], [](char c) { return (c & 0x80) != 0; })) {
-      engine_->wordless.push_back(static_cast<int>(word));
-    }
+    if (!finder_can_look_for(words[word])) engine_->wordless.push_back(static_cast<int>(word));
   }
   engine_->words = WordFinder(words);
+  if (!groups_.empty()) engine_->filter.AllPotentials({}, &engine_->unfiltered);
 }
 
 PatternSet::~PatternSet() = default;
 
-std::vector<std::size_t> PatternSet::match(std::string_view line) const {
-  std::vector<int> words = engine_->words.find(line);
-  if (std::ranges::any_of(line, [](char c) { return (c & 0x80) != 0; })) {
-    words.insert(words.end(), engine_->wordless.begin(), engine_->wordless.end());
+std::span<const int> PatternSet::candidates(std::string_view line, Scratch& scratch) const {
+  engine_->words.find(line, scratch.words);
+  if (!engine_->wordless.empty() && !is_ascii_text(line)) {
+    scratch.words.insert(scratch.words.end(), engine_->wordless.begin(), engine_->wordless.end());
   }
-  std::vector<int> patterns;
-  engine_->filter.AllMatches({line.data(), line.size()}, words, &patterns);
-  std::vector<std::size_t> groups;
-  groups.reserve(patterns.size());
-  for (const int pattern : patterns) groups.push_back(engine_->group_of[pattern]);
-  std::ranges::sort(groups);
-  groups.erase(std::unique(groups.begin(), groups.end()), groups.end());
-  return groups;
+  if (scratch.words.empty()) return engine_->unfiltered;
+  engine_->filter.AllPotentials(scratch.words, &scratch.patterns);
+  return scratch.patterns;
+}
+
+bool PatternSet::matches(int pattern, std::string_view line) const {
+  return engine_->filter.GetRE2(pattern).Match({line.data(), line.size()}, 0, line.size(),
+                                               RE2::UNANCHORED, nullptr, 0);
 }
 
 }  // namespace assay

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -9,20 +10,31 @@
 
 namespace assay {
 
-// Tells which of many groups of patterns match a line, in any letter case, at a cost that hardly
-// grows with their number. Safe to use from many threads.
+// Many groups of patterns, which match within a line in any letter case. It tells which few of them
+// are worth running on a line, at a cost that hardly grows with their number. Patterns are numbered
+// in the order of their groups. Safe to use from many threads.
 class PatternSet {
  public:
   // A pattern that RE2 refuses is an Error that names its place.
   explicit PatternSet(const std::vector<Patterns>& groups);
   ~PatternSet();
 
-  // The indices of the groups, ascending.
-  std::vector<std::size_t> match(std::string_view line) const;
+  // Room that one thread uses for line after line.
+  struct Scratch {
+    std::vector<int> words;
+    std::vector<int> patterns;
+  };
+
+  // The patterns that may match, ascending. The view lasts until `scratch` is used again.
+  std::span<const int> candidates(std::string_view line, Scratch& scratch) const;
+
+  bool matches(int pattern, std::string_view line) const;
+  std::size_t group_of(int pattern) const { return groups_[pattern]; }
 
  private:
   struct Engine;
   std::unique_ptr<Engine> engine_;
+  std::vector<std::size_t> groups_;  // By pattern.
 };
 
 }  // namespace assay

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
 #include <utility>
 
 namespace assay {
@@ -28,93 +27,74 @@ bool contains(const std::vector<std::string>& labels, const std::string& label) 
   return std::ranges::find(labels, label) != labels.end();
 }
 
-}  // namespace
+bool matches_with_no_exception(SearchedText& text, std::size_t line, std::size_t owner) {
+  return text.matches(line, group_of(owner, pattern)) &&
+         !text.matches(line, group_of(owner, unless));
+}
 
-struct RuleSet::MatchedLine {
-  std::size_t number;
-  std::string_view text;
-  std::vector<std::size_t> groups;
-  std::vector<std::size_t> rules;
-  std::vector<const Discount*> discounts;
-};
+}  // namespace
 
 RuleSet::RuleSet(RuleFile file) : file_(std::move(file)), patterns_(pattern_groups(file_)) {}
 
-std::vector<RuleSet::MatchedLine> RuleSet::match_lines(std::string_view text) const {
-  std::vector<MatchedLine> lines;
-  for (std::size_t number = 0; !text.empty(); ++number) {
-    MatchedLine line{number, text.substr(0, text.find('\n'))};
-    text.remove_prefix(std::min(line.text.size() + 1, text.size()));
-    if (line.text.ends_with('\r')) line.text.remove_suffix(1);
-    if (line.text.empty()) continue;
-    line.groups = patterns_.match(line.text);
-    for (const std::size_t group : line.groups) {
-      const std::size_t owner = group / parts;
-      if (group != group_of(owner, pattern)) continue;
-      if (std::ranges::binary_search(line.groups, group_of(owner, unless))) continue;
-      if (owner < file_.rules.size()) {
-        line.rules.push_back(owner);
-      } else {
-        line.discounts.push_back(&file_.discounts[owner - file_.rules.size()]);
-      }
-    }
-    if (!line.groups.empty()) lines.push_back(std::move(line));
-  }
-  return lines;
+// The rule that has the candidate as a `pattern`, if one has.
+std::optional<std::size_t> RuleSet::rule_led_by(int candidate) const {
+  const std::size_t group = patterns_.group_of(candidate);
+  const std::size_t owner = group / parts;
+  if (owner >= file_.rules.size() || group != group_of(owner, pattern)) return std::nullopt;
+  return owner;
+}
+
+bool RuleSet::holds(SearchedText& text, std::size_t line, std::size_t rule) const {
+  return matches_with_no_exception(text, line, rule) &&
+         (file_.rules[rule].without.empty() || !text.last_line_matching(group_of(rule, without))) &&
+         (file_.rules[rule].with.empty() || text.last_line_matching(group_of(rule, with)));
+}
+
+bool RuleSet::is_overridden(SearchedText& text, std::size_t line, const Rule& rule) const {
+  return std::ranges::any_of(text.candidates(line), [&](int candidate) {
+    const std::optional<std::size_t> other = rule_led_by(candidate);
+    return other && contains(file_.rules[*other].overrides, rule.label) &&
+           holds(text, line, *other);
+  });
 }
 
 // The smallest factor that reaches the line.
-double RuleSet::discount(const std::vector<MatchedLine>& lines, std::size_t at,
-                         const Rule& rule) const {
-  std::size_t reach = 0;
-  for (const Discount& discount : file_.discounts) reach = std::max(reach, discount.before);
+double RuleSet::discount(SearchedText& text, std::size_t line, const Rule& rule) const {
   double factor = 1;
-  for (std::size_t below = at; below < lines.size(); ++below) {
-    const std::size_t distance = lines[below].number - lines[at].number;
-    if (distance > reach) break;
-    for (const Discount* discount : lines[below].discounts) {
-      if (distance > discount->before) continue;
-      if (discount->labels.empty() || contains(discount->labels, rule.label)) {
-        factor = std::min(factor, discount->factor);
-      }
+  for (std::size_t index = 0; index < file_.discounts.size(); ++index) {
+    const Discount& discount = file_.discounts[index];
+    if (!discount.labels.empty() && !contains(discount.labels, rule.label)) continue;
+    const std::size_t last = line + std::min(discount.before, text.line_count() - 1 - line);
+    for (std::size_t below = line; below <= last && discount.factor < factor; ++below) {
+      if (matches_with_no_exception(text, below, file_.rules.size() + index))
+        factor = discount.factor;
     }
   }
   return factor;
 }
 
-std::vector<RuleMatch> RuleSet::match(std::string_view text) const {
-  std::vector<MatchedLine> lines = match_lines(text);
-  std::map<std::size_t, std::string_view> line_of_group;
-  for (const MatchedLine& line : lines) {
-    for (const std::size_t group : line.groups) line_of_group[group] = line.text;
-  }
-  const auto lacks_context = [&](std::size_t index) {
-    return line_of_group.contains(group_of(index, without)) ||
-           (!file_.rules[index].with.empty() && !line_of_group.contains(group_of(index, with)));
-  };
-
-  std::map<std::size_t, RuleMatch> best;
-  for (std::size_t at = 0; at < lines.size(); ++at) {
-    MatchedLine& line = lines[at];
-    std::erase_if(line.rules, lacks_context);
-    for (const std::size_t index : line.rules) {
-      const Rule& rule = file_.rules[index];
-      const auto overrides = [&](std::size_t other) {
-        return contains(file_.rules[other].overrides, rule.label);
-      };
-      if (std::ranges::any_of(line.rules, overrides)) continue;
-      const double weight = rule.weight * discount(lines, at, rule);
-      if (weight == 0 || weight < best[index].weight) continue;
-      best[index] = {&rule, weight, line.text};
-      if (!rule.with.empty()) best[index].context = line_of_group.at(group_of(index, with));
+// From the last line up, so that a rule that has counted in full need not be tried again.
+std::vector<RuleMatch> RuleSet::match(std::string_view whole) const {
+  SearchedText text(whole, patterns_);
+  std::vector<RuleMatch> best(file_.rules.size());
+  for (std::size_t line = text.line_count(); line-- > 0;) {
+    std::optional<std::size_t> tried;
+    for (const int candidate : text.candidates(line)) {
+      const std::optional<std::size_t> index = rule_led_by(candidate);
+      if (!index || std::exchange(tried, index) == index) continue;
+      const Rule& rule = file_.rules[*index];
+      if (best[*index].weight >= rule.weight) continue;
+      if (!holds(text, line, *index) || is_overridden(text, line, rule)) continue;
+      const double weight = rule.weight * discount(text, line, rule);
+      if (weight <= best[*index].weight) continue;
+      best[*index] = {&rule, weight, text.line(line)};
+      if (rule.with.empty()) continue;
+      best[*index].context = text.last_line_matching(group_of(*index, with)).value_or("");
     }
   }
-
-  std::vector<RuleMatch> matches;
-  matches.reserve(best.size());
-  for (const auto& [index, match] : best) matches.push_back(match);
-  std::ranges::stable_sort(matches, std::greater{}, &RuleMatch::weight);
-  return matches;
+  std::erase_if(best, [](const RuleMatch& match) { return match.rule == nullptr; });
+  std::ranges::stable_sort(best, std::greater{}, &RuleMatch::weight);
+  return best;
 }
 
 }  // namespace assay

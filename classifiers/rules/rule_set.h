@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "classifiers/rules/pattern_set.h"
 #include "classifiers/rules/rule_file.h"
+#include "classifiers/rules/searched_text.h"
 
 namespace assay {
 
@@ -26,12 +28,13 @@ class RuleSet {
   const std::string& hash() const { return file_.hash; }
 
   // Each rule at most once, the weightiest first.
-  std::vector<RuleMatch> match(std::string_view text) const;
+  std::vector<RuleMatch> match(std::string_view whole) const;
 
  private:
-  struct MatchedLine;
-  std::vector<MatchedLine> match_lines(std::string_view text) const;
-  double discount(const std::vector<MatchedLine>& lines, std::size_t at, const Rule& rule) const;
+  bool holds(SearchedText& text, std::size_t line, std::size_t rule) const;
+  bool is_overridden(SearchedText& text, std::size_t line, const Rule& rule) const;
+  double discount(SearchedText& text, std::size_t line, const Rule& rule) const;
+  std::optional<std::size_t> rule_led_by(int candidate) const;
 
   RuleFile file_;
   PatternSet patterns_;

@@ -45,27 +45,44 @@ WordFinder::WordFinder(std::span<const std::string> words) : endings_(1) {
       queue.push_back(child);
     }
   }
+  lay_out(queue);
 }
 
-std::vector<int> WordFinder::find(std::string_view text) const {
-  std::vector<int> found;
+// Most of a text is read in the shallow states, so their rows are put together.
+void WordFinder::lay_out(std::span<const std::uint32_t> states) {
+  std::vector<std::uint32_t> row_of(states.size());
+  for (std::size_t at = 0; at < states.size(); ++at) row_of[states[at]] = at * (columns_ + 1);
+  std::vector<std::uint32_t> rows;
+  rows.reserve(states.size() * (columns_ + 1));
+  for (const std::uint32_t state : states) {
+    for (std::size_t column = 0; column < columns_; ++column) {
+      rows.push_back(row_of[next_[state * columns_ + column]]);
+    }
+    rows.push_back(endings_[state].empty() ? 0 : state);
+  }
+  next_ = std::move(rows);
+}
+
+void WordFinder::find(std::string_view text, std::vector<int>& found) const {
+  found.clear();
   const auto tidy = [&] {
     std::ranges::sort(found);
     found.erase(std::unique(found.begin(), found.end()), found.end());
   };
   std::size_t room = 4096;  // A long line repeats its words.
-  std::size_t state = 0;
+  const std::uint32_t* const rows = next_.data();
+  const std::uint32_t* const ending_of = rows + columns_;
+  std::size_t row = 0;
   for (const unsigned char byte : text) {
-    state = next_[state * columns_ + column_[byte]];
-    if (endings_[state].empty()) continue;
-    found.insert(found.end(), endings_[state].begin(), endings_[state].end());
+    row = (rows + column_[byte])[row];
+    if (ending_of[row] == 0) continue;
+    for (const int word : endings_[ending_of[row]]) found.push_back(word);
     if (found.size() > room) {
       tidy();
       room = std::max(room, 2 * found.size());
     }
   }
   tidy();
-  return found;
 }
 
 }  // namespace assay

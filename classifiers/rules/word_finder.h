@@ -15,14 +15,18 @@ class WordFinder {
  public:
   explicit WordFinder(std::span<const std::string> words = {});
 
-  // The indices of the words that occur in `text`, ascending.
-  std::vector<int> find(std::string_view text) const;
+  // Sets `found` to the indices of the words that occur in `text`, ascending.
+  void find(std::string_view text, std::vector<int>& found) const;
 
  private:
+  void lay_out(std::span<const std::uint32_t> states);
+
   std::array<std::uint16_t, 256> column_{};  // By byte; 0 for those in no word.
   std::size_t columns_ = 1;
-  std::vector<std::uint32_t> next_;        // By state and column.
-  std::vector<std::vector<int>> endings_;  // By state.
+  // A row for each state: where the next state's row starts, by column; then which of `endings_` is
+  // its own, or 0 if no word ends there.
+  std::vector<std::uint32_t> next_;
+  std::vector<std::vector<int>> endings_;
 };
 
 }  // namespace assay

@@ -1,8 +1,12 @@
 #include "corpus/logs/clean_line.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
+
+#include "corpus/logs/control_characters.h"
 
 namespace assay {
 namespace {
@@ -11,29 +15,6 @@ constexpr char escape = '\x1b';
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool is_control(char c) {
-  return (static_cast<unsigned char>(c) < ' ' && c != '\t') || c == '\x7f';
-}
-
-// Where the first control character stands, or the size of `line`. Eight bytes at a time.
-std::size_t find_control(std::string_view line) {
-  constexpr std::uint64_t each_byte = 0x0101010101010101;
-  std::size_t at = 0;
-  while (at < line.size()) {
-    if (std::uint64_t word = 0; at + sizeof word <= line.size()) {
-      std::memcpy(&word, line.data() + at, sizeof word);
-      const std::uint64_t suspects = ((word - ' ' * each_byte) | (word + each_byte)) & ~word;
-      if ((suspects & 0x80 * each_byte) == 0) {
-        at += sizeof word;
-        continue;
-      }
-    }
-    for (const std::size_t end = std::min(at + 8, line.size()); at < end; ++at) {
-      if (is_control(line[at])) return at;
-    }
-  }
-  return at;
-}
 
 // The length of the escape sequence that `text` starts with.
 std::size_t escape_length(std::string_view text) {
@@ -53,16 +34,19 @@ std::size_t escape_length(std::string_view text) {
 }
 
 std::string_view without_codes(std::string_view line, std::string& scratch) {
-  std::size_t plain = find_control(line);
-  if (plain == line.size()) return line;
+  const auto find_code = [&](std::size_t from) {
+    from = find_control(line, from);
+    while (from < line.size() && line[from] == '\t') from = find_control(line, from + 1);
+    return from;
+  };
+  std::size_t code = find_code(0);
+  if (code == line.size()) return line;
   if (scratch.size() < line.size()) scratch.resize(line.size());
   std::size_t size = 0;
-  while (true) {
-    size += line.copy(scratch.data() + size, plain);
-    line.remove_prefix(plain);
-    if (line.empty()) return {scratch.data(), size};
-    line.remove_prefix(line.front() == escape ? escape_length(line) : 1);
-    plain = find_control(line);
+  for (std::size_t plain = 0;; code = find_code(plain)) {
+    size += line.copy(scratch.data() + size, code - plain, plain);
+    if (code == line.size()) return {scratch.data(), size};
+    plain = code + (line[code] == escape ? escape_length(line.substr(code)) : 1);
   }
 }
 
@@ -85,7 +69,30 @@ void take_stream(std::string_view& text) {
   }
 }
 
+// What `take` does, for the stamp that starts each line of a GitHub log, sixteen bytes at a time.
+bool take_github_timestamp(std::string_view& text) {
+  using Bytes = unsigned char __attribute__((vector_size(16)));
+  constexpr std::string_view shape = "0000-00-00T00:00:00.0000000Z ";
+  if (text.size() < shape.size()) return false;
+  const auto misfits = [&](std::size_t at) {
+    Bytes found;
+    Bytes wanted;
+    std::memcpy(&found, text.data() + at, sizeof found);
+    std::memcpy(&wanted, shape.data() + at, sizeof wanted);
+    return found - wanted > (Bytes(wanted == '0') & 9);
+  };
+  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(
+      misfits(0) | misfits(shape.size() - sizeof(Bytes)));
+  if ((halves[0] | halves[1]) != 0) return false;
+  text.remove_prefix(shape.size());
+  return true;
+}
+
 bool take_timestamp(std::string_view& line) {
+  if (take_github_timestamp(line)) {
+    take_stream(line);
+    return true;
+  }
   std::string_view rest = line;
   const bool bracketed = take(rest, "[");
   if (rest.empty() || !is_digit(rest.front())) return false;
@@ -119,6 +126,12 @@ bool take_job_and_step(std::string_view& line) {
 }
 
 }  // namespace
+
+std::string_view clean_plain_line(std::string_view line) {
+  while (line.ends_with(' ')) line.remove_suffix(1);
+  while (take_timestamp(line) || take(line, byte_order_mark)) continue;
+  return line;
+}
 
 std::string_view clean_line(std::string_view line, std::string& scratch) {
   line = without_codes(line, scratch);

@@ -9,14 +9,14 @@
 namespace assay {
 namespace {
 
-bool any_specific(std::span<const LogLine> lines) {
-  return std::ranges::any_of(lines, is_specific, &LogLine::signal);
+bool any_specific(std::span<const NumberedLine> lines) {
+  return std::ranges::any_of(lines, &NumberedLine::is_specific);
 }
 
-std::optional<std::string> render_whole(std::span<const LogLine> lines, std::size_t total,
+std::optional<std::string> render_whole(std::span<const NumberedLine> lines, std::size_t total,
                                         std::size_t budget) {
   std::size_t bytes = 0;
-  for (const LogLine& line : lines) bytes += line.text.size() + 1;
+  for (const NumberedLine& line : lines) bytes += line.text.size() + 1;
   if (bytes > budget) return std::nullopt;
   std::string text = render_lines(lines, total, budget);
   if (text.size() > budget) return std::nullopt;
@@ -28,7 +28,10 @@ std::optional<std::string> render_whole(std::span<const LogLine> lines, std::siz
 Excerpter::Excerpter(std::size_t budget)
     : budget_(std::clamp<std::size_t>(budget, 160, 1024 * mebibyte)),
       room_(mebibyte + 2 * sizeof(HeldLine) * budget_),
-      splitter_(budget_, [this](std::string_view text) { take(text); }) {}
+      splitter_(budget_, [this](std::string_view text) { take(text); }) {
+  texts_.reserve(mebibyte / 4);
+  lines_.reserve(4096);
+}
 
 void Excerpter::take(std::string_view text) {
   const StepMark mark = step_mark(text);
@@ -36,17 +39,21 @@ void Excerpter::take(std::string_view text) {
   if (is_section_marker(text)) return;
   has_cuts_ = has_cuts_ || is_cut_mark(text);
 
-  const Signal signal = signal_of(text);
-  if (signal == Signal::retry) excuse_retried_failure();
-  const std::size_t offset = texts_.size();
-  if (text.size() > budget_) {
+  const bool too_long = text.size() > budget_;
+  if (too_long) find_rare_signals();
+  HeldLine& line = lines_.emplace_back();
+  line.number = total_++;
+  line.offset = texts_.size();
+  line.outcome = in_clean_up_ ? Outcome::clean_up : Outcome::open;
+  if (too_long) {
     // Still too long to be shown whole, so it cannot pass for a line that fits.
     texts_.append(shorten_line(text, 2 * budget_));
+    set_signal(line, signal_of(text));
+    sifted_ = total_;
   } else {
     texts_.append(text);
   }
-  lines_.push_back({total_++, offset, texts_.size() - offset, signal,
-                    in_clean_up_ ? Outcome::clean_up : Outcome::open});
+  line.size = texts_.size() - line.offset;
   const std::size_t held = texts_.size() + lines_.size() * sizeof(HeldLine);
   if (held > room_) forget_lines();
 }
@@ -93,30 +100,49 @@ void Excerpter::close_step() {
   step_failed_ = false;
 }
 
-// If the last try fails too, its own error follows.
-void Excerpter::excuse_retried_failure() {
-  for (HeldLine& line : lines_from(total_ - std::min<std::size_t>(total_, 2))) {
-    if (is_specific(line.signal)) line.signal = Signal::warning;
+// One search runs over all the new lines, which lie end to end.
+void Excerpter::find_rare_signals() {
+  const std::span<HeldLine> lines = lines_from(std::exchange(sifted_, total_));
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    const std::size_t found = find_rare_signal(texts_, line->offset);
+    if (found == std::string_view::npos) break;
+    while (line->offset + line->size <= found) ++line;
+    set_signal(*line, signal_of(text_of(*line)));
+  }
+}
+
+// A retry excuses the failure just before it. If the last try fails too, its own error follows.
+void Excerpter::set_signal(HeldLine& line, Signal signal) {
+  line.signal = LazySignal(signal);
+  if (signal != Signal::retry) return;
+  for (HeldLine& above : lines_from(line.number - std::min<std::size_t>(line.number, 2))) {
+    if (above.number == line.number) break;
+    if (above.signal.is_specific(text_of(above))) above.signal = LazySignal(Signal::warning);
   }
 }
 
 template <typename Wanted>
-std::vector<LogLine> Excerpter::lines_where(Wanted wanted) const {
-  std::vector<LogLine> lines;
+std::vector<NumberedLine> Excerpter::lines_where(Wanted wanted) const {
+  std::vector<NumberedLine> lines;
   lines.reserve(lines_.size());
   for (const HeldLine& line : lines_) {
     if (!wanted(line)) continue;
-    lines.push_back({line.number, {texts_.data() + line.offset, line.size}, line.signal});
+    // Filled in place: a copy of what was just written piecemeal would stall the processor.
+    NumberedLine& shown = lines.emplace_back();
+    shown.number = line.number;
+    shown.text = text_of(line);
+    shown.signal = line.signal;
   }
   return lines;
 }
 
 // The step in hand may yet pass or fail, so what either end would show is kept, with room to spare.
 void Excerpter::forget_lines() {
+  find_rare_signals();
   std::vector<std::size_t> kept;
   const auto keep = [&](Outcome outcome) {
     const auto lines = lines_where([&](const HeldLine& line) { return line.outcome == outcome; });
-    for (const LogLine& line : choose_lines(lines, 2 * budget_)) kept.push_back(line.number);
+    for (const NumberedLine& line : choose_lines(lines, 2 * budget_)) kept.push_back(line.number);
     std::size_t bytes = 0;
     for (auto line = lines.rbegin(); line != lines.rend() && bytes <= budget_; ++line) {
       kept.push_back(line->number);
@@ -147,6 +173,7 @@ void Excerpter::forget_lines() {
 
 Excerpt Excerpter::finish() {
   splitter_.finish();
+  find_rare_signals();
   close_step();
   const auto everything = [](const HeldLine&) { return true; };
   const Outcome telling = any_failed_ ? Outcome::failed : Outcome::passed;

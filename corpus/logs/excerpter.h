@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "corpus/logs/lazy_signal.h"
 #include "corpus/logs/line_splitter.h"
-#include "corpus/logs/signal.h"
 #include "corpus/logs/steps.h"
 #include "corpus/logs/window.h"
 
@@ -39,7 +39,7 @@ class Excerpter {
     std::size_t number;
     std::size_t offset;  // In `texts_`.
     std::size_t size;
-    Signal signal;
+    LazySignal signal;
     Outcome outcome;
   };
 
@@ -47,10 +47,14 @@ class Excerpter {
   void follow(StepMark mark);
   std::span<HeldLine> lines_from(std::size_t number);
   void close_step();
-  void excuse_retried_failure();
+  std::string_view text_of(const HeldLine& line) const {
+    return {texts_.data() + line.offset, line.size};
+  }
+  void find_rare_signals();
+  void set_signal(HeldLine& line, Signal signal);
   void forget_lines();
   template <typename Wanted>
-  std::vector<LogLine> lines_where(Wanted wanted) const;
+  std::vector<NumberedLine> lines_where(Wanted wanted) const;
 
   std::size_t budget_;
   std::size_t room_;  // In bytes. Any log that fits the budget fits here.
@@ -58,6 +62,7 @@ class Excerpter {
   std::string texts_;
   std::vector<HeldLine> lines_;
   std::size_t total_ = 0;
+  std::size_t sifted_ = 0;  // Lines before this number have been searched for rare signals.
   std::size_t step_start_ = 0;
   std::size_t clean_up_start_ = 0;
   bool in_clean_up_ = false;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "corpus/logs/clean_line.h"
+#include "corpus/logs/control_characters.h"
 #include "corpus/logs/signal.h"
 
 namespace assay {
@@ -24,26 +25,31 @@ LineSplitter::LineSplitter(std::size_t longest, TakeLine take)
     : longest_(std::max<std::size_t>(longest, 1 << 16)), take_(std::move(take)) {}
 
 void LineSplitter::feed(std::string_view bytes) {
-  std::size_t line_feed = bytes.find('\n');
-  std::size_t carriage_return = bytes.find('\r');
   std::size_t start = 0;
-  for (std::size_t end = 0; (end = std::min(line_feed, carriage_return)) < bytes.size();) {
+  bool plain = true;  // Most lines have no control character but their end.
+  for (std::size_t from = 0, end = 0; (end = find_control(bytes, from)) < bytes.size();) {
+    from = end + 1;
+    if (bytes[end] != '\n' && bytes[end] != '\r') {
+      plain = false;
+      continue;
+    }
     std::string_view part = bytes.substr(start, end - start);
     if (!unfinished_.empty() || part.size() > longest_) {
       hold(part);
       part = unfinished_;
+      plain = false;
     }
-    start = end + (end + 1 == line_feed ? 2 : 1);
-    end_part(part, line_feed < start);
+    if (bytes[end] == '\r' && bytes.substr(from).starts_with('\n')) ++from;
+    end_part(plain ? clean_plain_line(part) : clean_line(part, scratch_), bytes[from - 1] == '\n');
     unfinished_.clear();
-    if (line_feed < start) line_feed = bytes.find('\n', start);
-    if (carriage_return < start) carriage_return = bytes.find('\r', start);
+    start = from;
+    plain = true;
   }
   hold(bytes.substr(start));
 }
 
 void LineSplitter::finish() {
-  end_part(unfinished_, false);
+  end_part(clean_line(unfinished_, scratch_), false);
   if (!drawn_.empty()) take_(drawn_);
 }
 
@@ -57,8 +63,7 @@ void LineSplitter::hold(std::string_view part) {
   unfinished_.append(part);
 }
 
-void LineSplitter::end_part(std::string_view part, bool ends_line) {
-  const std::string_view text = clean_line(part, scratch_);
+void LineSplitter::end_part(std::string_view text, bool ends_line) {
   if (!drawn_.empty() && (text.empty() ? ends_line : !is_progress(drawn_, text))) {
     take_(drawn_);
     line_taken_ = true;

@@ -21,7 +21,7 @@ class LineSplitter {
 
  private:
   void hold(std::string_view part);
-  void end_part(std::string_view part, bool ends_line);
+  void end_part(std::string_view text, bool ends_line);
 
   std::size_t longest_;
   TakeLine take_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "corpus/logs/stems.h"
+#include "corpus/logs/word_sieve.h"
 #include "support/text.h"
 
 namespace assay {
@@ -21,6 +22,23 @@ constexpr std::string_view stems =
     "navai|egme|sigs|igbus|undef|not f|not ok|ancel|shut|lost|evic|xcee|econ|enos|enom|emfi|"
     "eai_|enot|gatew|isol|leak|ollut|seed|shuff|alrea|crash|broke|ffline|rate l|such h|concu|is "
     "lock|bad_a|lclos|previ|arli|anoth|ndent|w thr|ve th|*** |"
+    "\xE2\x97\x8F |\xE2\x9C\x95 |\xE2\x9C\x97 |\xE2\x9C\x98 |\xE2\x9C\x96 ";
+
+// Every branch of the patterns for causes, retries and hints must contain one of these too.
+constexpr std::string_view rare_words =
+    "no spac|quota e|of memo|ofmemo|memoryer|cannot allo|oomkil|oom?ki|killed|sigkil|too man|"
+    "unavai|connection refu|connection rese|timed o|i/o tim|timeouter|timeoutex|deadlin|"
+    "resolve hos|not conn|to conn|is unre|name reso|gatewa|data race|race con|deadlo|threadsan|"
+    "shutdown sig|lost com|evicte|system fai|from daem|offlin|in isol|tooman|rate li|such ho|"
+    "handshak|ms exce|concurrent m|concurrentm|already in u|is lock|bad_allo|channelclo|"
+    "previous te|earlier te|another te|dependent|new thr|native thr|pollut|leaked|econn?|etimed|"
+    "enospc|enomem|emfile|eai_ag|enotfo|retryi|will ret|be retr|trying a|retry |spurio|random|"
+    "shuffl|a seed";
+
+// And every branch of the pattern for failures, one of these.
+constexpr std::string_view failure_stems =
+    "error|err!|fail|fatal|panic|excep|not ok|traceb|sanitiz|expec|segme|sigs|sigbus|abort|undef|"
+    "denie|not f|crash|unab|cannot|could|excee|cancel|"
     "\xE2\x97\x8F |\xE2\x9C\x95 |\xE2\x9C\x97 |\xE2\x9C\x98 |\xE2\x9C\x96 ";
 
 constexpr const char* pass_pattern =
@@ -105,11 +123,6 @@ RE2::Set compile_patterns() {
   return set;
 }
 
-bool echoes_a_command(std::string_view line) {
-  return line.starts_with("$ ") || line.starts_with("+ ") || line.starts_with("##[group]Run ") ||
-         line.starts_with("[command]") || line.starts_with("Run ");
-}
-
 // Where the line names a cause, or else a failure.
 std::size_t find_trouble(std::string_view line) {
   static const Stems trouble(stems);
@@ -117,6 +130,9 @@ std::size_t find_trouble(std::string_view line) {
   static const RE2 failure(failure_pattern, byte_options());
   if (trouble.find(line) == std::string_view::npos) return std::string_view::npos;
   for (const RE2* pattern : {&cause, &failure}) {
+    const bool possible = pattern == &cause ? find_rare_signal(line) != std::string_view::npos
+                                            : may_name_a_failure(line);
+    if (!possible) continue;
     re2::StringPiece found;
     if (pattern->Match({line.data(), line.size()}, 0, line.size(), RE2::UNANCHORED, &found, 1)) {
       return found.data() - line.data();
@@ -150,6 +166,21 @@ std::string_view from_character(std::string_view text, std::size_t at) {
 }
 
 }  // namespace
+
+bool echoes_a_command(std::string_view line) {
+  return line.starts_with("$ ") || line.starts_with("+ ") || line.starts_with("##[group]Run ") ||
+         line.starts_with("[command]") || line.starts_with("Run ");
+}
+
+bool may_name_a_failure(std::string_view line) {
+  static const Stems failure(failure_stems);
+  return failure.find(line) != std::string_view::npos || line.starts_with("E   ");
+}
+
+std::size_t find_rare_signal(std::string_view lines, std::size_t from) {
+  static const WordSieve rare(rare_words);
+  return rare.find(lines, from);
+}
 
 Signal signal_of(std::string_view line) {
   static const Stems trouble(stems);

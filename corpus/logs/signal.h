@@ -21,7 +21,20 @@ enum class Signal : std::uint8_t {
 
 constexpr bool is_specific(Signal signal) { return signal >= Signal::failure; }
 
+constexpr bool is_rare(Signal signal) {
+  return signal == Signal::cause || signal == Signal::hint || signal == Signal::retry;
+}
+
 Signal signal_of(std::string_view line);
+
+// Whether the signal is `command`.
+bool echoes_a_command(std::string_view line);
+
+// Far quicker than `signal_of`. False only if the signal is not `failure`.
+bool may_name_a_failure(std::string_view line);
+
+// Quicker still, and for many lines at once. A line with a rare signal holds a place that it finds.
+std::size_t find_rare_signal(std::string_view lines, std::size_t from = 0);
 
 // Whether it reports a test that passed, was skipped or is starting, whatever its name.
 bool tells_of_a_pass(std::string_view line);

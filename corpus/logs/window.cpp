@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdint>
+#include <array>
+#include <functional>
 #include <limits>
 #include <optional>
-#include <set>
-
-#include "support/hash.h"
 
 namespace assay {
 namespace {
@@ -16,16 +14,30 @@ namespace {
 constexpr std::size_t mark_bytes = 35;  // With a count of ten digits.
 
 // Equal for lines that differ only in their numbers.
-std::uint64_t shape_of(std::string_view text) {
-  std::string shape(text.substr(0, 160));
-  std::erase_if(shape, [](char c) { return c >= '0' && c <= '9'; });
-  return stable_hash(shape);
-}
+class LineShape {
+ public:
+  explicit LineShape(std::string_view text) {
+    std::size_t size = 0;
+    for (const char c : text.substr(0, bytes_.size())) {
+      bytes_[size] = c;
+      size += c >= '0' && c <= '9' ? 0 : 1;
+    }
+    size_ = size;
+  }
+
+  bool operator==(const LineShape& other) const { return view() == other.view(); }
+
+ private:
+  std::string_view view() const { return {bytes_.data(), size_}; }
+
+  std::array<char, 160> bytes_{};
+  std::size_t size_ = 0;
+};
 
 // Lines taken so far, and what they and the marks between them cost.
 class Choice {
  public:
-  Choice(std::span<const LogLine> lines, std::size_t budget)
+  Choice(std::span<const NumberedLine> lines, std::size_t budget)
       : lines_(lines), taken_(lines.size()), budget_(budget), limit_(budget) {}
 
   // What follows may spend this share of the budget, so that no one part crowds out the rest.
@@ -55,8 +67,8 @@ class Choice {
     }
   }
 
-  std::vector<LogLine> lines() const {
-    std::vector<LogLine> chosen;
+  std::vector<NumberedLine> lines() const {
+    std::vector<NumberedLine> chosen;
     for (std::size_t at = 0; at < lines_.size(); ++at) {
       if (taken_[at]) chosen.push_back(lines_[at]);
     }
@@ -69,7 +81,7 @@ class Choice {
     return lines_[std::max(at, other)].number == lines_[std::min(at, other)].number + 1;
   }
 
-  std::span<const LogLine> lines_;
+  std::span<const NumberedLine> lines_;
   std::vector<bool> taken_;
   std::size_t budget_;
   std::size_t limit_;
@@ -77,46 +89,50 @@ class Choice {
 };
 
 // Where the last few unlike lines with this signal stand, last first.
-std::vector<std::size_t> last_unlike(std::span<const LogLine> lines, Signal signal,
+std::vector<std::size_t> last_unlike(std::span<const NumberedLine> lines, Signal signal,
                                      std::size_t most) {
   std::vector<std::size_t> places;
-  std::set<std::uint64_t> shapes;
+  std::vector<LineShape> shapes;
   for (std::size_t at = lines.size(); at-- > 0 && places.size() < most;) {
-    if (lines[at].signal == signal && shapes.insert(shape_of(lines[at].text)).second) {
-      places.push_back(at);
-    }
+    const NumberedLine& line = lines[at];
+    if (!line.signal.may_be(signal, line.text)) continue;
+    // The shape is the quicker to tell, and a log may hold one error a million times.
+    const LineShape shape(line.text);
+    if (std::ranges::find(shapes, shape) != shapes.end() || !line.is(signal)) continue;
+    shapes.push_back(shape);
+    places.push_back(at);
   }
   return places;
 }
 
 template <typename Wanted>
-std::optional<std::size_t> find_last(std::span<const LogLine> lines, Wanted wanted) {
+std::optional<std::size_t> find_last(std::span<const NumberedLine> lines, Wanted wanted) {
   for (std::size_t at = lines.size(); at-- > 0;) {
-    if (wanted(lines[at].signal)) return at;
+    if (std::invoke(wanted, lines[at])) return at;
   }
   return std::nullopt;
 }
 
-std::size_t find_anchor(std::span<const LogLine> lines) {
-  if (const auto specific = find_last(lines, is_specific)) return *specific;
-  const auto is_generic = [](Signal signal) { return signal == Signal::generic; };
+std::size_t find_anchor(std::span<const NumberedLine> lines) {
+  if (const auto specific = find_last(lines, &NumberedLine::is_specific)) return *specific;
+  const auto is_generic = [](const NumberedLine& line) { return line.is(Signal::generic); };
   return find_last(lines, is_generic).value_or(lines.size() - 1);
 }
 
 }  // namespace
 
-std::vector<LogLine> choose_lines(std::span<const LogLine> lines, std::size_t budget) {
+std::vector<NumberedLine> choose_lines(std::span<const NumberedLine> lines, std::size_t budget) {
   if (lines.empty()) return {};
   constexpr std::size_t all = std::numeric_limits<std::size_t>::max() - 1;
   const std::size_t last = lines.size() - 1;
   const std::size_t anchor = find_anchor(lines);
-  const auto is_command = [](Signal signal) { return signal == Signal::command; };
+  const auto is_command = [](const NumberedLine& line) { return line.is(Signal::command); };
   Choice choice(lines, budget);
 
   choice.take(anchor);
   if (const auto command = find_last(lines.first(anchor), is_command)) choice.take(*command);
   choice.take(last);
-  if (lines.front().signal == Signal::command) choice.take(0);
+  if (is_command(lines.front())) choice.take(0);
 
   // A cause often stands far above the failures that follow from it.
   const std::vector<std::size_t> causes = last_unlike(lines, Signal::cause, 6);
@@ -128,7 +144,7 @@ std::vector<LogLine> choose_lines(std::span<const LogLine> lines, std::size_t bu
   choice.allow(0.1);
   choice.take_around(last, 8, 0);
   choice.allow(0.15);
-  const auto first = std::ranges::find_if(lines, is_specific, &LogLine::signal);
+  const auto first = std::ranges::find_if(lines, &NumberedLine::is_specific);
   choice.take_around(first - lines.begin(), 2, 8);
   choice.allow(0.15);
   for (const std::size_t at : causes) choice.take_around(at, 2, 5);
@@ -141,7 +157,7 @@ std::vector<LogLine> choose_lines(std::span<const LogLine> lines, std::size_t bu
   return choice.lines();
 }
 
-std::string render_lines(std::span<const LogLine> lines, std::size_t total,
+std::string render_lines(std::span<const NumberedLine> lines, std::size_t total,
                          std::size_t line_bytes) {
   std::string text;
   std::size_t next = 0;
@@ -150,9 +166,14 @@ std::string render_lines(std::span<const LogLine> lines, std::size_t total,
     if (count > 0)
       text += fmt::format("[... {} line{} left out ...]\n", count, count > 1 ? "s" : "");
   };
-  for (const LogLine& line : lines) {
+  for (const NumberedLine& line : lines) {
     mark_cut(line.number);
-    text.append(shorten_line(line.text, line_bytes)).push_back('\n');
+    if (line.text.size() > line_bytes) {
+      text.append(shorten_line(line.text, line_bytes));
+    } else {
+      text.append(line.text);
+    }
+    text.push_back('\n');
     next = line.number + 1;
   }
   mark_cut(total);

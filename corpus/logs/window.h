@@ -6,21 +6,25 @@
 #include <string_view>
 #include <vector>
 
-#include "corpus/logs/signal.h"
+#include "corpus/logs/lazy_signal.h"
 
 namespace assay {
 
-struct LogLine {
+struct NumberedLine {
   std::size_t number = 0;  // From 0.
   std::string_view text;
-  Signal signal = Signal::none;
+  LazySignal signal;
+
+  bool is(Signal wanted) const { return signal.is(wanted, text); }
+  bool is_specific() const { return signal.is_specific(text); }
 };
 
 // The lines that best tell why the job failed, in order. `render_lines` puts them within `budget`.
-std::vector<LogLine> choose_lines(std::span<const LogLine> lines, std::size_t budget);
+std::vector<NumberedLine> choose_lines(std::span<const NumberedLine> lines, std::size_t budget);
 
 // The lines, each within `line_bytes`, with a mark for each run of the log's `total` left out.
-std::string render_lines(std::span<const LogLine> lines, std::size_t total, std::size_t line_bytes);
+std::string render_lines(std::span<const NumberedLine> lines, std::size_t total,
+                         std::size_t line_bytes);
 
 // How much of one line `choose_lines` counts on being shown.
 std::size_t line_allowance(std::size_t budget);

@@ -1,6 +1,7 @@
 #include "harness/metrics/citations.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "support/text.h"
 
@@ -26,13 +27,17 @@ bool is_whole_line(std::string_view bare_quote, std::string_view shown) {
 
 CheckedCitations check_citations(std::span<const std::string> quotes, std::string_view shown) {
   CheckedCitations checked;
-  if (quotes.empty()) return checked;
-  const std::string bare_text = without_space(shown);
+  std::optional<std::string> bare_text;  // Made only for a quote that does not stand as it is.
   for (const std::string& quote : quotes) {
     const std::string bare = without_space(quote);
     if (bare.empty()) continue;
+    const auto occurs = [&] {
+      if (shown.find(quote) != std::string_view::npos) return true;
+      if (!bare_text) bare_text = without_space(shown);
+      return bare_text->find(bare) != std::string::npos;
+    };
     const bool kept = count_characters(squeeze_space(quote)) >= shortest_partial_quote
-                          ? bare_text.find(bare) != std::string::npos
+                          ? occurs()
                           : is_whole_line(bare, shown);
     (kept ? checked.kept : checked.dropped).push_back(quote);
   }

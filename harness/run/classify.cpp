@@ -33,7 +33,7 @@ std::vector<Case> lines_of(const std::vector<std::string>& files, const Context&
 
 std::vector<Case> texts_of(const std::vector<std::string>& files, const Context& context) {
   std::vector<Case> cases(files.size());
-  parallel_for(files.size(), 0, [&](std::size_t at) {
+  parallel_for(files.size(), std::min(context.jobs, available_cores()), [&](std::size_t at) {
     cases[at] = {.id = files[at], .text = prepared_text(files[at], context.task, context.limits)};
   });
   return cases;

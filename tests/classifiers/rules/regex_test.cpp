@@ -150,7 +150,9 @@ TEST(WordFinder, FindsWhatAPlainSearchFinds) {
       words.push_back(draw(1 + random.below(5)));
       if (text.find(words.back()) != std::string::npos) expected.push_back(index);
     }
-    ASSERT_EQ(WordFinder(words).find(text), expected) << text;
+    std::vector<int> found;
+    WordFinder(words).find(text, found);
+    ASSERT_EQ(found, expected) << text;
   }
 }
 
