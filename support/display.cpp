@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <utf8proc.h>
 
+#include <algorithm>
+
 namespace assay {
 namespace {
 
@@ -12,6 +14,7 @@ struct Character {
 };
 
 Character first_character(std::string_view text) {
+  if ((text.front() & 0x80) == 0) return {text.front(), 1};
   utf8proc_int32_t code = -1;
   const utf8proc_ssize_t bytes =
       utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
@@ -24,7 +27,10 @@ bool steers_the_terminal(utf8proc_int32_t code) {
          (code >= 0x2066 && code <= 0x2069) || code == 0xFFFE || code == 0xFFFF;
 }
 
+constexpr bool is_printable_ascii(utf8proc_int32_t code) { return code >= ' ' && code <= '~'; }
+
 std::size_t width_of(Character character) {
+  if (is_printable_ascii(character.code)) return 1;
   constexpr utf8proc_int32_t emoji_presentation = 0xFE0F;  // Widens the character before it.
   if (character.code < 0 || character.code == emoji_presentation) return 1;
   if (utf8proc_category(character.code) == UTF8PROC_CATEGORY_MC) return 1;
@@ -34,7 +40,9 @@ std::size_t width_of(Character character) {
 }  // namespace
 
 std::string printable(std::string_view text) {
-  std::string shown;
+  const auto plain = std::ranges::find_if_not(text, is_printable_ascii) - text.begin();
+  std::string shown(text.substr(0, plain));
+  text.remove_prefix(plain);
   while (!text.empty()) {
     const Character character = first_character(text);
     if (character.code == '\n' || character.code == '\t' || character.code == '\r') {

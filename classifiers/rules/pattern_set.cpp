@@ -5,7 +5,11 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <mutex>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "classifiers/rules/word_finder.h"
 
@@ -31,12 +35,24 @@ bool is_ascii_text(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
 }
 
-// The finder knows the letter cases of ASCII alone. The boxes, bullets and ticks from U+2500 to
-// U+2BFF have none.
-bool finder_can_look_for(std::string_view word) {
-  static const RE2 plain(R"([\x00-\x7f\x{2500}-\x{2BFF}]*)");
-  return is_ascii_text(word) || RE2::FullMatch(re2::StringPiece(word.data(), word.size()), plain);
+// The finder knows the letter cases of ASCII alone; signs such as "×" and "✓" have none.
+bool finder_can_look_for(std::string word) {
+  std::erase_if(word, [](char c) { return (c & 0x80) == 0; });
+  if (word.empty()) return true;
+  std::string least;
+  std::string greatest;
+  const RE2 any_case(word, pattern_options());
+  return any_case.PossibleMatchRange(&least, &greatest, static_cast<int>(4 * word.size())) &&
+         least == greatest;
 }
+
+// Lines that differ mostly have the same few words, so RE2's answers for them are remembered.
+struct Answer {
+  std::optional<std::vector<int>> words;
+  std::vector<int> candidates;
+};
+using Answers = std::vector<Answer>;  // By a hash of the words.
+constexpr std::size_t remembered_answers = 4096;
 
 }  // namespace
 
@@ -46,8 +62,36 @@ bool finder_can_look_for(std::string_view word) {
 struct PatternSet::Engine {
   re2::FilteredRE2 filter{3};
   WordFinder words;
-  std::vector<int> wordless;    // Words that the finder cannot look for count as found.
-  std::vector<int> unfiltered;  // The patterns that need no word.
+  std::size_t word_count = 0;
+  std::vector<int> wordless;  // Words that the finder cannot look for count as found.
+
+  // A thread borrows one for a text.
+  std::mutex lending;
+  std::vector<Answers> spare_answers;
+
+  Answers borrow() {
+    const std::scoped_lock lock(lending);
+    if (spare_answers.empty()) return Answers(remembered_answers);
+    Answers answers = std::move(spare_answers.back());
+    spare_answers.pop_back();
+    return answers;
+  }
+
+  void give_back(Answers answers) {
+    const std::scoped_lock lock(lending);
+    spare_answers.push_back(std::move(answers));
+  }
+
+  std::span<const int> candidates(const std::vector<int>& found, Answers& answers) const {
+    std::uint64_t hash = 0;
+    for (const int word : found) hash = (hash + word + 1) * 0x9E3779B97F4A7C15U;
+    Answer& answer = answers[(hash >> 40) % remembered_answers];
+    if (answer.words != found) {
+      answer.words = found;
+      filter.AllPotentials(found, &answer.candidates);
+    }
+    return answer.candidates;
+  }
 };
 
 PatternSet::PatternSet(const std::vector<Patterns>& groups) : engine_(std::make_unique<Engine>()) {
@@ -65,19 +109,36 @@ PatternSet::PatternSet(const std::vector<Patterns>& groups) : engine_(std::make_
     if (!finder_can_look_for(words[word])) engine_->wordless.push_back(static_cast<int>(word));
   }
   engine_->words = WordFinder(words);
-  if (!groups_.empty()) engine_->filter.AllPotentials({}, &engine_->unfiltered);
+  engine_->word_count = words.size();
 }
 
 PatternSet::~PatternSet() = default;
 
-std::span<const int> PatternSet::candidates(std::string_view line, Scratch& scratch) const {
-  engine_->words.find(line, scratch.words);
-  if (!engine_->wordless.empty() && !is_ascii_text(line)) {
-    scratch.words.insert(scratch.words.end(), engine_->wordless.begin(), engine_->wordless.end());
-  }
-  if (scratch.words.empty()) return engine_->unfiltered;
-  engine_->filter.AllPotentials(scratch.words, &scratch.patterns);
-  return scratch.patterns;
+void PatternSet::sift(std::string_view text, const TakeLine& take) const {
+  std::vector<int> words;  // Those of the line in hand.
+  std::vector<bool> seen(engine_->word_count);
+  Answers answers = engine_->borrow();
+  std::size_t start = 0;
+  std::size_t end = std::min(text.find('\n'), text.size());
+  const auto end_line = [&] {
+    std::string_view line = text.substr(start, end - start);
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    if (!engine_->wordless.empty() && !is_ascii_text(line)) {
+      words.insert(words.end(), engine_->wordless.begin(), engine_->wordless.end());
+    }
+    take(line, line.empty() ? std::span<const int>{} : engine_->candidates(words, answers));
+    for (const int word : words) seen[word] = false;
+    words.clear();
+    start = end + 1;
+    end = std::min(text.find('\n', start), text.size());
+  };
+  engine_->words.find(text, [&](std::size_t place, int word) {
+    while (place > end) end_line();
+    if (!seen[word]) words.push_back(word);
+    seen[word] = true;
+  });
+  while (start < text.size()) end_line();
+  engine_->give_back(std::move(answers));
 }
 
 bool PatternSet::matches(int pattern, std::string_view line) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -19,14 +20,10 @@ class PatternSet {
   explicit PatternSet(const std::vector<Patterns>& groups);
   ~PatternSet();
 
-  // Room that one thread uses for line after line.
-  struct Scratch {
-    std::vector<int> words;
-    std::vector<int> patterns;
-  };
-
-  // The patterns that may match, ascending. The view lasts until `scratch` is used again.
-  std::span<const int> candidates(std::string_view line, Scratch& scratch) const;
+  // Calls `take` for each line of `text` in turn, with the patterns that may match it, ascending.
+  // The line comes without its LF or CRLF, and an empty one has no candidates.
+  using TakeLine = std::function<void(std::string_view line, std::span<const int> candidates)>;
+  void sift(std::string_view text, const TakeLine& take) const;
 
   bool matches(int pattern, std::string_view line) const;
   std::size_t group_of(int pattern) const { return groups_[pattern]; }

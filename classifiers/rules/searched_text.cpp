@@ -1,23 +1,14 @@
 #include "classifiers/rules/searched_text.h"
 
-#include <algorithm>
-
-#include "support/text.h"
-
 namespace assay {
 
 SearchedText::SearchedText(std::string_view text, const PatternSet& patterns)
-    : patterns_(patterns), lines_(split(text, '\n')) {
-  PatternSet::Scratch scratch;
-  starts_.reserve(lines_.size() + 1);
-  for (std::string_view& line : lines_) {
-    if (line.ends_with('\r')) line.remove_suffix(1);
-    if (!line.empty()) {
-      const std::span<const int> found = patterns_.candidates(line, scratch);
-      candidates_.insert(candidates_.end(), found.begin(), found.end());
-    }
+    : patterns_(patterns) {
+  patterns_.sift(text, [&](std::string_view line, std::span<const int> candidates) {
+    lines_.push_back(line);
+    candidates_.insert(candidates_.end(), candidates.begin(), candidates.end());
     starts_.push_back(candidates_.size());
-  }
+  });
   trials_.resize(candidates_.size());
 }
 

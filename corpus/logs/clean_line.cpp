@@ -112,6 +112,13 @@ bool take_timestamp(std::string_view& line) {
   return true;
 }
 
+// Most lines are turned away by their first byte.
+inline bool take_stamp_or_mark(std::string_view& line) {
+  if (line.empty()) return false;
+  if (is_digit(line.front()) || line.front() == '[') return take_timestamp(line);
+  return take(line, byte_order_mark);
+}
+
 // `gh run view --log` puts the job and the step before GitHub's timestamp.
 bool take_job_and_step(std::string_view& line) {
   const std::size_t first = line.find('\t');
@@ -129,14 +136,14 @@ bool take_job_and_step(std::string_view& line) {
 
 std::string_view clean_plain_line(std::string_view line) {
   while (line.ends_with(' ')) line.remove_suffix(1);
-  while (take_timestamp(line) || take(line, byte_order_mark)) continue;
+  while (take_stamp_or_mark(line)) continue;
   return line;
 }
 
 std::string_view clean_line(std::string_view line, std::string& scratch) {
   line = without_codes(line, scratch);
   while (!line.empty() && (line.back() == ' ' || line.back() == '\t')) line.remove_suffix(1);
-  while (take_timestamp(line) || take(line, byte_order_mark) || take_job_and_step(line)) continue;
+  while (take_stamp_or_mark(line) || take_job_and_step(line)) continue;
   return line;
 }
 

@@ -7,23 +7,6 @@
 #include "support/limits.h"
 
 namespace assay {
-namespace {
-
-bool any_specific(std::span<const NumberedLine> lines) {
-  return std::ranges::any_of(lines, &NumberedLine::is_specific);
-}
-
-std::optional<std::string> render_whole(std::span<const NumberedLine> lines, std::size_t total,
-                                        std::size_t budget) {
-  std::size_t bytes = 0;
-  for (const NumberedLine& line : lines) bytes += line.text.size() + 1;
-  if (bytes > budget) return std::nullopt;
-  std::string text = render_lines(lines, total, budget);
-  if (text.size() > budget) return std::nullopt;
-  return text;
-}
-
-}  // namespace
 
 Excerpter::Excerpter(std::size_t budget)
     : budget_(std::clamp<std::size_t>(budget, 160, 1024 * mebibyte)),
@@ -123,17 +106,24 @@ void Excerpter::set_signal(HeldLine& line, Signal signal) {
 
 template <typename Wanted>
 std::vector<NumberedLine> Excerpter::lines_where(Wanted wanted) const {
-  std::vector<NumberedLine> lines;
-  lines.reserve(lines_.size());
+  std::vector<NumberedLine> lines(std::ranges::count_if(lines_, wanted));
+  auto next = lines.begin();
   for (const HeldLine& line : lines_) {
-    if (!wanted(line)) continue;
-    // Filled in place: a copy of what was just written piecemeal would stall the processor.
-    NumberedLine& shown = lines.emplace_back();
-    shown.number = line.number;
-    shown.text = text_of(line);
-    shown.signal = line.signal;
+    if (wanted(line)) *next++ = {line.number, text_of(line), line.signal};
   }
   return lines;
+}
+
+// Nothing if the lines do not fit the budget.
+template <typename Wanted>
+std::optional<std::string> Excerpter::render_whole(Wanted wanted) const {
+  std::size_t bytes = 0;
+  for (const HeldLine& line : lines_) {
+    if (wanted(line) && (bytes += line.size + 1) > budget_) return std::nullopt;
+  }
+  std::string text = render_lines(lines_where(wanted), total_, budget_);
+  if (text.size() > budget_) return std::nullopt;
+  return text;
 }
 
 // The step in hand may yet pass or fail, so what either end would show is kept, with room to spare.
@@ -175,21 +165,22 @@ Excerpt Excerpter::finish() {
   splitter_.finish();
   find_rare_signals();
   close_step();
-  const auto everything = [](const HeldLine&) { return true; };
-  const Outcome telling = any_failed_ ? Outcome::failed : Outcome::passed;
-  auto lines = lines_where([&](const HeldLine& line) { return line.outcome == telling; });
-  if (lines.empty()) lines = lines_where(everything);
-  Excerpt excerpt{.failed = any_failed_, .specific = any_specific(lines)};
+  const Outcome outcome = any_failed_ ? Outcome::failed : Outcome::passed;
+  const bool any_has_it = std::ranges::find(lines_, outcome, &HeldLine::outcome) != lines_.end();
+  const auto telling = [&](const HeldLine& line) { return !any_has_it || line.outcome == outcome; };
+  const std::vector<NumberedLine> lines = lines_where(telling);
+  Excerpt excerpt{.failed = any_failed_,
+                  .specific = std::ranges::any_of(lines, &NumberedLine::is_specific)};
 
   // Where there is room, the steps after the failure stay, and so do those before it if the
   // failed step explains nothing. An excerpt stays as it is.
   const std::size_t start = excerpt.specific ? lines.front().number : 0;
-  const auto wider = lines_where([&](const HeldLine& line) {
+  const auto wider = [&](const HeldLine& line) {
     return has_cuts_ || (line.outcome != Outcome::clean_up && line.number >= start);
-  });
+  };
   std::optional<std::string> whole;
-  if (!wider.empty()) whole = render_whole(wider, total_, budget_);
-  if (!whole) whole = render_whole(lines, total_, budget_);
+  if (std::ranges::any_of(lines_, wider)) whole = render_whole(wider);
+  if (!whole) whole = render_whole(telling);
   excerpt.text = whole
                      ? std::move(*whole)
                      : render_lines(choose_lines(lines, budget_), total_, line_allowance(budget_));

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -55,6 +56,8 @@ class Excerpter {
   void forget_lines();
   template <typename Wanted>
   std::vector<NumberedLine> lines_where(Wanted wanted) const;
+  template <typename Wanted>
+  std::optional<std::string> render_whole(Wanted wanted) const;
 
   std::size_t budget_;
   std::size_t room_;  // In bytes. Any log that fits the budget fits here.

@@ -7,6 +7,7 @@
 #include <array>
 #include <vector>
 
+#include "corpus/logs/opens_with.h"
 #include "corpus/logs/stems.h"
 #include "corpus/logs/word_sieve.h"
 #include "support/text.h"
@@ -38,7 +39,7 @@ constexpr std::string_view rare_words =
 // And every branch of the pattern for failures, one of these.
 constexpr std::string_view failure_stems =
     "error|err!|fail|fatal|panic|excep|not ok|traceb|sanitiz|expec|segme|sigs|sigbus|abort|undef|"
-    "denie|not f|crash|unab|cannot|could|excee|cancel|"
+    "denie|mand n|crash|unab|cannot|could|excee|cancel|"
     "\xE2\x97\x8F |\xE2\x9C\x95 |\xE2\x9C\x97 |\xE2\x9C\x98 |\xE2\x9C\x96 ";
 
 constexpr const char* pass_pattern =
@@ -168,13 +169,17 @@ std::string_view from_character(std::string_view text, std::size_t at) {
 }  // namespace
 
 bool echoes_a_command(std::string_view line) {
-  return line.starts_with("$ ") || line.starts_with("+ ") || line.starts_with("##[group]Run ") ||
-         line.starts_with("[command]") || line.starts_with("Run ");
+  return opens_with(line, "$ ") || opens_with(line, "+ ") || opens_with(line, "##[group]Run ") ||
+         opens_with(line, "[command]") || opens_with(line, "Run ");
 }
 
 bool may_name_a_failure(std::string_view line) {
   static const Stems failure(failure_stems);
-  return failure.find(line) != std::string_view::npos || line.starts_with("E   ");
+  for (std::size_t at = 0; (at = failure.find(line, at)) != std::string_view::npos; ++at) {
+    // Each command that Cargo echoes is long, and has "--error-format".
+    if (at < 2 || line.substr(at - 2, 7) != "-error-") return true;
+  }
+  return opens_with(line, "E   ");
 }
 
 std::size_t find_rare_signal(std::string_view lines, std::size_t from) {
@@ -187,7 +192,7 @@ Signal signal_of(std::string_view line) {
   static const RE2::Set set = compile_patterns();
   if (echoes_a_command(line)) return Signal::command;
   // pytest marks the lines of an error with a letter alone.
-  if (trouble.find(line) == std::string_view::npos && !line.starts_with("E   "))
+  if (trouble.find(line) == std::string_view::npos && !opens_with(line, "E   "))
     return Signal::none;
   thread_local std::string gist;
   if (line.size() > long_line) line = around_stems(line, trouble, gist);

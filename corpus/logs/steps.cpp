@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 
+#include "corpus/logs/opens_with.h"
 #include "support/text.h"
 
 namespace assay {
@@ -69,7 +70,7 @@ constexpr auto opening_slots = [] {
 
 StepMark find_opening(std::string_view text, std::span<const Opening> openings) {
   const auto found = std::ranges::find_if(
-      openings, [&](const Opening& opening) { return text.starts_with(opening.text); });
+      openings, [&](const Opening& opening) { return opens_with(text, opening.text); });
   return found == openings.end() ? StepMark::none : found->mark;
 }
 
@@ -82,16 +83,16 @@ StepMark step_or_report(std::string_view title) {
 }  // namespace
 
 StepMark step_mark(std::string_view line) {
-  if (line.starts_with("section_start:")) {
+  if (opens_with(line, "section_start:")) {
     return find_opening(line.substr(line.rfind(':') + 1), section_openings);
   }
   if (line.size() < 2 || !opening_slots[opening_slot(line)]) return StepMark::none;
-  if (line.starts_with("##[group]Run ")) return step_or_report(line);
+  if (opens_with(line, "##[group]Run ")) return step_or_report(line);
   return find_opening(line, line_openings);
 }
 
 bool is_section_marker(std::string_view line) {
-  return (line.starts_with("section_start:") || line.starts_with("section_end:")) &&
+  return (opens_with(line, "section_start:") || opens_with(line, "section_end:")) &&
          line.find(' ') == std::string_view::npos;
 }
 

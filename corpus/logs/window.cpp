@@ -8,6 +8,8 @@
 #include <limits>
 #include <optional>
 
+#include "corpus/logs/opens_with.h"
+
 namespace assay {
 namespace {
 
@@ -183,7 +185,7 @@ std::string render_lines(std::span<const NumberedLine> lines, std::size_t total,
 std::size_t line_allowance(std::size_t budget) { return std::max<std::size_t>(budget / 10, 64); }
 
 bool is_cut_mark(std::string_view line) {
-  return line.starts_with("[... ") && line.ends_with(" ...]");
+  return opens_with(line, "[... ") && line.ends_with(" ...]");
 }
 
 }  // namespace assay

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "classifiers/registry.h"
+#include "classifiers/rules/rule_set.h"
 #include "classifiers/rules/word_finder.h"
 #include "corpus/logs/excerpt.h"
 #include "corpus/readers/read_corpus.h"
@@ -143,15 +144,95 @@ TEST(WordFinder, FindsWhatAPlainSearchFinds) {
     return text;
   };
   for (int round = 0; round < 300; ++round) {
-    const std::string text = draw(random.below(30));
+    const std::string text = draw(random.below(round % 10 == 0 ? 5000 : 60));
     std::vector<std::string> words;
-    std::vector<int> expected;
+    std::vector<std::pair<std::size_t, int>> expected;
     for (int index = 0; index < 10; ++index) {
-      words.push_back(draw(1 + random.below(5)));
-      if (text.find(words.back()) != std::string::npos) expected.push_back(index);
+      const std::string& word = words.emplace_back(draw(1 + random.below(7)));
+      for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos; ++at) {
+        expected.emplace_back(at + word.size() - 1, index);
+      }
     }
-    std::vector<int> found;
-    WordFinder(words).find(text, found);
+    std::vector<std::pair<std::size_t, int>> found;
+    WordFinder(words).find(text, [&](std::size_t at, int word) { found.emplace_back(at, word); });
+    ASSERT_TRUE(std::ranges::is_sorted(found, {}, [](const auto& hit) { return hit.first; }));
+    std::ranges::sort(found);
+    std::ranges::sort(expected);
+    ASSERT_EQ(found, expected) << text;
+  }
+}
+
+// The manual's account of rules whose patterns are plain words, with every line tried in turn.
+struct PlainRules {
+  const RuleFile& file;
+  std::vector<std::string_view> lines;
+
+  static bool has(std::string_view line, const Patterns& words) {
+    return std::ranges::any_of(
+        words, [&](const Pattern& word) { return line.find(word.text) != std::string_view::npos; });
+  }
+
+  bool holds(const Rule& rule, std::string_view line) const {
+    const auto anywhere = [&](const Patterns& words) {
+      return std::ranges::any_of(lines, [&](std::string_view any) { return has(any, words); });
+    };
+    return has(line, rule.patterns) && !has(line, rule.unless) && !anywhere(rule.without) &&
+           (rule.with.empty() || anywhere(rule.with));
+  }
+
+  double weight(const Rule& rule, std::size_t at) const {
+    const auto overrides = [&](const Rule& other) {
+      return std::ranges::count(other.overrides, rule.label) > 0 && holds(other, lines[at]);
+    };
+    if (!holds(rule, lines[at]) || std::ranges::any_of(file.rules, overrides)) return 0;
+    double factor = 1;
+    for (const Discount& discount : file.discounts) {
+      for (std::size_t below = at; below < lines.size() && below <= at + discount.before; ++below) {
+        if (has(lines[below], discount.patterns) && !has(lines[below], discount.unless)) {
+          factor = std::min(factor, discount.factor);
+        }
+      }
+    }
+    return rule.weight * factor;
+  }
+};
+
+TEST(RuleSet, FindsWhatTryingEveryRuleOnEveryLineFinds) {
+  Random random(2);
+  const auto word = [&] { return std::string(2 + random.below(2), "abcdef"[random.below(6)]); };
+  const auto maybe = [&] { return random.below(4) == 0 ? Patterns{{word()}} : Patterns{}; };
+  for (int round = 0; round < 200; ++round) {
+    RuleFile file;
+    for (int index = 0; index < 5; ++index) {
+      file.rules.push_back({.label = std::to_string(index),
+                            .weight = 1.0 + index,
+                            .patterns = {{word()}, {word()}},
+                            .unless = maybe(),
+                            .with = maybe(),
+                            .without = maybe(),
+                            .overrides = {std::to_string(random.below(15))}});
+    }
+    for (const double factor : {0.5, 0.0}) {
+      file.discounts.push_back({{{word()}}, maybe(), factor, random.below(3)});
+    }
+    std::string text;
+    for (int count = 0; count < 14; ++count) text += word() + " \n"[random.below(2)];
+
+    const PlainRules plain{file, split(text, '\n')};
+    std::map<std::string, std::pair<double, const char*>> expected;
+    for (const Rule& rule : file.rules) {
+      for (std::size_t at = 0; at < plain.lines.size(); ++at) {
+        const double weight = plain.weight(rule, at);
+        if (weight > 0 && weight >= expected[rule.label].first) {
+          expected[rule.label] = {weight, plain.lines[at].data()};
+        }
+      }
+    }
+    const RuleSet rules(file);
+    std::map<std::string, std::pair<double, const char*>> found;
+    for (const RuleMatch& match : rules.match(text)) {
+      found[match.rule->label] = {match.weight, match.line.data()};
+    }
     ASSERT_EQ(found, expected) << text;
   }
 }
