@@ -83,3 +83,11 @@ assay_browser_tests(report_test.py Figures Exploring Saving)
 assay_browser_tests(report_content_test.py UsersText OtherRuns)
 assay_browser_tests(jobs_test.py FlakyJobs)
 assay_browser_tests(dashboard_test.py Dashboard)
+
+foreach(script logs sklearn)
+  add_test(NAME OtherTools.${script}
+    COMMAND "${ASSAY_TEST_PYTHON}" -B tests/other_tools/${script}_test.py
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(OtherTools.${script} PROPERTIES TIMEOUT 300
+    ENVIRONMENT "ASSAY_TEST_PROGRAM=$<TARGET_FILE:assay>")
+endforeach()

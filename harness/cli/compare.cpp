@@ -17,10 +17,9 @@ struct CompareFlags {
 };
 
 ExitStatus run_compare(const CompareFlags& flags, Invocation& invocation) {
-  if (flags.runs.size() < 2)
-    throw Error("compare needs at least two runs", {"assay compare OLD NEW"});
-  const std::vector<LoadedRun> runs =
-      load_runs(find_runs(flags.runs), completed(flags.load, invocation));
+  const std::vector<RunSource> sources = find_runs(flags.runs);
+  if (sources.size() < 2) throw Error("compare needs at least two runs", {"assay compare OLD NEW"});
+  const std::vector<LoadedRun> runs = load_runs(sources, completed(flags.load, invocation));
   const ComparisonReport report{compare_all(runs, flags.compare), flags.detail};
   if (!flags.markdown.empty()) write_atomically(flags.markdown, markdown_of(report));
   invocation.console.show(report);

@@ -36,7 +36,8 @@ Command score_command() {
       .example = "assay score predictions.csv",
       .parameters = joined({
           {required("predictions", texts_value(options->runs, "FILE|RUN..."),
-                    "Rows with a gold `label` and what was `predicted`"),
+                    "Rows with a gold `label` and what was `predicted`, or a log of promptfoo or "
+                    "Inspect"),
            option("--min-confidence", number_value(options->load.min_confidence, 0, 1),
                   "Count a verdict under this floor as an abstention"),
            option("--task", text_value(options->load.task, "FILE|NAME"),

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
+#include "harness/run/other_tools/tool_logs.h"
 #include "harness/run/run_list.h"
 
 namespace assay {
@@ -12,7 +14,9 @@ namespace {
 // A copy of a run is still that run.
 bool is_same_run(const RunSource& a, const RunSource& b) {
   std::error_code absent;
-  if (std::filesystem::equivalent(a.predictions, b.predictions, absent)) return true;
+  const RunAddress first = run_address(a.predictions);
+  const RunAddress second = run_address(b.predictions);
+  if (std::filesystem::equivalent(first.file, second.file, absent)) return first.run == second.run;
   return a.record && b.record && a.record->time == b.record->time &&
          run_key(*a.record) == run_key(*b.record);
 }
@@ -64,11 +68,23 @@ std::vector<RunSource> runs_to_judge(const std::vector<std::string>& paths, cons
 Baseline find_baseline(const RunSource& run, const Path& place, const Notify& notify) {
   if (place.empty()) return {.why_none = "no --baseline was given"};
   std::error_code absent;
-  if (place != "-" && !std::filesystem::exists(place, absent)) {
+  if (place != "-" && !std::filesystem::exists(run_address(place).file, absent)) {
     return {.why_none = fmt::format("the baseline {} does not exist", place.string())};
   }
   if (is_history_folder(place)) return newest_in_history(run, place, notify);
-  RunSource baseline = find_run(place);
+  // Of a file with several runs, such as promptfoo's, the baseline is the one of the same name.
+  Path chosen = place;
+  if (const std::vector<NamedRun> logged = runs_in_tool_log(place); logged.size() > 1) {
+    const std::vector<NamedRun> own = runs_in_tool_log(run.path);
+    const std::string& name = own.empty() ? run.classifier : own.front().name;
+    const auto same = std::ranges::find(logged, name, &NamedRun::name);
+    if (same == logged.end()) {
+      return {.why_none = fmt::format("{0} holds no run \"{1}\"; '{0}#1' is its first",
+                                      place.string(), name)};
+    }
+    chosen = same->path;
+  }
+  RunSource baseline = find_run(chosen);
   if (is_same_run(run, baseline)) {
     return {.why_none = fmt::format("{} cannot be its own baseline", run.path.string())};
   }

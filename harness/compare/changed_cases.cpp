@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "harness/run/other_tools/tool_logs.h"
 #include "support/text.h"
 
 namespace assay {
@@ -31,7 +32,8 @@ void fill_texts(FixedAndBroken& changed, const LoadedRun& run) {
     for (ChangedCase& each : cases->listed) wanted.emplace(each.id, &each);
   }
   // A pipe cannot be read again.
-  if (wanted.empty() || !std::filesystem::is_regular_file(run.source.predictions)) return;
+  if (wanted.empty() || !std::filesystem::is_regular_file(run_address(run.source.predictions).file))
+    return;
   std::size_t number = 0;
   reread(run, [&](const Prediction& row) {
     ++number;

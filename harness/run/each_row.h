@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/run/other_tools/tool_logs.h"
 #include "harness/run/stored_run.h"
 
 namespace assay {
@@ -7,7 +8,7 @@ namespace assay {
 // Calls `take(prediction, outcome)` for each row of a run, in the order of its outcomes.
 template <typename Take>
 void for_each_row(const LoadedRun& run, Take take) {
-  if (!std::filesystem::is_regular_file(run.source.predictions)) {
+  if (!std::filesystem::is_regular_file(run_address(run.source.predictions).file)) {
     throw Error(Place{run.source.path.string()}, "this format reads its input twice",
                 {"save the predictions to a file first"});
   }

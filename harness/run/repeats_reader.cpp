@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "corpus/readers/records.h"
+#include "harness/run/other_tools/tool_logs.h"
 #include "harness/run/prediction_columns.h"
 #include "harness/run/stored_run.h"
 #include "support/text.h"
@@ -238,7 +239,7 @@ std::vector<RepeatedCase> read_repeats(const Path& path, const PredictionFileOpt
                                        bool numbers_are_scores) {
   const RunSource source = find_run(path);
   RepeatsReader reader(path, options);
-  if (source.record) {
+  if (source.record || !runs_in_tool_log(path).empty()) {
     reader.read_run(source);
     return reader.take();
   }

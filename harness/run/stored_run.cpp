@@ -6,6 +6,7 @@
 #include <map>
 
 #include "corpus/task.h"
+#include "harness/run/other_tools/tool_logs.h"
 #include "harness/run/outcome_builder.h"
 #include "harness/run/thresholds.h"
 #include "support/parallel.h"
@@ -56,6 +57,10 @@ void check_whole(const RunSource& source, std::size_t rows, const Notify& notify
   }
 }
 
+RunSource source_in_log(const NamedRun& run) {
+  return {.classifier = run.name, .path = run.path, .predictions = run.path};
+}
+
 }  // namespace
 
 RunSource run_in_folder(const Path& folder) {
@@ -69,6 +74,9 @@ RunSource run_in_folder(const Path& folder) {
 }
 
 RunSource find_run(const Path& path) {
+  if (const std::vector<NamedRun> logged = runs_in_tool_log(path); !logged.empty()) {
+    return source_in_log(only_run(logged, path));
+  }
   std::error_code absent;
   const bool is_folder = std::filesystem::is_directory(path, absent);
   const Path parent = path.has_parent_path() ? path.parent_path() : ".";
@@ -91,7 +99,12 @@ RunSource find_run(const Path& path) {
 std::vector<RunSource> find_runs(const std::vector<std::string>& paths) {
   std::vector<RunSource> sources;
   std::map<std::string, std::size_t> uses;
-  for (const std::string& path : paths) ++uses[sources.emplace_back(find_run(path)).classifier];
+  for (const std::string& path : paths) {
+    const std::vector<NamedRun> logged = runs_in_tool_log(path);
+    for (const NamedRun& run : logged) sources.push_back(source_in_log(run));
+    if (logged.empty()) sources.push_back(find_run(path));
+  }
+  for (const RunSource& source : sources) ++uses[source.classifier];
   for (std::size_t at = 0; at < sources.size(); ++at) {
     RunSource& source = sources[at];
     if (uses[source.classifier] == 1) continue;

@@ -141,7 +141,7 @@ TEST(Score, TakesTheProbabilityOfOneOfTwoLabelsForBoth) {
 
 TEST(Score, HasNoLogLossFromProbabilitiesOfOtherLabels) {
   const Program assay;
-  assay.write("p.csv", "label,predicted,prob_0,prob_1\nno,no,0.9,0.1\nyes,yes,0.2,0.8\n");
+  assay.write("p.csv", "label,predicted,prob_n,prob_y\nno,no,0.9,0.1\nyes,yes,0.2,0.8\n");
   EXPECT_TRUE(assay.only_run({"score", "p.csv"})["calibration"]["log_loss"].is_null());
 }
 

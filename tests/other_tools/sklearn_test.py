@@ -1,0 +1,99 @@
+"""Files as pandas writes them, against scikit-learn's figures: python3 sklearn_test.py [CLASS]"""
+
+import json
+import subprocess
+import sys
+import unittest
+
+import numpy as np
+import pandas as pd
+from scoring import PROJECT, ScoringTest
+from sklearn import metrics
+
+EXAMPLES = PROJECT / "examples/python"
+
+
+def predictions(labels, rows=200):
+    random = np.random.default_rng(0)
+    chances = random.dirichlet(np.ones(len(labels)), rows)
+    labels = np.array(labels)
+    gold = np.array([random.choice(labels, p=row) for row in chances])
+    return gold, labels[chances.argmax(axis=1)], chances
+
+
+class Tables(ScoringTest):
+    def check(self, table, gold, predicted, chances, *arguments):
+        table.to_csv(self.folder / "p.csv")
+        run = self.score("p.csv", *arguments)
+        right, confidence = gold == predicted, chances.max(axis=1)
+        for ours, theirs in [
+            (run["accuracy"]["value"], metrics.accuracy_score(gold, predicted)),
+            (run["macro_f1"]["value"], metrics.f1_score(gold, predicted, average="macro")),
+            (run["mcc"]["value"], metrics.matthews_corrcoef(gold, predicted)),
+            (run["calibration"]["log_loss"], metrics.log_loss(gold, chances)),
+            (run["calibration"]["brier"], metrics.brier_score_loss(right, confidence)),
+        ]:
+            self.assertAlmostEqual(ours, theirs, places=9)
+        return run
+
+    def test_a_column_a_class_however_it_is_named(self):
+        forms = ["proba_{}", "prob_{}", "p_{}", "{}_proba", "y_proba_{}", "P({})", "{}", None]
+        for labels in [["error", "not spam", "text"], [0, 1, 2], [1, 2, 10], [False, True]]:
+            gold, predicted, chances = predictions(labels)
+            for form in forms:
+                names = form and [form.format(label) for label in labels]
+                table = pd.DataFrame(chances, columns=names)
+                table.insert(0, "weight", np.linspace(0, 1, len(gold)))
+                table = table.assign(y_true=gold, y_pred=predicted, fold=0)
+                with self.subTest(labels=labels, form=form):
+                    self.check(table, gold, predicted, chances)
+                    if form:
+                        self.check(table.drop(columns="y_pred"), gold, predicted, chances)
+
+    def test_one_column_for_two_labels(self):
+        for labels in [[0, 1], ["ham", "spam"]]:
+            gold, predicted, chances = predictions(labels)
+            for name in ["y_proba", "y_score", "probability", f"p_{labels[1]}"]:
+                table = pd.DataFrame({"y_true": gold, "y_pred": predicted, name: chances[:, 1]})
+                with self.subTest(name):
+                    self.check(table.drop(columns="y_pred"), gold, predicted, chances)
+                    self.check(table, gold, predicted, chances)
+        table["y_proba"] = 1 - table.pop(name)
+        run = self.check(table, gold, predicted, chances, "--positive", "spam")
+        self.assertIn('took "y_proba" as the probability of "ham"', self.said)
+        area = metrics.roc_auc_score(gold == "spam", chances[:, 1])
+        self.assertAlmostEqual(run["curves"]["roc_auc"]["value"], area)
+
+    def test_floats_against_integers_through_a_pipe(self):
+        gold, predicted, chances = predictions([0, 1, 2])
+        table = pd.DataFrame(chances).assign(y_true=gold.astype(float), y_pred=predicted)
+        run = self.score("-", feed=table.to_csv().encode())
+        self.assertAlmostEqual(run["calibration"]["log_loss"], metrics.log_loss(gold, chances))
+
+    def test_other_numbers_stay_slices(self):
+        gold, predicted, chances = predictions(["a", "b", "c"])
+        table = pd.get_dummies(gold, dtype=int).assign(y_true=gold, y_pred=predicted)
+        table.assign(p_value=chances[:, 0], score=chances[:, 1]).to_csv(self.folder / "p.csv")
+        calibration = self.score("p.csv")["calibration"]
+        self.assertEqual((calibration["log_loss"], calibration["brier"]), (None, None))
+
+
+class Examples(ScoringTest):
+    def test_a_model_plugs_in_and_its_run_loads_into_pandas(self):
+        words = {"01": ["charged", "refund", "invoice"], "02": ["crash", "broken", "error"]}
+        rows = [(f"{word} {at}", label) for label in words for word in words[label] for at in "xy"]
+        pd.DataFrame(rows, columns=["text", "label"]).to_csv(self.folder / "train.csv")
+        self.write("test.csv", "text,label\nmy refund,01\na crash,02\nan error,02\nan invoice,02\n")
+        command = f"exec:'{sys.executable}' '{EXAMPLES}/sklearn_model.py' train.csv"
+        (run,) = json.loads(self.assay("eval", "test.csv", "-c", command, "--json"))["runs"]
+        self.assertEqual(self.cells(run), {("01", "01"): 1, ("02", "02"): 2, ("02", "01"): 1})
+        self.assertIsNotNone(run["calibration"]["log_loss"])
+        shown = subprocess.check_output(
+            [sys.executable, EXAMPLES / "load_run.py", run["path"]], cwd=self.folder, text=True
+        )
+        self.assertIn("accuracy 0.7500 on 4 rows", shown)
+        self.assertRegex(shown, r"02 +01 +1")
+
+
+if __name__ == "__main__":
+    unittest.main()
