@@ -6,7 +6,8 @@
 namespace assay {
 
 void ReadBuffer::fill(std::size_t wanted) {
-  constexpr std::size_t block = 65536;
+  // The first block is small: many a reader only looks at how the bytes begin, and hands them on.
+  const std::size_t block = bytes_.empty() ? 4096 : 65536;
   if (ended_) return;
   if (start_ > 0) {
     std::memmove(bytes_.data(), bytes_.data() + start_, end_ - start_);

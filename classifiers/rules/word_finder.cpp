@@ -1,6 +1,7 @@
 #include "classifiers/rules/word_finder.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace assay {
@@ -66,7 +67,7 @@ void WordFinder::lay_out(std::span<const std::uint32_t> order,
   for (const std::uint32_t number : order) {
     *cell++ = endings_.size();
     endings_.insert(endings_.end(), endings[number].begin(), endings[number].end());
-    endings_.push_back(-1);
+    if (!endings[number].empty()) endings_.push_back(-1);
     for (std::size_t column = 1; column < columns_; ++column) {
       *cell++ = state_of[next_[number * columns_ + column]];
     }
@@ -100,19 +101,23 @@ void WordFinder::walk(std::string_view text, State from, std::span<State> states
 
 void WordFinder::find(std::string_view text, const Found& found) const {
   constexpr std::size_t block_bytes = 2048;
+  constexpr std::size_t group_bytes = 32;
   std::array<State, block_bytes> states{};
-  std::array<std::uint16_t, block_bytes> places{};
   for (std::size_t start = 0; start < text.size(); start += block_bytes) {
     const std::string_view block = text.substr(start, block_bytes);
     walk(block, states.back(), states);
-    std::size_t count = 0;
-    for (std::size_t at = 0; at < block.size(); ++at) {
-      places[count] = at;
-      count += states[at] / ends_a_word;
-    }
-    for (const std::size_t at : std::span(places).first(count)) {
-      for (const int* word = &endings_[next_[states[at] & ~ends_a_word]]; *word >= 0; ++word) {
-        found(start + at, *word);
+    // A branch for each word, not for each byte.
+    for (std::size_t group = 0; group < block.size(); group += group_bytes) {
+      std::uint32_t ends = 0;
+#pragma GCC unroll 32
+      for (std::size_t at = group_bytes; at-- > 0;)
+        ends = 2 * ends + states[group + at] / ends_a_word;
+      for (; ends != 0; ends &= ends - 1) {
+        const std::size_t at = group + std::countr_zero(ends);
+        if (at >= block.size()) break;
+        for (const int* word = &endings_[next_[states[at] & ~ends_a_word]]; *word >= 0; ++word) {
+          found(start + at, *word);
+        }
       }
     }
   }

@@ -34,7 +34,7 @@ class WordFinder {
   std::array<std::uint16_t, 256> column_{};  // By byte; 1 for those in no word.
   std::size_t columns_ = 2;
   std::vector<State> next_;   // By state and column; in column 0, its place in `endings_`.
-  std::vector<int> endings_;  // For each state, the words that end there and then -1.
+  std::vector<int> endings_;  // For each state where words end, those and then -1.
 };
 
 }  // namespace assay

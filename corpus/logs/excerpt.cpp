@@ -14,6 +14,7 @@
 #include "corpus/logs/redact.h"
 #include "corpus/logs/zip.h"
 #include "support/byte_source.h"
+#include "support/read_buffer.h"
 #include "support/text.h"
 
 namespace assay {
@@ -31,44 +32,15 @@ void check_size(std::size_t bytes, const std::string& origin, const Limits& limi
   throw Error({origin}, message, hints);
 }
 
-// Shows the first bytes of a source without using them up.
-class PeekedBytes : public ByteSource {
- public:
-  PeekedBytes(std::unique_ptr<ByteSource> source, std::size_t count)
-      : source_(std::move(source)), start_(count, '\0') {
-    std::size_t filled = 0;
-    while (filled < count) {
-      const std::size_t size = source_->read(std::span(start_).subspan(filled));
-      if (size == 0) break;
-      filled += size;
-    }
-    start_.resize(filled);
-  }
-
-  std::string_view start() const { return start_; }
-
-  std::size_t read(std::span<char> buffer) override {
-    if (given_ == start_.size()) return source_->read(buffer);
-    const std::size_t size = start_.copy(buffer.data(), buffer.size(), given_);
-    given_ += size;
-    return size;
-  }
-
- private:
-  std::unique_ptr<ByteSource> source_;
-  std::string start_;
-  std::size_t given_ = 0;
-};
-
 Excerpt excerpt_stream(std::unique_ptr<ByteSource> bytes, const std::string& origin,
                        std::size_t budget, const Limits& limits) {
   const std::unique_ptr<ByteSource> text = decode_text(std::move(bytes));
   Excerpter excerpter(budget);
-  std::vector<char> buffer(part_bytes);
+  const auto buffer = std::make_unique_for_overwrite<std::array<char, part_bytes>>();
   std::size_t total = 0;
-  while (const std::size_t size = text->read(buffer)) {
+  while (const std::size_t size = text->read(*buffer)) {
     check_size(total += size, origin, limits);
-    excerpter.feed({buffer.data(), size});
+    excerpter.feed({buffer->data(), size});
   }
   return excerpter.finish();
 }
@@ -143,8 +115,9 @@ std::string excerpt_log(std::string_view log, const ExcerptOptions& options) {
 
 std::string excerpt_log_file(const Path& path, const ExcerptOptions& options) {
   const std::string origin = path == "-" ? "standard input" : path.string();
-  auto bytes = std::make_unique<PeekedBytes>(open_bytes(path, options.limits), zip_signature_bytes);
-  if (is_zip_signature(bytes->start())) return redact_secrets(excerpt_zip(*bytes, origin, options));
+  auto bytes = std::make_unique<ReadBuffer>(open_bytes(path, options.limits));
+  const std::string_view start = bytes->peek(zip_signature_bytes).substr(0, zip_signature_bytes);
+  if (is_zip_signature(start)) return redact_secrets(excerpt_zip(*bytes, origin, options));
   std::error_code no_size;
   const std::size_t size = std::filesystem::file_size(path, no_size);
   if (!no_size) check_size(size, origin, options.limits);

@@ -22,7 +22,7 @@ void Excerpter::take(std::string_view text) {
   if (is_section_marker(text)) return;
   has_cuts_ = has_cuts_ || is_cut_mark(text);
 
-  const bool too_long = text.size() > budget_;
+  const bool too_long = text.size() > 2 * budget_;
   if (too_long) find_rare_signals();
   HeldLine& line = lines_.emplace_back();
   line.number = total_++;
@@ -109,7 +109,10 @@ std::vector<NumberedLine> Excerpter::lines_where(Wanted wanted) const {
   std::vector<NumberedLine> lines(std::ranges::count_if(lines_, wanted));
   auto next = lines.begin();
   for (const HeldLine& line : lines_) {
-    if (wanted(line)) *next++ = {line.number, text_of(line), line.signal};
+    if (!wanted(line)) continue;
+    next->number = line.number;
+    next->text = text_of(line);
+    next++->signal = line.signal;
   }
   return lines;
 }

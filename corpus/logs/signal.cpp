@@ -30,10 +30,10 @@ constexpr std::string_view rare_words =
     "no spac|quota e|of memo|ofmemo|memoryer|cannot allo|oomkil|oom?ki|killed|sigkil|too man|"
     "unavai|connection refu|connection rese|timed o|i/o tim|timeouter|timeoutex|deadlin|"
     "resolve hos|not conn|to conn|is unre|name reso|gatewa|data race|race con|deadlo|threadsan|"
-    "shutdown sig|lost com|evicte|system fai|from daem|offlin|in isol|tooman|rate li|such ho|"
-    "handshak|ms exce|concurrent m|concurrentm|already in u|is lock|bad_allo|channelclo|"
+    "shutdown sig|lost communic|evicte|system fai|from daem|offlin|in isol|tooman|rate li|such ho|"
+    "handshak|ms exce|concurrent m|concurrentm|already in|is lock|bad_allo|channelclo|"
     "previous te|earlier te|another te|dependent|new thr|native thr|pollut|leaked|econn?|etimed|"
-    "enospc|enomem|emfile|eai_ag|enotfo|retryi|will ret|be retr|trying a|retry |spurio|random|"
+    "enospc|enomem|emfile|eai_ag|enotfo|retryi|will ret|be retr|trying agai|retry |spurio|random|"
     "shuffl|a seed";
 
 // And every branch of the pattern for failures, one of these.
@@ -161,6 +161,15 @@ std::string_view around_stems(std::string_view line, const Stems& trouble, std::
   return gist;
 }
 
+// Whether the stem at `at` ends an "error" that goes on as no pattern allows, as in
+// "--error-format" and "thiserror=". The long commands that Cargo echoes are full of them.
+bool is_within_a_name(std::string_view line, std::size_t at) {
+  const std::string_view stem_and_next = line.substr(at, 5);
+  return stem_and_next.size() == 5 && stem_and_next.starts_with("rror") &&
+         std::string_view("[]:! \t\f\r\n").find(stem_and_next.back()) == std::string_view::npos &&
+         !line.substr(0, at).ends_with("CMake E");
+}
+
 std::string_view from_character(std::string_view text, std::size_t at) {
   while (at < text.size() && (text[at] & 0xC0) == 0x80) ++at;
   return text.substr(at);
@@ -176,8 +185,7 @@ bool echoes_a_command(std::string_view line) {
 bool may_name_a_failure(std::string_view line) {
   static const Stems failure(failure_stems);
   for (std::size_t at = 0; (at = failure.find(line, at)) != std::string_view::npos; ++at) {
-    // Each command that Cargo echoes is long, and has "--error-format".
-    if (at < 2 || line.substr(at - 2, 7) != "-error-") return true;
+    if (!is_within_a_name(line, at)) return true;
   }
   return opens_with(line, "E   ");
 }

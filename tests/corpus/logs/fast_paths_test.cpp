@@ -78,7 +78,8 @@ constexpr std::string_view telling_phrases =
     "spurious network error|random seed|test.shuffle|with a seed of|shuffle-seed|"
     "error: a|fatal: a|panic: a|failure: a|exception: a|aError|aException|aFailure|ERROR a|FATAL|"
     "a FAIL|a FAILED|a ERR!|E   a|not ok 1|● a|✕ a|✗ a|✘ a|✖ a|Traceback|panicked at|"
-    "aSanitizer:|Failure/Error|Failed a|npm error a|error a|CMake Error-|a***Failed|"
+    "aSanitizer:|Failure/Error|Failed a|npm error a|error a|CMake Error-|error[E1]: "
+    "a|[error] a|error! a|ERROR\ta|a***Failed|"
     "a***Exception|assertion failed|expected|segmentation fault|SIGSEGV|SIGBUS|aborted|"
     "undefined symbol|permission denied|command not found|crashed|failed to a|unable to a|"
     "cannot a|could not a|exceeded the maximum|was canceled";
