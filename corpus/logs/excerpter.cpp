@@ -122,7 +122,8 @@ template <typename Wanted>
 std::optional<std::string> Excerpter::render_whole(Wanted wanted) const {
   std::size_t bytes = 0;
   for (const HeldLine& line : lines_) {
-    if (wanted(line) && (bytes += line.size + 1) > budget_) return std::nullopt;
+    if (wanted(line)) bytes += line.size + 1;
+    if (bytes > budget_) return std::nullopt;
   }
   std::string text = render_lines(lines_where(wanted), total_, budget_);
   if (text.size() > budget_) return std::nullopt;
