@@ -16,6 +16,10 @@ class MappedFile {
 
   std::string_view bytes() const { return bytes_; }
 
+  // Gives back the memory of what has been read. The bytes stay valid, and are read again if
+  // touched.
+  void release_pages() const;
+
  private:
   std::string_view bytes_;
 };

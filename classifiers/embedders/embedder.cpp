@@ -100,6 +100,8 @@ std::unique_ptr<Embedder> in_process(const Spec& spec, const Context& context) {
   const SentenceOptions options{
       .prefix = spec.text("prefix"),
       .window = spec.integer("window", 3, 1'000'000),
+      .precision = spec.choice("precision", {"16", "8"}) == "8" ? Precision::eight_bits
+                                                                : Precision::sixteen_bits,
       .threads = std::min<std::size_t>(spec.integer("jobs", 1, 4096).value_or(context.jobs),
                                        available_cores())};
   FileDigests digests(context.cache_folder / "digests.sqlite", context.notify);
@@ -123,13 +125,16 @@ std::unique_ptr<Embedder> make_embedder(const Spec& spec, const Context& context
   }
   const std::string model = spec.target.substr(std::min(server.size() + 1, spec.target.size()));
   if (model.empty()) throw spec.error(fmt::format("name the model, as in knn:{}:MODEL", server));
+  if (spec.text("precision")) {
+    throw spec.error("precision= is for models that run inside assay", {"leave it out"});
+  }
   const auto served = server == "ollama" ? ollama_embedder : openai_embedder;
   return with_cache(served(model, spec, context), served_step_bytes, context);
 }
 
 std::vector<std::string> embedder_settings() {
   std::vector<std::string> keys = service_settings();
-  keys.insert(keys.end(), {"prefix", "window", "batch"});
+  keys.insert(keys.end(), {"prefix", "window", "precision", "batch"});
   return keys;
 }
 

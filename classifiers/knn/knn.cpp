@@ -20,7 +20,7 @@ EmbedderRecord record_of(const Spec& spec, const Recipe& recipe, const Embedder*
   if (!spec.target.empty() && is_directory(spec.folder / spec.target, unreadable)) {
     record.target = absolute(spec.folder / spec.target).lexically_normal().string();
   }
-  for (const char* key : {"prefix", "window"}) {
+  for (const char* key : {"prefix", "window", "precision"}) {
     if (const auto value = spec.text(key)) record.settings.emplace_back(key, *value);
   }
   return record;

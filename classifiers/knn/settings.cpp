@@ -58,6 +58,9 @@ Recipe read_recipe(const Spec& spec, const Context& context) {
   if (!recipe.dense && spec.flag("descriptions") == true) {
     throw spec.error("descriptions=true needs a dense embedder", {"leave it out"});
   }
+  if (!recipe.dense && spec.text("precision")) {
+    throw spec.error("precision= needs a dense embedder", {"leave it out"});
+  }
   return recipe;
 }
 

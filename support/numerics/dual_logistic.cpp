@@ -9,6 +9,9 @@ namespace {
 // After a pass over all rows, this many go over only those that hold most of the gap.
 constexpr int short_passes = 2;
 
+// Rows come in random order, which the processor cannot foresee.
+constexpr std::size_t rows_ahead = 2;
+
 double chance_of_error(double margin) { return 1 / (1 + std::exp(margin)); }
 
 double log_loss(double margin) {
@@ -63,7 +66,9 @@ bool DualLogistic::solve(double c, double tolerance, std::size_t max_passes) {
     random_.shuffle(rows_);
     double gap = 0;
     double objective = 0;
-    for (Row& row : rows_) {
+    for (std::size_t at = 0; at < rows_.size(); ++at) {
+      if (at + rows_ahead < rows_.size()) rows_[at + rows_ahead].features.prefetch();
+      Row& row = rows_[at];
       const double margin = row.sign * logit(row.features);
       const double loss = c * log_loss(margin);
       row.gap = loss + row.dual * margin - c * entropy(row.dual / c);
@@ -79,7 +84,11 @@ bool DualLogistic::solve(double c, double tolerance, std::size_t max_passes) {
     }
     for (int again = 0; again < short_passes; ++again) {
       random_.shuffle(unsettled);
-      for (Row* row : unsettled) improve(*row, row->sign * logit(row->features), c);
+      for (std::size_t at = 0; at < unsettled.size(); ++at) {
+        if (at + rows_ahead < unsettled.size()) unsettled[at + rows_ahead]->features.prefetch();
+        Row& row = *unsettled[at];
+        improve(row, row.sign * logit(row.features), c);
+      }
     }
   }
   return false;

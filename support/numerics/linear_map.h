@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <span>
 #include <vector>
@@ -12,12 +11,14 @@ namespace assay {
 
 // Room for the rounded inputs of a LinearMap, which a thread keeps between calls.
 struct FixedRows {
-  std::vector<std::int16_t> values;
+  std::vector<Shorts::Tile> shorts;
+  std::vector<Bytes::Tile> bytes;
   std::vector<float> steps;
 };
 
-// y = W x + b, multiplied in 16-bit fixed point, which vector units do up to twice as fast as
-// float32. The error of an output is about 1e-5 of |x| times the length of its row of W.
+// y = W x + b, multiplied in the fixed point of the kernels' precision, which vector units do
+// faster than float32. The error of an output, as a share of |x| times the length of its row of W,
+// is about 1e-5 in 16 bits and 1e-3 in 8.
 class LinearMap {
  public:
   // Fills in the weights of one output, and returns its bias.
@@ -35,9 +36,13 @@ class LinearMap {
   void apply(const float* in, std::size_t rows, float* out, FixedRows& room) const;
 
  private:
+  void set_shorts(std::size_t output, std::span<const float> weights, std::span<Shorts::Tile> room);
+  void set_bytes(std::size_t output, std::span<const float> weights);
+
   const Kernels* kernels_ = nullptr;
   std::size_t depth_ = 0;
-  std::vector<PanelRowPair> panels_;
+  std::vector<Shorts::Weights> shorts_;  // This or the next is empty.
+  std::vector<Bytes::Weights> bytes_;
   std::vector<float> steps_;
   std::vector<float> bias_;
 };

@@ -1,24 +1,20 @@
 #include "support/numerics/row_view.h"
 
-#include <array>
-#include <numeric>
+#include "support/numerics/kernels/kernels.h"
 
 namespace assay {
+namespace {
+
+const Kernels& row_kernels() {
+  static const Kernels& kernels = fastest_kernels();
+  return kernels;
+}
+
+}  // namespace
 
 float RowView::dot(std::span<const float> other) const {
   if (sparse_ != nullptr) return assay::dot(*sparse_, other);
-  // Separate sums become vector instructions, and add up alike on every processor.
-  std::array<float, 16> sums{};
-  std::size_t at = 0;
-  for (; at + sums.size() <= dense_.size(); at += sums.size()) {
-#pragma GCC unroll 16
-    for (std::size_t lane = 0; lane < sums.size(); ++lane) {
-      sums[lane] += dense_[at + lane] * other[at + lane];
-    }
-  }
-  float rest = 0;
-  for (; at < dense_.size(); ++at) rest += dense_[at] * other[at];
-  return std::accumulate(sums.begin(), sums.end(), rest);
+  return row_kernels().dot(dense_.data(), other.data(), dense_.size());
 }
 
 float RowView::squared_norm() const {
@@ -27,9 +23,13 @@ float RowView::squared_norm() const {
   return sum;
 }
 
+void RowView::prefetch() const {
+  for (std::size_t at = 0; at < dense_.size(); at += panel_width) __builtin_prefetch(&dense_[at]);
+}
+
 void RowView::add_to(std::span<float> sums, float factor) const {
-  if (sparse_ != nullptr) add_scaled(sums, factor, *sparse_);
-  for (std::size_t at = 0; at < dense_.size(); ++at) sums[at] += factor * dense_[at];
+  if (sparse_ != nullptr) return add_scaled(sums, factor, *sparse_);
+  row_kernels().add_scaled(sums.data(), factor, dense_.data(), dense_.size());
 }
 
 }  // namespace assay

@@ -16,6 +16,9 @@ class RowView {
   float dot(std::span<const float> other) const;
   float squared_norm() const;
 
+  // Starts to bring a dense vector into the cache.
+  void prefetch() const;
+
   // sums += factor * this.
   void add_to(std::span<float> sums, float factor) const;
 

@@ -29,7 +29,8 @@ void encoder_load(benchmark::State& state) {
 Vectors time_encoding(benchmark::State& state, const std::vector<TokenIds>& sequences) {
   const char* folder = model_folder(state);
   if (folder == nullptr) return {};
-  const BertEncoder encoder(folder);
+  const Precision precision = state.range(1) == 8 ? Precision::eight_bits : Precision::sixteen_bits;
+  const BertEncoder encoder(folder, fastest_kernels(precision));
   Vectors vectors;
   for ([[maybe_unused]] auto turn : state) {
     vectors = encoder.encode(sequences, Pooling::mean, state.range(0));
@@ -40,7 +41,7 @@ Vectors time_encoding(benchmark::State& state, const std::vector<TokenIds>& sequ
 
 void encode_made_up(benchmark::State& state) {
   Random random(1);
-  std::vector sequences(4096 / state.range(1), TokenIds(state.range(1)));
+  std::vector sequences(4096 / state.range(2), TokenIds(state.range(2)));
   for (TokenIds& tokens : sequences) {
     for (std::int32_t& token : tokens) token = 1000 + random.below(5000);
   }
@@ -124,10 +125,13 @@ void on_all_threads(benchmark::internal::Benchmark* one) {
 
 BENCHMARK(encoder_load)->Apply(on_all_threads);
 BENCHMARK(encode_made_up)
-    ->ArgNames({"threads", "tokens"})
-    ->ArgsProduct({{1, 2}, {16, 256}})
+    ->ArgNames({"threads", "bits", "tokens"})
+    ->ArgsProduct({{1, 2}, {16, 8}, {16, 256}})
     ->Apply(on_all_threads);
-BENCHMARK(encode_given)->ArgName("threads")->RangeMultiplier(2)->Range(1, 8)->Apply(on_all_threads);
+BENCHMARK(encode_given)
+    ->ArgNames({"threads", "bits"})
+    ->ArgsProduct({{1, 2, 4, 8}, {16, 8}})
+    ->Apply(on_all_threads);
 BENCHMARK(dense_search)
     ->ArgNames({"threads", "queries"})
     ->ArgsProduct({{1, 2, 4, 8}, {1, 512}})

@@ -50,6 +50,25 @@ TEST_F(Train, AStoredModelGivesTheVerdictsOfTrainingInPlace) {
   }
 }
 
+TEST_F(Train, AModelKeepsItsPrecisionAndRefusesTheOther) {
+  const Scratch tiny;
+  for (const char* part : {"tests/classifiers/bert/tiny", "tests/classifiers/embedders/tiny"}) {
+    std::filesystem::copy(source_path(part), tiny.path(), std::filesystem::copy_options::recursive);
+  }
+  const std::string exact = "knn:" + tiny.path().string();
+  const std::string coarse = exact + ",precision=8";
+  train(coarse);
+  EXPECT_EQ(assay.predictions_of(assay.only_run({"eval", future, "-c", "knn,model=m"})),
+            assay.predictions_of(assay.only_run({"eval", future, "-c", coarse, "--train", past})));
+  EXPECT_THAT(refusal({"eval", future, "-c", "knn,model=m,precision=16"}),
+              HasSubstr("another embedder: bert-8bit:"));
+  train(exact);
+  EXPECT_THAT(refusal({"eval", future, "-c", "knn,model=m,precision=8"}),
+              HasSubstr("not bert-8bit:"));
+  EXPECT_THAT(refusal({"eval", future, "-c", "knn:lexical,precision=8"}),
+              HasSubstr("needs a dense embedder"));
+}
+
 TEST_F(Train, LeavesOutTheTestSplit) {
   Rows rows = tickets(30);
   for (int at = 0; at < 30; ++at) rows[at]["split"] = at < 21 ? "train" : "test";

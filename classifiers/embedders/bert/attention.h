@@ -27,7 +27,7 @@ class SelfAttention {
   std::size_t in_stride_;
   std::size_t out_stride_;
   std::vector<float> keys_;
-  std::vector<float> values_;
+  std::vector<PanelRow> values_;  // Panel after panel.
   std::vector<PanelRow> queries_;
   std::vector<PanelRow> scores_;
   std::vector<PanelRow> mixed_;

@@ -14,7 +14,7 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t most_tokens_a_batch = 384;
+constexpr std::size_t most_tokens_a_batch = 192;
 
 using Batch = std::vector<std::size_t>;
 
@@ -88,6 +88,7 @@ Vectors BertEncoder::encode(std::span<const TokenIds> sequences, Pooling pooling
       progress("embedding", done, sequences.size());
     }
   });
+  weights_->file.release_pages();
   return pooled;
 }
 

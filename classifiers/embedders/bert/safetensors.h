@@ -39,6 +39,8 @@ class SafetensorsFile {
   // An Error if it is absent, of another shape, or not of floating-point numbers.
   Tensor tensor(const std::string& name, const Shape& shape) const;
 
+  void release_pages() const { file_.release_pages(); }
+
   // "PATH is damaged: FAULT", with the mend.
   Error damaged(const std::string& fault) const;
 

@@ -31,7 +31,7 @@ class SentenceModel final : public Embedder {
   SentenceModel(const ModelFiles& files, const SentenceConfig& config, Vocabulary vocabulary,
                 const SentenceOptions& options, const std::string& weights_digest)
       : tokeniser_(std::move(vocabulary)),
-        encoder_(files.folder),
+        encoder_(files.folder, fastest_kernels(options.precision)),
         pooling_(config.pooling),
         threads_(options.threads),
         opening_(tokeniser_.encode(options.prefix.value_or(
@@ -47,7 +47,8 @@ class SentenceModel final : public Embedder {
     digest.add_field(weights_digest).add_field(config.encoder_settings).add(tokeniser_.digest());
     digest.add(fmt::format(" {} {} {}", method_version, static_cast<int>(pooling_), room_));
     for (const std::int32_t id : opening_) digest.add(fmt::format(" {}", id));
-    identity_ = "bert:" + digest.finish().substr(0, 32);
+    const bool in_bytes = options.precision == Precision::eight_bits;
+    identity_ = (in_bytes ? "bert-8bit:" : "bert:") + digest.finish().substr(0, 32);
   }
 
   std::string identity() const override { return identity_; }

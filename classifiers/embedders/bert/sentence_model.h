@@ -7,12 +7,14 @@
 #include "classifiers/embedders/bert/model_files.h"
 #include "classifiers/embedders/embedder.h"
 #include "support/file_digests.h"
+#include "support/numerics/kernels/kernels.h"
 
 namespace assay {
 
 struct SentenceOptions {
   std::optional<std::string> prefix;  // In place of the model's own.
   std::optional<std::size_t> window;  // Likewise, in tokens.
+  Precision precision = Precision::sixteen_bits;
   std::size_t threads = 0;
 };
 

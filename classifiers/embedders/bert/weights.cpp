@@ -84,7 +84,10 @@ BertWeights::BertWeights(const Path& folder, const Kernels& chosen)
   positions = reader.embeddings("position", config.positions);
   token_types = reader.embeddings("token_type", config.token_types);
   embedding_norm = reader.norm("embeddings");
-  parallel_for(layers.size(), 0, [&](std::size_t index) { layers[index] = reader.layer(index); });
+  parallel_for(layers.size(), 0, [&](std::size_t index) {
+    layers[index] = reader.layer(index);
+    file.release_pages();
+  });
 }
 
 }  // namespace assay

@@ -8,32 +8,35 @@
 
 namespace assay {
 
-// What stands between the matrix products. kernels.h says what each function does.
+// What is no matrix product. kernels.h says what each function does.
 template <typename Set>
 class Elementwise {
  public:
-  static float quantise(const float* values, std::size_t count, std::int16_t* out) {
-    Floats squares[2] = {};
-    Floats sizes[2] = {};
-    for (std::size_t at = 0; at < count; at += 2 * Lane::count) {
-#pragma GCC unroll 2
-      for (std::size_t half = 0; half < 2; ++half) {
-        const Floats x = Lane::load(values + at + half * Lane::count);
-        squares[half] = Set::multiply_add(x, x, squares[half]);
-        sizes[half] = Set::larger(sizes[half], Lane::magnitude(x));
+  static float dot(const float* a, const float* b, std::size_t count) {
+    Floats sums[Lane::vectors_a_panel] = {};
+    std::size_t at = 0;
+    for (; at + panel_width <= count; at += panel_width) {
+#pragma GCC unroll 4
+      for (std::size_t part = 0; part < Lane::vectors_a_panel; ++part) {
+        const std::size_t from = at + part * Lane::count;
+        sums[part] += Lane::load(a + from) * Lane::load(b + from);
       }
     }
-    // No dot product exceeds the product of the lengths (Cauchy-Schwarz), and sqrt(2^31) is 46,340.
-    // Rounding adds at most sqrt(max_fixed_depth) / 2 = 128 to a length.
-    const float by_length = __builtin_sqrtf(Lane::sum(squares[0] + squares[1])) / 46'000;
-    const float by_size = Lane::largest(Set::larger(sizes[0], sizes[1])) / 32'760;
-    const float step = (by_size > by_length ? by_size : by_length) + smallest_step;
-    const Floats scale = Lane::all(1 / step);
-    for (std::size_t at = 0; at < count; at += Lane::count) {
-      const auto rounded = Ints(Set::multiply_add(Lane::load(values + at), scale, rounder()));
-      Lane::store(out + at, __builtin_convertvector(rounded, typename Set::Shorts));
+    float sum = 0;
+    for (; at < count; ++at) sum += a[at] * b[at];
+#pragma GCC unroll 16
+    for (std::size_t lane = 0; lane < panel_width; ++lane) {
+      sum += sums[lane / Lane::count][lane % Lane::count];
     }
-    return step;
+    return sum;
+  }
+
+  static void add_scaled(float* sums, float factor, const float* values, std::size_t count) {
+    std::size_t at = 0;
+    for (; at + Lane::count <= count; at += Lane::count) {
+      Lane::store(sums + at, Lane::load(sums + at) + factor * Lane::load(values + at));
+    }
+    for (; at < count; ++at) sums[at] += factor * values[at];
   }
 
   static std::size_t first_above(const PanelRow* rows, std::size_t count, const PanelRow& bars) {
@@ -84,21 +87,21 @@ class Elementwise {
   }
 
   static void add_and_normalise(float* values, const float* addend, const Normalisation& how) {
-    Floats total{};
+    typename Lane::Tally sum;
     for (std::size_t at = 0; at < how.width; at += Lane::count) {
       const Floats x = Lane::load(values + at) + Lane::load(addend + at);
       Lane::store(values + at, x);
-      total += x;
+      sum.part(at) += x;
     }
-    const float mean = Lane::sum(total) / static_cast<float>(how.width);
+    const float mean = sum.total() / static_cast<float>(how.width);
     // So that the padding adds nothing to the variance. Its gain makes it zero again.
     for (std::size_t at = how.width; at % Lane::count != 0; ++at) values[at] = mean;
-    Floats squares{};
+    typename Lane::Tally squares;
     for (std::size_t at = 0; at < how.width; at += Lane::count) {
       const Floats gap = Lane::load(values + at) - mean;
-      squares = Set::multiply_add(gap, gap, squares);
+      squares.part(at) = Set::multiply_add(gap, gap, squares.part(at));
     }
-    const float variance = Lane::sum(squares) / static_cast<float>(how.width);
+    const float variance = squares.total() / static_cast<float>(how.width);
     const float scale = 1 / __builtin_sqrtf(variance + how.epsilon);
     for (std::size_t at = 0; at < how.width; at += Lane::count) {
       const Floats standard = (Lane::load(values + at) - mean) * scale;
@@ -111,12 +114,6 @@ class Elementwise {
   using Floats = typename Set::Floats;
   using Ints = typename Set::Ints;
   using Lane = Lanes<Set>;
-
-  // Keeps a row of zeros, or of values whose squares underflow, from dividing by zero.
-  static constexpr float smallest_step = 1e-18F;
-
-  // Adding 1.5 * 2^23 leaves the nearest integer in a float's low bits.
-  static Floats rounder() { return Lane::all(0x1.8p23F); }
 
   // The constant comes first.
   template <typename... Higher>
@@ -131,8 +128,8 @@ class Elementwise {
   // For x <= 0, within 4 parts in a million. It stops at 2^-64, since subnormal numbers are slow.
   [[gnu::always_inline]] static Floats two_to(Floats x) {
     x = Set::larger(Lane::all(-64), x);
-    const Floats whole = x + rounder();
-    const Floats fraction = x - (whole - rounder());
+    const Floats whole = x + Lane::rounder;
+    const Floats fraction = x - (whole - Lane::rounder);
     const auto power = Floats((Ints(whole) + 127) << 23);
     return power * polynomial(fraction, 1.0F, 0.69314718F, 0.24022651F, 0.05550411F, 0.00961813F,
                               0.00133336F);

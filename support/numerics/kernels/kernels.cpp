@@ -13,43 +13,64 @@ namespace {
 struct Portable {
   using Floats = float __attribute__((vector_size(16)));
   using Ints = std::int32_t __attribute__((vector_size(16)));
-  using Shorts = std::int16_t __attribute__((vector_size(8)));
   static constexpr std::size_t tile_rows = 3;
 
   static Floats multiply_add(Floats a, Floats b, Floats sum) { return a * b + sum; }
   static Floats larger(Floats a, Floats b) { return a > b ? a : b; }
   static bool any(Ints mask) { return (mask[0] | mask[1] | mask[2] | mask[3]) != 0; }
 
-  static Ints multiply_add_pairs(Ints a, Ints b, Ints sum) {
-    return sum + (a << 16 >> 16) * (b << 16 >> 16) + (a >> 16) * (b >> 16);
+  // The unread rows of a tile are left-overs, which keep no bounds.
+  static Ints wrapping_sum(Ints a, Ints b) {
+    using Wrapping = std::uint32_t __attribute__((vector_size(16)));
+    return Ints(Wrapping(a) + Wrapping(b));
+  }
+
+  static void add_short_products(Ints a, Ints b, Ints c, Ints& ab, Ints& ac) {
+    ab = wrapping_sum(ab, (a << 16 >> 16) * (b << 16 >> 16) + (a >> 16) * (b >> 16));
+    ac = wrapping_sum(ac, (a << 16 >> 16) * (c << 16 >> 16) + (a >> 16) * (c >> 16));
+  }
+
+  static void add_byte_products(Ints a, Ints b, Ints c, Ints& ab, Ints& ac) {
+    using Signed = std::int16_t __attribute__((vector_size(16)));
+    using Wrapping = std::uint16_t __attribute__((vector_size(16)));
+    const auto add = [a](Ints weights, Ints sum) {
+      return Ints(Wrapping(sum) + (Wrapping(a) & 0xFF) * Wrapping(Signed(weights) << 8 >> 8) +
+                  (Wrapping(a) >> 8) * Wrapping(Signed(weights) >> 8));
+    };
+    ab = add(b, ab);
+    ac = add(c, ac);
   }
 };
 
-constexpr Kernels portable_kernels = kernels_for<Portable>("portable");
+constexpr Kernels portable_kernels = kernels_for<Portable>("portable", Precision::sixteen_bits);
+constexpr Kernels portable_eight_bit_kernels =
+    kernels_for<Portable>("portable", Precision::eight_bits);
 
 #ifdef __x86_64__
 struct Sse2 : Portable {
-  static Ints multiply_add_pairs(Ints a, Ints b, Ints sum) {
-    return sum + Ints(_mm_madd_epi16(__m128i(a), __m128i(b)));
+  static void add_short_products(Ints a, Ints b, Ints c, Ints& ab, Ints& ac) {
+    ab = wrapping_sum(ab, Ints(_mm_madd_epi16(__m128i(a), __m128i(b))));
+    ac = wrapping_sum(ac, Ints(_mm_madd_epi16(__m128i(a), __m128i(c))));
   }
 };
 
-constexpr Kernels sse2_kernels = kernels_for<Sse2>("sse2");
+constexpr Kernels sse2_kernels = kernels_for<Sse2>("sse2", Precision::sixteen_bits);
 #endif
 
 }  // namespace
 
-std::vector<const Kernels*> usable_kernels() {
-  std::vector<const Kernels*> usable{&portable_kernels};
+std::vector<const Kernels*> usable_kernels(Precision precision) {
+  const bool eight = precision == Precision::eight_bits;
+  std::vector<const Kernels*> usable{eight ? &portable_eight_bit_kernels : &portable_kernels};
 #ifdef __x86_64__
-  usable.push_back(&sse2_kernels);
+  if (!eight) usable.push_back(&sse2_kernels);
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    usable.push_back(&avx2_kernels);
+    usable.push_back(eight ? &avx2_eight_bit_kernels : &avx2_kernels);
   }
 #endif
   return usable;
 }
 
-const Kernels& fastest_kernels() { return *usable_kernels().back(); }
+const Kernels& fastest_kernels(Precision precision) { return *usable_kernels(precision).back(); }
 
 }  // namespace assay

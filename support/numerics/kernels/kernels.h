@@ -4,26 +4,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "support/numerics/kernels/layouts.h"
+
 namespace assay {
-
-// Products take their right operand in panels of this many columns: a cache line a row.
-inline constexpr std::size_t panel_width = 16;
-
-constexpr std::size_t panels_for(std::size_t columns) {
-  return (columns + panel_width - 1) / panel_width;
-}
-
-// The length of a row that zeros fill up to whole panels.
-constexpr std::size_t padded(std::size_t columns) { return panels_for(columns) * panel_width; }
-
-struct alignas(64) PanelRow {
-  float column[panel_width];
-};
-
-// Two rows of a panel of 16-bit integers, interleaved.
-struct alignas(64) PanelRowPair {
-  std::int16_t column[panel_width][2];
-};
 
 // out[row] = the sum over k of left[row * row_stride + k * depth_stride] * right[k].
 struct PanelProduct {
@@ -36,14 +19,14 @@ struct PanelProduct {
   PanelRow* out = nullptr;
 };
 
-// out = left * right + bias, where a row of `left` and a column of `right` are what `quantise`
-// made of them, each with its step.
+// out = left * right + bias, where a row of `left` and a column of `right` each have their step.
+template <typename Format>
 struct FixedProduct {
-  const std::int16_t* left = nullptr;
+  const typename Format::Tile* left = nullptr;  // The blocks of the first rows, then the next's.
   const float* left_steps = nullptr;
   std::size_t rows = 0;
-  std::size_t depth = 0;                // Padded.
-  const PanelRowPair* right = nullptr;  // Panel after panel.
+  std::size_t blocks = 0;
+  const typename Format::Weights* right = nullptr;  // Panel after panel.
   const float* right_steps = nullptr;
   const float* bias = nullptr;
   std::size_t panels = 0;
@@ -59,24 +42,35 @@ struct Normalisation {
   float epsilon = 0;
 };
 
-// The longest row for which `quantise` keeps its promise.
-inline constexpr std::size_t max_fixed_depth = 65'536;
+// What linear maps multiply in. Rounding to 8 bits magnifies the least difference in a float, so
+// those kernels fuse no multiplication with an addition, and give the same bits on every processor.
+enum class Precision : std::uint8_t { sixteen_bits, eight_bits };
 
-// The inner loops of the encoder and the search, for one instruction set. A row's result never
-// depends on the other rows. A `count` of values is padded.
+// The inner loops of the encoder, the search and the regressions, for one instruction set. A row's
+// result never depends on the other rows. A `count` of values is padded.
 struct Kernels {
   const char* name;
+  Precision precision;
 
   void (*multiply)(const PanelProduct& product);
-  void (*multiply_fixed)(const FixedProduct& product);
+  void (*multiply_shorts)(const FixedProduct<Shorts>& product);
+  void (*multiply_bytes)(const FixedProduct<Bytes>& product);
 
   // For each row, no less than what `multiply` would make of its dot product with one column.
   void (*dot_ceilings)(const float* left, std::size_t rows, std::size_t depth, const float* right,
                        float* out);
 
-  // Rounds `values` to multiples of the step that it returns: the finest at which no dot product
-  // of two such rows can overflow 32 bits. The step is not finite if a value is not.
-  float (*quantise)(const float* values, std::size_t count, std::int16_t* out);
+  // Both round `values` into one row of their tiles, one tile a block, and return its step: the
+  // finest at which no product can overflow. The step is not finite if a value is not.
+  float (*round_to_shorts)(const float* values, std::size_t count, Shorts::Tile* tiles,
+                           std::size_t row);
+  float (*round_to_bytes)(const float* values, std::size_t count, Bytes::Tile* tiles,
+                          std::size_t row);
+
+  // These two fuse nothing and add in one order, so they give the same bits on every processor.
+  // Their `count` need not be padded.
+  float (*dot)(const float* a, const float* b, std::size_t count);
+  void (*add_scaled)(float* sums, float factor, const float* values, std::size_t count);
 
   // The first row with a value above its column's bar, else `count`.
   std::size_t (*first_above)(const PanelRow* rows, std::size_t count, const PanelRow& bars);
@@ -92,8 +86,8 @@ struct Kernels {
 };
 
 // Those that this processor can run, the fastest last.
-std::vector<const Kernels*> usable_kernels();
+std::vector<const Kernels*> usable_kernels(Precision precision = Precision::sixteen_bits);
 
-const Kernels& fastest_kernels();
+const Kernels& fastest_kernels(Precision precision = Precision::sixteen_bits);
 
 }  // namespace assay

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 #include "support/numerics/kernels/kernels.h"
@@ -14,6 +15,9 @@ struct Lanes {
 
   static constexpr std::size_t count = sizeof(Floats) / sizeof(float);
   static constexpr std::size_t vectors_a_panel = panel_width / count;
+
+  // Adding 1.5 * 2^23 leaves the nearest integer in a float's low bits.
+  static constexpr float rounder = 0x1.8p23F;
 
   template <typename Value = Floats>
   static Value load(const void* from) {
@@ -29,24 +33,42 @@ struct Lanes {
 
   static Floats all(float value) { return value - Floats{}; }
 
+  static typename Set::Ints everywhere(const void* four_bytes) {
+    return typename Set::Ints{} + load<std::int32_t>(four_bytes);
+  }
+
   static Floats magnitude(Floats x) { return Floats(typename Set::Ints(x) & 0x7FFFFFFF); }
 
   static float sum(Floats values) {
-    return fold(values, [](float a, float b) { return a + b; });
+    return fold(values, [](auto a, auto b) { return a + b; });
   }
 
   static float largest(Floats values) {
-    return fold(values, [](float a, float b) { return a > b ? a : b; });
+    return fold(values, [](auto a, auto b) { return a > b ? a : b; });
   }
 
-  // As a tree, whose branches do not wait for each other.
-  template <std::size_t First = 0, std::size_t Count = count>
-  [[gnu::always_inline]] static float fold(Floats values, auto join) {
-    if constexpr (Count == 1) {
-      return values[First];
+  // A running sum in eight lanes, so that every instruction set adds in the same order.
+  struct Tally {
+    static constexpr std::size_t lanes = 8;
+    Floats parts[lanes / count] = {};
+
+    // Where the vector that starts at value `at` is added.
+    Floats& part(std::size_t at) { return parts[at % lanes / count]; }
+
+    float total() const {
+      if constexpr (count == lanes) return sum(parts[0]);
+      return sum(parts[0]) + sum(parts[lanes / count - 1]);
+    }
+  };
+
+  // As a tree: neighbours, then pairs, then fours.
+  [[gnu::always_inline]] static float fold(Floats x, auto join) {
+    if constexpr (count == 4) {
+      return join(join(x[0], x[1]), join(x[2], x[3]));
     } else {
-      return join(fold<First, Count / 2>(values, join),
-                  fold<First + Count / 2, Count / 2>(values, join));
+      x = join(x, __builtin_shufflevector(x, x, 1, 0, 3, 2, 5, 4, 7, 6));
+      x = join(x, __builtin_shufflevector(x, x, 2, 3, 0, 1, 6, 7, 4, 5));
+      return join(x[0], x[4]);
     }
   }
 };

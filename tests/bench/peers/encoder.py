@@ -27,6 +27,7 @@ from sentence_transformers import SentenceTransformer
 
 ROOT = Path(__file__).resolve().parents[3]
 BATCH_SIZES = {"short": (8, 32), "long": (1, 8)}
+LEAST_COSINES = {16: 0.9999, 8: 0.99}  # By bits.
 STORED, WIDTH = 100_000, 384  # As in encoder_bench.cpp.
 
 
@@ -155,7 +156,10 @@ def race_encoders(race, peak):
         if race.options.only not in (None, kind):
             continue
         sequences = race.tokenise(texts)
-        contenders = [("assay", partial(race.ours, "encode_given"))]
+        contenders = [
+            ("assay", partial(race.ours, "encode_given", "/bits:16")),
+            ("assay, 8 bits", partial(race.ours, "encode_given", "/bits:8")),
+        ]
         for size in BATCH_SIZES[kind]:
             batches = padded_batches(sequences, size)
             for name, peer in peers.items():
@@ -179,9 +183,9 @@ def race_searches(race, peak):
         race.run(title, count, 2 * STORED * WIDTH * count, contenders, peak)
 
 
-def lowest_cosine(race, texts):
+def lowest_cosine(race, texts, bits):
     race.tokenise(texts)
-    race.ours("encode_given")
+    race.ours("encode_given", f"/bits:{bits}")
     ours = np.fromfile(race.tokens_file.with_suffix(".f32"), np.float32).reshape(len(texts), -1)
     ours, theirs = ours.astype(float), race.model.encode(texts).astype(float)
     lengths = np.linalg.norm(ours, axis=1) * np.linalg.norm(theirs, axis=1)
@@ -196,10 +200,11 @@ def main():
         race = Race(options, Path(scratch))
         count = options.agreement or 64
         for kind, texts in race.texts(count, max(1, count // 32)).items():
-            cosine = lowest_cosine(race, texts)
-            print(f"lowest cosine with sentence-transformers, {len(texts)} {kind}: {cosine:.8f}")
-            if not cosine >= 0.9999:
-                sys.exit("the vectors do not agree")
+            for bits, least in LEAST_COSINES.items():
+                cosine = lowest_cosine(race, texts, bits)
+                print(f"lowest cosine in {bits} bits, {len(texts)} {kind} texts: {cosine:.8f}")
+                if not cosine >= least:
+                    sys.exit("the vectors do not agree with sentence-transformers'")
         if options.agreement:
             return
         peak, fixed_peak = race.peak("float_peak"), race.peak("fixed_peak")

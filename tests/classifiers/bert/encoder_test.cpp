@@ -99,8 +99,29 @@ TEST(BertEncoder, AgreesWithTransformersOnEveryInstructionSet) {
   }
 }
 
-TEST(BertEncoder, GivesTheSameBitsWhateverTheCompanyAndTheThreads) {
-  const BertEncoder encoder(tiny());
+TEST(BertEncoder, InEightBitsStaysNearTransformersWithTheSameBitsOnEveryInstructionSet) {
+  const Json expected = reference();
+  const auto encode = [](const Kernels& kernels) {
+    return BertEncoder(tiny(), kernels).encode(reference_sequences(), Pooling::mean, 2);
+  };
+  const Vectors found = encode(fastest_kernels(Precision::eight_bits));
+  ASSERT_EQ(found.size(), expected.size());
+  for (std::size_t row = 0; row < found.size(); ++row) {
+    EXPECT_THAT(std::vector(found[row].begin(), found[row].end()),
+                Pointwise(FloatNear(0.1), expected[row].at("mean").get<std::vector<float>>()));
+  }
+  for (const Kernels* kernels : usable_kernels(Precision::eight_bits)) {
+    EXPECT_EQ(encode(*kernels).values, found.values) << kernels->name;
+  }
+}
+
+class EitherPrecision : public testing::TestWithParam<Precision> {};
+
+INSTANTIATE_TEST_SUITE_P(BertEncoder, EitherPrecision,
+                         testing::Values(Precision::sixteen_bits, Precision::eight_bits));
+
+TEST_P(EitherPrecision, GivesTheSameBitsWhateverTheCompanyAndTheThreads) {
+  const BertEncoder encoder(tiny(), fastest_kernels(GetParam()));
   Random random(1);
   std::vector<TokenIds> sequences(60);
   std::vector<float> alone;
@@ -203,12 +224,15 @@ TEST(BertEncoder, RefusesDamagedWeights) {
     EXPECT_THAT(files.error(bytes_of(header.size()) + header), HasSubstr("not a JSON object"));
   }
   EXPECT_THAT(files.error("version https://git-lfs.github.com/spec/v1\n"), HasSubstr("lfs pull"));
+}
 
+TEST_P(EitherPrecision, RefusesANaNInAnyTensor) {
+  const ModelFiles files;
   for (const Json& entry : files.header) {
     ModelFiles spoilt;
     spoilt.data.replace(entry["data_offsets"][0].get<std::size_t>(), 4, bytes_of(NAN));
     const std::vector<TokenIds> first_token{{0}};
-    const BertEncoder encoder(spoilt.save(spoilt.weights()));
+    const BertEncoder encoder(spoilt.save(spoilt.weights()), fastest_kernels(GetParam()));
     EXPECT_THAT(error_of([&] { encoder.encode(first_token, Pooling::mean, 1); }),
                 HasSubstr("not finite"));
   }

@@ -103,6 +103,15 @@ TEST_F(Embedding, IdentityFollowsWhatChangesAVectorAndNotThePlace) {
   EXPECT_NE(make("knn:tiny")->identity(), identity);
 }
 
+TEST_F(Embedding, TheCacheKeepsThePrecisionsApart) {
+  EXPECT_EQ(make("knn:tiny,precision=16")->identity(), make("knn:tiny")->identity());
+  const Vectors exact = embed(*make("knn:tiny"), {"a b c"});
+  const Vectors coarse = embed(*make("knn:tiny,precision=8"), {"a b c"});
+  EXPECT_NE(coarse.values, exact.values);
+  EXPECT_GT(cosine(coarse[0], exact[0]), 0.999);
+  EXPECT_EQ(embed(*make("knn:tiny"), {"a b c"}).values, exact.values);
+}
+
 TEST_F(Embedding, RefusesWhatItCannotRunAndSaysWhy) {
   const auto with = [&](const std::string& file, const std::string& content) {
     const std::string sound = scratch.read("tiny/" + file);
@@ -121,6 +130,8 @@ TEST_F(Embedding, RefusesWhatItCannotRunAndSaysWhy) {
   EXPECT_THAT(refusal("knn:tiny,window=101"), HasSubstr("100 tokens"));
   EXPECT_THAT(refusal("knn:tiny,window=3,prefix=a"), HasSubstr("no room"));
   EXPECT_THAT(refusal("knn:tiny,url=x"), HasSubstr("is for knn:ollama"));
+  EXPECT_THAT(refusal("knn:tiny,precision=4"), HasSubstr("precision=4 is not known"));
+  EXPECT_THAT(refusal("knn:ollama:m,precision=8"), HasSubstr("run inside assay"));
   EXPECT_THAT(refusal("knn:./tinny"), HasSubstr("there is no folder"));
   EXPECT_THAT(refusal("knn:tiny/config.json"), HasSubstr("is a file"));
   remove(tiny / "model.safetensors");
@@ -208,6 +219,9 @@ TEST_F(RealModel, EmbeddingsAreThoseOfSentenceTransformers) {
     const double least = least_cosine(*make("knn:" + name), known.at(name));
     fmt::print("{}: least cosine {:.7f} over {} texts\n", name, least, known.at(name).size());
     EXPECT_GE(least, 0.9999) << name;
+    const double coarse = least_cosine(*make("knn:" + name + ",precision=8"), known.at(name));
+    fmt::print("  in 8 bits: {:.4f}\n", coarse);
+    EXPECT_GE(coarse, 0.995) << name;
   }
 }
 

@@ -14,6 +14,9 @@ namespace {
 
 class EveryKernel : public testing::TestWithParam<const Kernels*> {};
 
+INSTANTIATE_TEST_SUITE_P(EightBits, EveryKernel,
+                         testing::ValuesIn(usable_kernels(Precision::eight_bits)),
+                         [](const auto& one) { return one.param->name; });
 INSTANTIATE_TEST_SUITE_P(Kernels, EveryKernel, testing::ValuesIn(usable_kernels()),
                          [](const auto& one) { return one.param->name; });
 
@@ -26,14 +29,18 @@ double dot(const std::vector<float>& a, const std::vector<float>& b) {
 // Each row meets itself and its opposite, which give the largest sums that there can be.
 TEST_P(EveryKernel, FixedPointProductsStayCloseAndNeverOverflow) {
   Random random(1);
-  for (const std::size_t width : {1UL, 21UL, 384UL, 1536UL, max_fixed_depth}) {
-    std::vector rows(7, std::vector<float>(width));
+  for (const std::size_t width : {1UL, 21UL, 80UL, 384UL, 1536UL, max_fixed_depth}) {
+    std::vector rows(11, std::vector<float>(width));
     for (std::size_t k = 0; k < width; ++k) {
       rows[0][k] = 1;
       rows[1][k] = -1;
       rows[2][k] = static_cast<float>(random.normal() * 1e6);
       rows[3][k] = static_cast<float>(random.normal() * 1e-6);
       rows[4][k] = k < 2 ? -50 : static_cast<float>(random.normal() * 0.01);
+      rows[7][k] = k % Bytes::words == 0 ? 1 : 0;  // Pairs that one instruction multiplies.
+      rows[8][k] = -rows[7][k];
+      rows[9][k] = k % Bytes::run < 4 || k % Bytes::run > 25 ? 1 : 0;
+      rows[10][k] = random.below(2) == 0 ? 1 : -1;
     }
     rows[5][0] = 3;
     const auto read = [&](std::size_t output, std::span<float> weights) {
@@ -48,8 +55,10 @@ TEST_P(EveryKernel, FixedPointProductsStayCloseAndNeverOverflow) {
     LinearMap(width, rows.size(), read, *GetParam())
         .apply(in.data(), rows.size(), out.data(), room);
 
-    // Each of the two rows may be half a step off in every place.
-    const double worst = 1.01 * std::sqrt(width) / 32'760;
+    // Each of the two rows may be half a step off in every place: in 8 bits, 2.3% and 1.1% of a
+    // run.
+    const double worst =
+        GetParam()->precision == Precision::eight_bits ? 0.035 : 1.01 * std::sqrt(width) / 32'760;
     for (std::size_t a = 0; a < rows.size(); ++a) {
       for (std::size_t b = 0; b < rows.size(); ++b) {
         EXPECT_NEAR(out[a * panel_width + b], dot(rows[a], rows[b]),
@@ -57,6 +66,43 @@ TEST_P(EveryKernel, FixedPointProductsStayCloseAndNeverOverflow) {
             << "width " << width << ", rows " << a << " and " << b;
       }
     }
+  }
+}
+
+TEST_P(EveryKernel, AnOutlierSpoilsNoDistantInputAndANaNIsNeverLost) {
+  constexpr std::size_t width = 128;
+  const auto last_input = [](std::size_t /*output*/, std::span<float> weights) {
+    weights.back() = 1;
+    return 0.5F;
+  };
+  const LinearMap map(width, 1, last_input, *GetParam());
+  const auto with_first = [&](float first) {
+    std::vector<float> in(width, 0.25F);
+    in.front() = first;
+    PanelRow out{};
+    FixedRows room;
+    map.apply(in.data(), 1, out.column, room);
+    return out.column[0];
+  };
+  EXPECT_NEAR(with_first(300), 0.75, 0.01);
+  EXPECT_FALSE(std::isfinite(with_first(NAN)));
+  EXPECT_FALSE(std::isfinite(with_first(INFINITY)));
+}
+
+TEST_P(EveryKernel, DotsAndScaledSumsHaveThePortableBitsAtAnyLength) {
+  const Kernels& portable = *usable_kernels().front();
+  Random random(3);
+  std::vector<float> a;
+  std::vector<float> b;
+  for (std::size_t count = 0; count < 70; ++count) {
+    const float found = GetParam()->dot(a.data(), b.data(), count);
+    EXPECT_NEAR(found, dot(a, b), 1e-4);
+    EXPECT_EQ(found, portable.dot(a.data(), b.data(), count));
+    std::vector<float> sums = a;
+    GetParam()->add_scaled(sums.data(), 0.3F, b.data(), count);
+    for (std::size_t at = 0; at < count; ++at) EXPECT_EQ(sums[at], a[at] + 0.3F * b[at]);
+    a.push_back(static_cast<float>(random.normal()));
+    b.push_back(static_cast<float>(random.normal()));
   }
 }
 
