@@ -2,6 +2,7 @@
 
 #include "harness/cli/commands.h"
 #include "harness/cli/shared_parameters.h"
+#include "harness/run/plain/plain_run.h"
 
 namespace assay {
 namespace {
@@ -15,8 +16,12 @@ struct ScoreOptions {
 
 ExitStatus run_score(const ScoreOptions& options, Invocation& invocation) {
   RunsReport report{.detail = options.detail};
-  for (const RunSource& source : find_runs(options.runs)) {
-    LoadedRun run = load_run(source, completed(options.load, invocation));
+  const std::vector<RunSource> sources = find_runs(options.runs);
+  const bool needs_ids =
+      sources.size() > 1 || options.summary.target_accuracy || options.summary.recalibrate;
+  for (const RunSource& source : sources) {
+    LoadedRun run =
+        (needs_ids ? load_run : load_run_alone)(source, completed(options.load, invocation));
     const RunSummary& summary =
         report.runs.emplace_back(summarise(std::move(run), options.summary));
     if (!options.summary.positive.empty())

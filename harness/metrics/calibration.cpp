@@ -3,26 +3,40 @@
 #include <boost/sort/spreadsort/float_sort.hpp>
 
 #include <algorithm>
-#include <bit>
+#include <array>
+#include <functional>
 #include <limits>
 #include <numbers>
 #include <numeric>
 
+#include "harness/metrics/claims.h"
 #include "harness/metrics/shares.h"
+#include "support/parallel.h"
 
 namespace assay {
 namespace {
 
-// The runs of sorted claims on which `key` agrees.
-template <typename Key, typename Visit>
-void for_each_run(std::span<const Claim> claims, Key key, Visit visit) {
+// Calls `visit` with the claims of each bin that has any.
+void for_each_bin(std::span<const Claim> claims, const auto& visit) {
   while (!claims.empty()) {
-    const auto first = key(claims.front().confidence);
-    const auto end = std::ranges::find_if(
-        claims, [&](const Claim& claim) { return key(claim.confidence) != first; });
-    const auto size = static_cast<std::size_t>(end - claims.begin());
-    visit(claims.first(size));
-    claims = claims.subspan(size);
+    const std::size_t bin = bin_of(claims.front().confidence);
+    const auto end = std::ranges::partition_point(
+        claims, [&](const Claim& claim) { return bin_of(claim.confidence) == bin; });
+    visit(std::span(claims.begin(), end));
+    claims = {end, claims.end()};
+  }
+}
+
+// Calls `visit(confidence, right, wrong)` with the counts at each different confidence.
+void for_each_tie(std::span<const Claim> claims, const auto& visit) {
+  std::int64_t right = 0;
+  std::int64_t tied = 0;
+  for (std::size_t at = 0; at < claims.size(); ++at) {
+    right += static_cast<int>(claims[at].right);
+    ++tied;
+    if (at + 1 < claims.size() && claims[at + 1].confidence == claims[at].confidence) continue;
+    visit(claims[at].confidence, static_cast<double>(right), static_cast<double>(tied - right));
+    right = tied = 0;
   }
 }
 
@@ -33,7 +47,9 @@ double total_confidence(std::span<const Claim> claims) {
 }
 
 double count_right(std::span<const Claim> claims) {
-  return static_cast<double>(std::ranges::count_if(claims, &Claim::right));
+  std::int64_t right = 0;
+  for (const Claim& claim : claims) right += static_cast<int>(claim.right);
+  return static_cast<double>(right);
 }
 
 // The mean of |X - E X|, where X counts the claims that come true: a Poisson binomial.
@@ -67,50 +83,37 @@ std::optional<double> mean_confidence(std::span<const Claim> claims, bool right)
   double total = 0;
   double count = 0;
   for (const Claim& claim : claims) {
-    if (claim.right != right) continue;
-    total += claim.confidence;
-    ++count;
+    const auto counts = static_cast<double>(claim.right == right);
+    total += counts * claim.confidence;
+    count += counts;
   }
   if (count == 0) return std::nullopt;
   return total / count;
 }
 
 std::vector<CalibrationBin> filled_bins(const Outcomes& outcomes, std::span<const Claim> claims) {
-  const std::vector<Proportion> accuracy =
-      shares(outcomes, calibration_bins, [&](std::size_t at) -> std::optional<Trial> {
-        const Outcome& row = outcomes.rows[at];
-        if (!row.has_confidence()) return std::nullopt;
-        return Trial{bin_of(row.confidence), row.raw_right()};
-      });
+  const auto trial_of = [&](std::size_t at) -> std::optional<Trial> {
+    const Outcome& row = outcomes.rows[at];
+    if (!row.has_confidence()) return std::nullopt;
+    return Trial{bin_of(row.confidence), row.raw_right()};
+  };
+  std::vector<Proportion> by_units;
+  if (outcomes.clustered()) by_units = shares(outcomes, calibration_bins, trial_of);
   std::vector<CalibrationBin> bins;
-  for_each_run(claims, bin_of, [&](std::span<const Claim> members) {
+  for_each_bin(claims, [&](std::span<const Claim> members) {
     const std::size_t bin = bin_of(members.front().confidence);
     bins.push_back({.low = static_cast<double>(bin) / calibration_bins,
                     .high = static_cast<double>(bin + 1) / calibration_bins,
                     .count = members.size(),
                     .mean_confidence = total_confidence(members) / members.size(),
-                    .accuracy = accuracy[bin].estimate()});
+                    .accuracy = by_units.empty()
+                                    ? wilson_interval(count_right(members), members.size())
+                                    : by_units[bin].estimate()});
   });
   return bins;
 }
 
 }  // namespace
-
-std::vector<Claim> sorted_claims(std::span<const Outcome> rows) {
-  std::vector<Claim> claims;
-  claims.reserve(rows.size());
-  for (const Outcome& row : rows) {
-    if (row.has_confidence()) claims.push_back({row.confidence, row.raw_right()});
-  }
-  // Equal confidences are only ever counted, so their order does not matter.
-  boost::sort::spreadsort::float_sort(
-      claims.begin(), claims.end(),
-      [](const Claim& claim, unsigned shift) {
-        return std::bit_cast<std::int64_t>(claim.confidence) >> shift;
-      },
-      [](const Claim& a, const Claim& b) { return a.confidence < b.confidence; });
-  return claims;
-}
 
 std::size_t bin_of(double confidence) {
   // 0.2 × 15 is a little over 3 in binary, and 0.2 closes the third bin.
@@ -120,7 +123,7 @@ std::size_t bin_of(double confidence) {
 
 double expected_calibration_error(std::span<const Claim> claims) {
   double gaps = 0;
-  for_each_run(claims, bin_of, [&](std::span<const Claim> bin) {
+  for_each_bin(claims, [&](std::span<const Claim> bin) {
     gaps += std::abs(count_right(bin) - total_confidence(bin));
   });
   return gaps / claims.size();
@@ -128,18 +131,14 @@ double expected_calibration_error(std::span<const Claim> claims) {
 
 double ece_noise(std::span<const Claim> claims) {
   double gaps = 0;
-  for_each_run(claims, bin_of,
-               [&](std::span<const Claim> bin) { gaps += mean_absolute_deviation(bin); });
+  for_each_bin(claims, [&](std::span<const Claim> bin) { gaps += mean_absolute_deviation(bin); });
   return gaps / claims.size();
 }
 
 double brier_score(std::span<const Claim> claims) {
   double squares = 0;
-  for_each_run(claims, std::identity{}, [&](std::span<const Claim> tied) {
-    const double confidence = tied.front().confidence;
-    const double right = count_right(tied);
-    squares += right * (1 - confidence) * (1 - confidence) +
-               (tied.size() - right) * confidence * confidence;
+  for_each_tie(claims, [&](double confidence, double right, double wrong) {
+    squares += right * (1 - confidence) * (1 - confidence) + wrong * confidence * confidence;
   });
   return squares / claims.size();
 }
@@ -147,9 +146,7 @@ double brier_score(std::span<const Claim> claims) {
 std::optional<double> auroc(std::span<const Claim> claims) {
   double right_above_wrong = 0;
   double wrong_below = 0;
-  for_each_run(claims, std::identity{}, [&](std::span<const Claim> tied) {
-    const double right = count_right(tied);
-    const double wrong = tied.size() - right;
+  for_each_tie(claims, [&](double /*confidence*/, double right, double wrong) {
     right_above_wrong += right * (wrong_below + wrong / 2);
     wrong_below += wrong;
   });
@@ -171,18 +168,25 @@ std::optional<double> log_loss(std::span<const Outcome> rows) {
   return std::accumulate(losses.begin(), losses.end(), 0.0) / losses.size();
 }
 
-Calibration calibration(const Outcomes& outcomes) {
-  const std::vector<Claim> claims = sorted_claims(outcomes.rows);
+Calibration calibration(const Outcomes& outcomes, std::span<const Claim> claims) {
   if (claims.empty()) return {.log_loss = log_loss(outcomes.rows)};
-  return {.count = claims.size(),
-          .ece = expected_calibration_error(claims),
-          .ece_noise = ece_noise(claims),
-          .brier = brier_score(claims),
-          .auroc = auroc(claims),
-          .log_loss = log_loss(outcomes.rows),
-          .mean_confidence_right = mean_confidence(claims, true),
-          .mean_confidence_wrong = mean_confidence(claims, false),
-          .bins = filled_bins(outcomes, claims)};
+  Calibration result{.count = claims.size()};
+  const auto parts = std::to_array<std::function<void()>>({
+      [&] { result.log_loss = log_loss(outcomes.rows); },
+      [&] { result.bins = filled_bins(outcomes, claims); },
+      [&] { result.ece = expected_calibration_error(claims); },
+      [&] { result.ece_noise = ece_noise(claims); },
+      [&] { result.brier = brier_score(claims); },
+      [&] { result.auroc = auroc(claims); },
+      [&] { result.mean_confidence_right = mean_confidence(claims, true); },
+      [&] { result.mean_confidence_wrong = mean_confidence(claims, false); },
+  });
+  parallel_for(parts.size(), 0, [&](std::size_t part) { parts[part](); });
+  return result;
+}
+
+Calibration calibration(const Outcomes& outcomes) {
+  return calibration(outcomes, sorted_claims(outcomes.rows));
 }
 
 }  // namespace assay

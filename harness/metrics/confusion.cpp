@@ -21,9 +21,19 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
 
 std::vector<ConfusionCell> confusion_cells(std::span<const Outcome> rows) {
   std::unordered_map<std::uint64_t, std::int64_t> counts;
-  for (const Outcome& row : rows) ++counts[std::uint64_t{row.gold} << 32 | row.predicted];
+  constexpr LabelId side = 128;  // Most tasks fit a plain square, which is quicker than a map.
+  std::vector<std::int64_t> square(std::size_t{side} * side);
+  for (const Outcome& row : rows) {
+    if (row.gold < side && row.predicted < side) {
+      ++square[row.gold * side + row.predicted];
+    } else {
+      ++counts[std::uint64_t{row.gold} << 32 | row.predicted];
+    }
+  }
   std::vector<ConfusionCell> cells;
-  cells.reserve(counts.size());
+  for (LabelId at = 0; at < square.size(); ++at) {
+    if (square[at] > 0) cells.push_back({at / side, at % side, square[at]});
+  }
   for (const auto& [key, count] : counts) {
     cells.push_back({static_cast<LabelId>(key >> 32), static_cast<LabelId>(key), count});
   }

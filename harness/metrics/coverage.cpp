@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <iterator>
 
+#include "harness/metrics/claims.h"
 #include "harness/metrics/shares.h"
 
 namespace assay {
@@ -85,6 +87,50 @@ FloorFigures figures_at(double floor, const Outcomes& outcomes, std::optional<La
           shares(outcomes, 1, is_covered).front().estimate(), accuracy.estimate()};
 }
 
+// The rows that some floor covers, each with the highest that does, lowest first.
+std::vector<Claim> sorted_reaches(const Outcomes& outcomes, std::span<const Claim> claims,
+                                  std::optional<LabelId> abstention) {
+  std::vector<Outcome> covered;
+  std::vector<Claim> unconditional;
+  bool all_claims_count = true;
+  for (const Outcome& row : outcomes.rows) {
+    const double reach = reach_of(row, outcomes, abstention);
+    if (reach > 1) unconditional.push_back({1, row.raw_right()});
+    if (reach < 0 && row.has_confidence()) all_claims_count = false;
+  }
+  if (!all_claims_count) {
+    std::ranges::copy_if(outcomes.rows, std::back_inserter(covered),
+                         [&](const Outcome& row) { return row.raw < outcomes.class_count; });
+  }
+  std::vector<Claim> reaches =
+      all_claims_count ? std::vector(claims.begin(), claims.end()) : sorted_claims(covered);
+  reaches.insert(reaches.end(), unconditional.begin(), unconditional.end());
+  return reaches;
+}
+
+// The first floor in each hundredth of coverage, and the last of all.
+std::vector<CoveragePoint> thinned_points(std::span<const Claim> reaches, std::size_t rows) {
+  const auto band = [&](std::size_t covered) {
+    return std::floor(ratio_or_zero(covered, rows) / coverage_step + 1e-9);
+  };
+  std::vector<CoveragePoint> points;
+  std::size_t right = 0;
+  std::size_t next_band_at = 0;
+  for (std::size_t covered = 1; covered <= reaches.size(); ++covered) {
+    const std::size_t at = reaches.size() - covered;
+    right += static_cast<std::size_t>(reaches[at].right);
+    if (covered < next_band_at && at > 0) continue;
+    const double next = at > 0 ? reaches[at - 1].confidence : below_any_floor;
+    if (next == reaches[at].confidence) continue;
+    points.push_back({roundest_floor(next, reaches[at].confidence), covered,
+                      ratio_or_zero(covered, rows), ratio_or_zero(right, covered)});
+    next_band_at =
+        std::max(covered, static_cast<std::size_t>((band(covered) + 0.999) * coverage_step * rows));
+    while (band(next_band_at) == band(covered)) ++next_band_at;
+  }
+  return points;
+}
+
 }  // namespace
 
 double roundest_floor(double below, double confidence) {
@@ -100,24 +146,27 @@ double roundest_floor(double below, double confidence) {
 }
 
 Coverage coverage_of(const Outcomes& outcomes, std::optional<LabelId> abstention) {
-  const RowFilter all = [](std::size_t) { return true; };
-  Coverage coverage;
-  std::vector<CoveragePoint>& points = coverage.points;
-  const auto band = [](const CoveragePoint& point) {
-    return std::floor(point.coverage / coverage_step + 1e-9);
-  };
-  lower_the_floor(outcomes, abstention, all, [&](const Step& step) {
-    if (points.empty() || step.next_confidence < 0 || band(step.point) > band(points.back())) {
-      points.push_back(step.rounded());
-    }
-  });
+  return coverage_of(outcomes, sorted_claims(outcomes.rows), abstention);
+}
+
+Coverage coverage_of(const Outcomes& outcomes, std::span<const Claim> claims,
+                     std::optional<LabelId> abstention) {
+  const std::size_t rows = outcomes.rows.size();
+  const bool all_claim = claims.size() == rows && outcomes.class_count == outcomes.labels.size();
+  Coverage coverage{all_claim ? thinned_points(claims, rows)
+                              : thinned_points(sorted_reaches(outcomes, claims, abstention), rows)};
+  const std::vector<CoveragePoint>& points = coverage.points;
   if (points.empty()) return coverage;
   for (const double wanted : {1.0, 0.9, 0.75, 0.5, 0.25}) {
     const auto found = std::ranges::lower_bound(points, wanted, {}, &CoveragePoint::coverage);
-    const double floor = (found == points.end() ? points.back() : *found).floor;
-    if (coverage.levels.empty() || coverage.levels.back().floor != floor) {
-      coverage.levels.push_back(figures_at(floor, outcomes, abstention, all));
-    }
+    const CoveragePoint& point = found == points.end() ? points.back() : *found;
+    if (!coverage.levels.empty() && coverage.levels.back().floor == point.floor) continue;
+    coverage.levels.push_back(
+        outcomes.clustered()
+            ? figures_at_floor(outcomes, abstention, point.floor)
+            : FloorFigures{
+                  point.floor, point.covered, wilson_interval(point.covered, rows),
+                  wilson_interval(std::round(point.accuracy * point.covered), point.covered)});
   }
   return coverage;
 }

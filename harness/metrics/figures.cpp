@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "harness/metrics/bootstrap.h"
+#include "harness/metrics/claims.h"
 #include "harness/metrics/shares.h"
 #include "support/text.h"
 
@@ -53,21 +55,40 @@ std::vector<Estimate> bootstrap(const Outcomes& outcomes, std::span<const Confus
   });
 }
 
-std::vector<Proportion> right_by(const Outcomes& outcomes, LabelId Outcome::* label) {
-  return shares(outcomes, outcomes.labels.size(), [&](std::size_t at) {
-    return Trial{outcomes.rows[at].*label, outcomes.rows[at].right()};
-  });
+// Where each row is a unit of its own, the margins are all that a share needs.
+Estimate overall_accuracy(const Outcomes& outcomes, const Margins& margins) {
+  if (!outcomes.clustered()) {
+    return wilson_interval(std::reduce(margins.right.begin(), margins.right.end()), margins.total);
+  }
+  const auto trial_of = [&](std::size_t at) { return Trial{0, outcomes.rows[at].right()}; };
+  return shares(outcomes, 1, trial_of).front().estimate();
 }
 
-std::vector<ClassFigures> class_figures(const Outcomes& outcomes, std::span<const Estimate> f1s) {
-  const std::vector<Proportion> precision = right_by(outcomes, &Outcome::predicted);
-  const std::vector<Proportion> recall = right_by(outcomes, &Outcome::gold);
+// The share that is right among the rows with each `label`, of which there are `totals`.
+std::vector<Estimate> right_by(const Outcomes& outcomes, LabelId Outcome::* label,
+                               const Margins& margins, std::span<const double> totals) {
+  const auto trial_of = [&](std::size_t at) {
+    return Trial{outcomes.rows[at].*label, outcomes.rows[at].right()};
+  };
+  std::vector<Proportion> by_units;
+  if (outcomes.clustered()) by_units = shares(outcomes, totals.size(), trial_of);
+  std::vector<Estimate> estimates(totals.size());
+  for (LabelId id = 0; id < totals.size(); ++id) {
+    estimates[id] =
+        by_units.empty() ? wilson_interval(margins.right[id], totals[id]) : by_units[id].estimate();
+  }
+  return estimates;
+}
+
+std::vector<ClassFigures> class_figures(const Outcomes& outcomes, const Margins& margins,
+                                        std::span<const Estimate> f1s) {
+  const auto precision = right_by(outcomes, &Outcome::predicted, margins, margins.predicted);
+  const auto recall = right_by(outcomes, &Outcome::gold, margins, margins.gold);
   std::vector<ClassFigures> classes;
   for (LabelId label = 0; label < outcomes.class_count; ++label) {
-    if (precision[label].trials() + recall[label].trials() == 0) continue;
-    classes.push_back({outcomes.labels[label], precision[label].estimate(),
-                       recall[label].estimate(), f1s[label],
-                       static_cast<std::size_t>(recall[label].trials())});
+    if (margins.predicted[label] + margins.gold[label] == 0) continue;
+    classes.push_back({outcomes.labels[label], precision[label], recall[label], f1s[label],
+                       static_cast<std::size_t>(margins.gold[label])});
   }
   return classes;
 }
@@ -91,7 +112,18 @@ std::vector<SliceFigures> slice_figures(const Outcomes& outcomes) {
   return figures;
 }
 
-std::vector<std::string> small_sample_warnings(const Outcomes& outcomes) {
+std::vector<double> cases_by_label(const Outcomes& outcomes, const Margins& margins) {
+  if (outcomes.case_count == outcomes.rows.size()) return margins.gold;
+  std::vector<bool> seen(outcomes.case_count);
+  std::vector<double> cases(outcomes.class_count);
+  for (const Outcome& row : outcomes.rows) {
+    if (!seen[row.item]) ++cases[row.gold];
+    seen[row.item] = true;
+  }
+  return cases;
+}
+
+std::vector<std::string> small_sample_warnings(const Outcomes& outcomes, const Margins& margins) {
   std::vector<std::string> warnings;
   if (outcomes.unit_count < fewest_units) {
     const bool grouped = outcomes.unit_count < outcomes.case_count;
@@ -99,16 +131,11 @@ std::vector<std::string> small_sample_warnings(const Outcomes& outcomes) {
                                    counted(outcomes.unit_count, grouped ? "group" : "case"),
                                    fewest_units));
   }
-  std::vector<bool> seen(outcomes.case_count);
-  std::vector<std::size_t> cases(outcomes.class_count);
-  for (const Outcome& row : outcomes.rows) {
-    if (!seen[row.item]) ++cases[row.gold];
-    seen[row.item] = true;
-  }
+  const std::vector<double> cases = cases_by_label(outcomes, margins);
   std::vector<std::string> scarce;
   for (LabelId label = 0; label < cases.size(); ++label) {
     if (cases[label] == 0 || cases[label] >= fewest_cases_a_label) continue;
-    scarce.push_back(fmt::format("{} ({})", outcomes.labels[label], cases[label]));
+    scarce.push_back(fmt::format("{} ({:.0f})", outcomes.labels[label], cases[label]));
   }
   if (!scarce.empty()) {
     warnings.push_back(fmt::format("fewer than {} cases, so rough figures, for: {}",
@@ -142,29 +169,33 @@ std::vector<std::string> gold_labels(const Figures& figures) {
 }
 
 Figures compute_figures(const Outcomes& outcomes, std::uint64_t seed) {
+  return compute_figures(outcomes, sorted_claims(outcomes.rows), seed);
+}
+
+Figures compute_figures(const Outcomes& outcomes, std::span<const Claim> claims,
+                        std::uint64_t seed) {
   std::vector<ConfusionCell> cells = confusion_cells(outcomes.rows);
   Margins margins(outcomes.labels.size(), outcomes.class_count);
   for (const ConfusionCell& cell : cells) margins.add(cell.gold, cell.predicted, cell.count);
   const std::vector<Estimate> resampled = bootstrap(outcomes, cells, seed);
-  const auto overall = [&](std::size_t at) { return Trial{0, outcomes.rows[at].right()}; };
   const bool has_errors = outcomes.labels.back() == error_column;
   Figures figures{
       .rows = outcomes.rows.size(),
       .cases = outcomes.case_count,
       .units = outcomes.unit_count,
       .errors = has_errors ? static_cast<std::size_t>(margins.predicted.back()) : 0,
-      .accuracy = shares(outcomes, 1, overall).front().estimate(),
+      .accuracy = overall_accuracy(outcomes, margins),
       .macro_f1 = resampled[macro_at],
       .weighted_f1 = resampled[weighted_at],
       .balanced_accuracy = resampled[balanced_at],
       .mcc = resampled[mcc_at],
       .kappa = kappa(margins) ? std::optional(resampled[kappa_at]) : std::nullopt,
-      .classes = class_figures(outcomes, std::span(resampled).subspan(first_class_at)),
+      .classes = class_figures(outcomes, margins, std::span(resampled).subspan(first_class_at)),
       .labels = outcomes.labels,
       .confusion = std::move(cells),
-      .calibration = calibration(outcomes),
+      .calibration = calibration(outcomes, claims),
       .slices = slice_figures(outcomes),
-      .warnings = small_sample_warnings(outcomes),
+      .warnings = small_sample_warnings(outcomes, margins),
   };
   drop_unused_labels(margins, figures);
   return figures;

@@ -6,8 +6,10 @@
 #include <map>
 
 #include "corpus/task.h"
+#include "harness/metrics/claims.h"
 #include "harness/run/other_tools/tool_logs.h"
 #include "harness/run/outcome_builder.h"
+#include "harness/run/plain/plain_run.h"
 #include "harness/run/thresholds.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -115,6 +117,7 @@ std::vector<RunSource> find_runs(const std::vector<std::string>& paths) {
 }
 
 LoadedRun load_run(const RunSource& source, const LoadOptions& options) {
+  if (std::optional<LoadedRun> plain = load_plain_run(source, options)) return std::move(*plain);
   OutcomeBuilder builder(source.predictions.string(), options.file.limits, options.file.notify);
   TotalsBuilder totals;
   read_predictions(source.predictions, options.file, [&](const Prediction& row, std::size_t line) {
@@ -166,7 +169,9 @@ RunSummary summarise(LoadedRun loaded, const SummaryOptions& options) {
   const LoadedRun& run = *rows;
   const std::uint64_t seed =
       options.seed.value_or(run.source.record ? run.source.record->settings.seed : 0);
-  RunSummary summary{run.source, compute_figures(run.outcomes, seed), run.totals};
+  const std::vector<Claim> claims = sorted_claims(run.outcomes.rows);
+  RunSummary summary{run.source, compute_figures(run.outcomes, claims, seed), run.totals};
+  summary.coverage = coverage_of(run.outcomes, claims, abstain_label(run));
   summary.rows = rows;
   add_thresholds(run, options, seed, summary);
   if (options.positive.empty()) return summary;

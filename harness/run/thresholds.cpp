@@ -125,9 +125,8 @@ std::vector<std::uint64_t> row_keys(const LoadedRun& run) {
 
 void add_thresholds(const LoadedRun& run, const SummaryOptions& options, std::uint64_t seed,
                     RunSummary& summary) {
-  const std::optional<LabelId> abstention = abstain_label(run);
-  summary.coverage = coverage_of(run.outcomes, abstention);
   if (!options.target_accuracy && !options.recalibrate) return;
+  const std::optional<LabelId> abstention = abstain_label(run);
   const std::vector<KeyedRow> rows = keyed_rows(run);
   if (options.target_accuracy) {
     summary.floor_choice =
