@@ -93,7 +93,12 @@ double quantile(std::span<const double> sorted, double share) {
 Estimate percentile_interval(double value, std::vector<double> draws) {
   std::erase_if(draws, [](double draw) { return std::isnan(draw); });
   if (draws.empty()) return {value, value, value};
-  std::ranges::sort(draws);
+  // Only the two tails are read, so the middle is left unsorted.
+  const auto tail = std::min(std::ssize(draws) / 40 + 3, std::ssize(draws) / 2);
+  std::ranges::nth_element(draws, draws.begin() + tail);
+  std::nth_element(draws.begin() + tail, draws.end() - tail, draws.end());
+  std::sort(draws.begin(), draws.begin() + tail);
+  std::sort(draws.end() - tail, draws.end());
   return {value, std::min(value, quantile(draws, 0.025)), std::max(value, quantile(draws, 0.975))};
 }
 

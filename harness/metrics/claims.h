@@ -14,9 +14,10 @@ namespace assay {
 // Sorting the claims is the dearest step of a large run's figures. These take them sorted, from
 // `sorted_claims(outcomes.rows)`, so that it is done once.
 Calibration calibration(const Outcomes& outcomes, std::span<const Claim> claims);
-Figures compute_figures(const Outcomes& outcomes, std::span<const Claim> claims,
-                        std::uint64_t seed);
 Coverage coverage_of(const Outcomes& outcomes, std::span<const Claim> claims,
                      std::optional<LabelId> abstention);
+
+// `compute_figures` with `calibration` left empty: all that needs no claims.
+Figures figures_of_labels(const Outcomes& outcomes, std::uint64_t seed);
 
 }  // namespace assay

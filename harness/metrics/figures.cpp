@@ -41,6 +41,26 @@ std::vector<double> resampled_figures(const Margins& margins) {
   return values;
 }
 
+// With `counts` in place of the cells' own. It runs once a draw, so it adds a gold label at a time.
+Margins margins_of(const Outcomes& outcomes, std::span<const ConfusionCell> cells,
+                   std::span<const std::int64_t> counts) {
+  Margins margins(outcomes.labels.size(), outcomes.class_count);
+  std::vector<std::int64_t> predicted(outcomes.labels.size());
+  for (std::size_t at = 0; at < cells.size();) {
+    const LabelId gold = cells[at].gold;
+    std::int64_t total = 0;
+    for (; at < cells.size() && cells[at].gold == gold; ++at) {
+      total += counts[at];
+      predicted[cells[at].predicted] += counts[at];
+      if (cells[at].predicted == gold) margins.right[gold] = counts[at];
+    }
+    margins.gold[gold] = total;
+    margins.total += total;
+  }
+  std::ranges::copy(predicted, margins.predicted.begin());
+  return margins;
+}
+
 std::vector<Estimate> bootstrap(const Outcomes& outcomes, std::span<const ConfusionCell> cells,
                                 std::uint64_t seed) {
   std::vector<std::int64_t> observed;
@@ -48,10 +68,7 @@ std::vector<Estimate> bootstrap(const Outcomes& outcomes, std::span<const Confus
   const Resampler resampler =
       outcomes.clustered() ? resampler_of_units(outcomes, cells) : Resampler(observed);
   return bootstrap_intervals(resampler, observed, seed, [&](std::span<const std::int64_t> counts) {
-    Margins margins(outcomes.labels.size(), outcomes.class_count);
-    for (std::size_t at = 0; at < cells.size(); ++at)
-      margins.add(cells[at].gold, cells[at].predicted, counts[at]);
-    return resampled_figures(margins);
+    return resampled_figures(margins_of(outcomes, cells, counts));
   });
 }
 
@@ -169,11 +186,12 @@ std::vector<std::string> gold_labels(const Figures& figures) {
 }
 
 Figures compute_figures(const Outcomes& outcomes, std::uint64_t seed) {
-  return compute_figures(outcomes, sorted_claims(outcomes.rows), seed);
+  Figures figures = figures_of_labels(outcomes, seed);
+  figures.calibration = calibration(outcomes);
+  return figures;
 }
 
-Figures compute_figures(const Outcomes& outcomes, std::span<const Claim> claims,
-                        std::uint64_t seed) {
+Figures figures_of_labels(const Outcomes& outcomes, std::uint64_t seed) {
   std::vector<ConfusionCell> cells = confusion_cells(outcomes.rows);
   Margins margins(outcomes.labels.size(), outcomes.class_count);
   for (const ConfusionCell& cell : cells) margins.add(cell.gold, cell.predicted, cell.count);
@@ -193,7 +211,6 @@ Figures compute_figures(const Outcomes& outcomes, std::span<const Claim> claims,
       .classes = class_figures(outcomes, margins, std::span(resampled).subspan(first_class_at)),
       .labels = outcomes.labels,
       .confusion = std::move(cells),
-      .calibration = calibration(outcomes, claims),
       .slices = slice_figures(outcomes),
       .warnings = small_sample_warnings(outcomes, margins),
   };

@@ -169,9 +169,18 @@ RunSummary summarise(LoadedRun loaded, const SummaryOptions& options) {
   const LoadedRun& run = *rows;
   const std::uint64_t seed =
       options.seed.value_or(run.source.record ? run.source.record->settings.seed : 0);
-  const std::vector<Claim> claims = sorted_claims(run.outcomes.rows);
-  RunSummary summary{run.source, compute_figures(run.outcomes, claims, seed), run.totals};
-  summary.coverage = coverage_of(run.outcomes, claims, abstain_label(run));
+  RunSummary summary{.source = run.source, .totals = run.totals};
+  Calibration calibrated;
+  parallel_for(2, 0, [&](std::size_t half) {
+    if (half == 1) {
+      summary.figures = figures_of_labels(run.outcomes, seed);
+      return;
+    }
+    const std::vector<Claim> claims = sorted_claims(run.outcomes.rows);
+    calibrated = calibration(run.outcomes, claims);
+    summary.coverage = coverage_of(run.outcomes, claims, abstain_label(run));
+  });
+  summary.figures.calibration = std::move(calibrated);
   summary.rows = rows;
   add_thresholds(run, options, seed, summary);
   if (options.positive.empty()) return summary;

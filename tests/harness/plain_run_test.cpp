@@ -104,6 +104,7 @@ TEST(PlainRun, EqualsTheGeneralReadersOrLeavesTheFileToIt) {
     std::string text = plain_file(random);
     const bool damaged = seed % 5 > 0;
     if (damaged) damage(text, random);
+    std::filesystem::remove(file);  // Overwriting would wait for the disk.
     std::ofstream(file, std::ios::binary) << text;
     const PlainOptions plain{.keep_ids = seed % 2 == 0, .piece_bytes = 1 + random.below(1500)};
     const std::optional<LoadedRun> run = load_plain_run({.predictions = file}, {}, plain);

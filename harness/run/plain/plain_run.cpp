@@ -113,11 +113,17 @@ bool gather_ids(std::span<PlainPiece> pieces, NameTable& ids) {
   return distinct;
 }
 
-void gather_rows(std::span<const PlainPiece> pieces, Outcomes& outcomes) {
+// False if an id stands twice.
+bool gather_rows(std::span<PlainPiece> pieces, Outcomes& outcomes, NameTable& ids) {
   std::vector<std::size_t> starts{0};
   for (const PlainPiece& piece : pieces) starts.push_back(starts.back() + piece.answers.size());
   outcomes.case_count = outcomes.unit_count = starts.back();
-  outcomes.rows = large_vector<Outcome>(starts.back());
+  bool distinct = true;
+  parallel_for(2, 0, [&](std::size_t job) {
+    if (job == 0) outcomes.rows = large_vector<Outcome>(starts.back());
+    if (job == 1) distinct = gather_ids(pieces, ids);
+  });
+  if (!distinct) return false;
   parallel_for(pieces.size(), 0, [&](std::size_t number) {
     const PlainPiece& piece = pieces[number];
     std::vector<LabelId> final_id;
@@ -134,6 +140,7 @@ void gather_rows(std::span<const PlainPiece> pieces, Outcomes& outcomes) {
       if (!piece.confidences.empty()) row.confidence = piece.confidences[at];
     }
   });
+  return true;
 }
 
 Totals gather_totals(std::span<const PlainPiece> pieces) {
@@ -168,8 +175,8 @@ std::optional<LoadedRun> load_plain_run(const RunSource& source, const LoadOptio
   LoadedRun run{.source = source, .totals = gather_totals(pieces), .file = options.file};
   run.outcomes.labels = plain_labels(pieces, *shape, options.file.limits);
   run.outcomes.class_count = run.outcomes.labels.size();
-  if (run.outcomes.labels.empty() || !gather_ids(pieces, run.ids)) return std::nullopt;
-  gather_rows(pieces, run.outcomes);
+  if (run.outcomes.labels.empty() || !gather_rows(pieces, run.outcomes, run.ids))
+    return std::nullopt;
   return run;
 }
 

@@ -25,19 +25,16 @@ std::uint64_t eight_bytes(const char* at) {
   return word;
 }
 
-// The lowest bit set marks the first byte under `bound`.
-std::uint64_t bytes_under(std::uint64_t word, unsigned char bound) {
-  return (word - each_byte * bound) & ~word & each_byte * 0x80;
-}
-
 // At the first control character, quote, backslash or `stop`.
-const char* end_of_text(const char* at, unsigned char stop) {
-  for (;; at += 8) {
-    const std::uint64_t word = eight_bytes(at);
-    const std::uint64_t found = bytes_under(word, ' ') | bytes_under(word ^ each_byte * '"', 1) |
-                                bytes_under(word ^ each_byte * '\\', 1) |
-                                bytes_under(word ^ each_byte * stop, 1);
-    if (found != 0) return at + std::countr_zero(found) / 8;
+inline const char* end_of_text(const char* at, unsigned char stop) {
+  using Sixteen = unsigned char __attribute__((vector_size(16)));
+  for (;; at += sizeof(Sixteen)) {
+    Sixteen bytes;
+    std::memcpy(&bytes, at, sizeof bytes);
+    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(
+        (bytes < ' ') | (bytes == '"') | (bytes == '\\') | (bytes == stop));
+    if ((low | high) == 0) continue;
+    return at + (low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high)) / 8;
   }
 }
 
@@ -81,7 +78,7 @@ const char* read_chance(const char* at, double& chance) {
   return fault == std::errc{} && stop == end && chance <= 1 ? end : nullptr;
 }
 
-const char* after_literal(const char* at, const std::string& literal) {
+inline const char* after_literal(const char* at, const std::string& literal) {
   const std::size_t size = literal.size();
   if (size < 8) {
     for (const char expected : literal) {
