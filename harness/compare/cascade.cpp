@@ -40,15 +40,15 @@ struct JoinedRow {
   std::uint32_t unit = 0;
 };
 
-void check_arguments(const std::vector<std::string>& paths, const CascadeOptions& options) {
-  if (paths.size() < 2 || paths.size() > most_cascade_runs) {
+void check_arguments(const std::vector<RunSource>& runs, const CascadeOptions& options) {
+  if (runs.size() < 2 || runs.size() > most_cascade_runs) {
     throw Error(
-        fmt::format("a cascade takes from 2 to {} runs, not {}", most_cascade_runs, paths.size()),
+        fmt::format("a cascade takes from 2 to {} runs, not {}", most_cascade_runs, runs.size()),
         {"name the cheap run first: assay cascade CHEAP DEAR"});
   }
-  if (!options.costs.empty() && options.costs.size() != paths.size()) {
+  if (!options.costs.empty() && options.costs.size() != runs.size()) {
     throw Error(fmt::format("--costs has {} for {}", counted(options.costs.size(), "number"),
-                            counted(paths.size(), "run")),
+                            counted(runs.size(), "run")),
                 {"give each run's dollars a case, such as --costs 0,0.002"});
   }
 }
@@ -193,10 +193,11 @@ bool order_by_price(std::vector<Contender>& contenders, const Notify& notify) {
 }  // namespace
 
 CascadeStudy study_cascade(const std::vector<std::string>& paths, const CascadeOptions& options) {
-  check_arguments(paths, options);
+  const std::vector<RunSource> sources = find_runs(paths);
+  check_arguments(sources, options);
   const Notify& notify = options.load.file.notify;
   std::vector<Contender> contenders;
-  for (LoadedRun& run : load_runs(find_runs(paths), options.load)) {
+  for (LoadedRun& run : load_runs(sources, options.load)) {
     std::optional<double> cost;
     if (!options.costs.empty()) cost = options.costs[contenders.size()];
     contenders.push_back({std::move(run), cost});

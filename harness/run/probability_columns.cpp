@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <span>
 
 #include "harness/run/prediction.h"
+#include "harness/run/probability_names.h"
 #include "support/name_table.h"
 #include "support/text.h"
 
@@ -17,67 +19,7 @@ namespace {
 constexpr std::size_t sampled_rows_a_label = 50;
 constexpr std::size_t most_surveyed_labels = 2000;
 
-// How a column's name wraps its label. The first is for the names that need no survey, and the
-// last for the label alone.
-constexpr auto probability_affixes =
-    std::to_array<std::array<std::string_view, 2>>({{"prob_", ""},
-                                                    {"p_", ""},
-                                                    {"y_proba_", ""},
-                                                    {"y_prob_", ""},
-                                                    {"y_score_", ""},
-                                                    {"y_pred_proba_", ""},
-                                                    {"y_pred_prob_", ""},
-                                                    {"pred_proba_", ""},
-                                                    {"pred_prob_", ""},
-                                                    {"predict_proba_", ""},
-                                                    {"probs_", ""},
-                                                    {"probabilities_", ""},
-                                                    {"score_", ""},
-                                                    {"proba.", ""},
-                                                    {"prob.", ""},
-                                                    {".pred_", ""},
-                                                    {"p(", ")"},
-                                                    {"", "_proba"},
-                                                    {"", "_prob"},
-                                                    {"", "_probability"},
-                                                    {"", "_score"},
-                                                    {"class_", ""},
-                                                    {"proba", ""},
-                                                    {"prob", ""},
-                                                    {"p", ""},
-                                                    {"", ""}});
-constexpr std::size_t bare_family = probability_affixes.size() - 1;
-
-bool names_a_lone_probability(const std::string& key) {
-  constexpr std::string_view names =
-      " y_proba y_prob y_probability y_score y_scores y_probs proba prob probability score p "
-      "y_pred_proba y_pred_prob pred_proba pred_prob predict_proba predicted_proba "
-      "predicted_probability ";
-  return names.find(" " + key + " ") != names.npos;
-}
-
 std::string subject_key(std::string_view label) { return column_key(label_key(label)); }
-
-// The label that a column would be of, if it is of that family.
-std::optional<std::string> subject_in(std::string_view name, const Column& column,
-                                      std::size_t family) {
-  if (column.role == Use::one_probability) {
-    return family == 0 ? std::optional(column.subject) : std::nullopt;
-  }
-  if (family == bare_family) return std::string(trim(name));
-  const auto [prefix, suffix] = probability_affixes[family];
-  std::string key = ascii_lower(name);
-  std::ranges::replace(key, ' ', '_');
-  if (column.role != Use::one_slice || key.size() <= prefix.size() + suffix.size() ||
-      !key.starts_with(prefix) || !key.ends_with(suffix)) {
-    return std::nullopt;
-  }
-  const std::string_view rest =
-      name.substr(prefix.size(), key.size() - prefix.size() - suffix.size());
-  // "p1" is of class 1, but "price" is not of "rice".
-  const bool joined = suffix.empty() && prefix.find_first_of("_.") == prefix.npos;
-  return joined && !parse_number(rest) ? std::nullopt : std::optional(std::string(rest));
-}
 
 bool is_chance(std::optional<double> value) { return value && *value >= 0 && *value <= 1 + 1e-6; }
 
@@ -120,6 +62,16 @@ class ColumnSurvey {
     return lone_column() ||
            (bare.size() > 1 && (std::ranges::any_of(bare, &Member::known) ||
                                 std::ranges::count(bare, "0", &Member::label) > 0));
+  }
+
+  // Whether each label so far has its column and each column its label, which no row can change.
+  bool is_settled() const {
+    const ProbabilityColumns found = conclusion();
+    const auto is_of_a_label = [&](const auto& entry) {
+      return labels_.contains(subject_key(entry.second.subject));
+    };
+    return found.notice.empty() && labels_.size() > 1 && found.by_name.size() == labels_.size() &&
+           std::ranges::all_of(found.by_name, is_of_a_label);
   }
 
   ProbabilityColumns conclusion() const {
@@ -351,7 +303,15 @@ bool may_hold_probability_columns(const Record& first, const ColumnOfName& colum
 ProbabilityColumns survey_probability_columns(const EachRecord& each_record,
                                               const ColumnOfName& column_of) {
   ColumnSurvey survey(column_of);
-  each_record([&](const Record& record) { survey.add(record); });
+  struct Settled : std::exception {};
+  try {
+    each_record([&, rows = std::size_t{0}](const Record& record) mutable {
+      survey.add(record);
+      if (++rows > 1000 && std::has_single_bit(rows) && survey.is_settled()) throw Settled();
+    });
+  } catch (const Settled&) {
+    return survey.conclusion();
+  }
   return survey.conclusion();
 }
 

@@ -65,7 +65,7 @@ class Tables(ScoringTest):
         self.assertAlmostEqual(run["curves"]["roc_auc"]["value"], area)
 
     def test_floats_against_integers_through_a_pipe(self):
-        gold, predicted, chances = predictions([0, 1, 2])
+        gold, predicted, chances = predictions([0, 1, 2], rows=6000)
         table = pd.DataFrame(chances).assign(y_true=gold.astype(float), y_pred=predicted)
         run = self.score("-", feed=table.to_csv().encode())
         self.assertAlmostEqual(run["calibration"]["log_loss"], metrics.log_loss(gold, chances))
