@@ -17,6 +17,7 @@ namespace assay {
 namespace {
 
 constexpr std::size_t sampled_rows_a_label = 50;
+constexpr std::int64_t most_leading_slips = 20;
 constexpr std::size_t most_surveyed_labels = 2000;
 
 std::string subject_key(std::string_view label) { return column_key(label_key(label)); }
@@ -44,7 +45,9 @@ class ColumnSurvey {
       Seen& seen = columns_[at];
       if (!seen.chances || means_nothing(trim(field.value))) continue;
       const std::optional<double> value = number_in(field);
-      seen.chances = is_chance(value) && &field != answer[0] && &field != answer[1];
+      seen.surplus += value ? 1 : -1;
+      seen.chances = (value ? is_chance(value) : seen.surplus > -most_leading_slips) &&
+                     &field != answer[0] && &field != answer[1];
       row.values[at] = value.value_or(NAN);
       seen.least = std::min(seen.least, row.values[at]);
     }
@@ -102,8 +105,12 @@ class ColumnSurvey {
  private:
   struct Seen {
     Column column;
-    bool chances = true;  // Whether all its values could be probabilities.
+    bool chances = true;       // Whether all its numbers could be probabilities.
+    std::int64_t surplus = 0;  // Of numbers over other texts.
     double least = INFINITY;
+
+    // A few texts among them are slips, which the reader refuses by their line.
+    bool holds_chances() const { return chances && surplus > 0; }
   };
   struct Row {
     std::string gold;
@@ -141,7 +148,7 @@ class ColumnSurvey {
     for (std::uint32_t at = 0; at < columns_.size(); ++at) {
       const Seen& seen = columns_[at];
       const auto subject = subject_in(names_[at], seen.column, family);
-      if (!subject || (family > 0 && (!seen.chances || seen.least > 2))) continue;
+      if (!subject || (family > 0 && !seen.holds_chances())) continue;
       auto known = labels_.find(subject_key(*subject));
       if (known == labels_.end() && ascii_lower(*subject).starts_with("class_")) {
         known = labels_.find(subject_key(subject->substr(subject->find('_') + 1)));
@@ -241,7 +248,7 @@ class ColumnSurvey {
   std::optional<std::uint32_t> lone_column() const {
     for (std::uint32_t at = 0; at < columns_.size(); ++at) {
       const Seen& seen = columns_[at];
-      if (seen.column.role == Use::one_slice && seen.chances && seen.least < 2 &&
+      if (seen.column.role == Use::one_slice && seen.holds_chances() &&
           names_a_lone_probability(column_key(names_[at]))) {
         return at;
       }
@@ -307,7 +314,8 @@ ProbabilityColumns survey_probability_columns(const EachRecord& each_record,
   try {
     each_record([&, rows = std::size_t{0}](const Record& record) mutable {
       survey.add(record);
-      if (++rows > 1000 && std::has_single_bit(rows) && survey.is_settled()) throw Settled();
+      ++rows;
+      if (rows > 1000 && std::has_single_bit(rows) && survey.is_settled()) throw Settled();
     });
   } catch (const Settled&) {
     return survey.conclusion();

@@ -70,6 +70,11 @@ class Tables(ScoringTest):
         run = self.score("-", feed=table.to_csv().encode())
         self.assertAlmostEqual(run["calibration"]["log_loss"], metrics.log_loss(gold, chances))
 
+    def test_a_slip_in_a_probability_is_refused_by_its_line(self):
+        self.write("p.csv", "y_true,y_pred,a,b\na,a,0.9,0.1\nb,a,#DIV/0!,0.4\nb,b,0.2,0.8\n")
+        self.assay("score", "p.csv", status=2)
+        self.assertIn('p.csv:3: "a" must be a number from 0 to 1', self.said)
+
     def test_other_numbers_stay_slices(self):
         gold, predicted, chances = predictions(["a", "b", "c"])
         table = pd.get_dummies(gold, dtype=int).assign(y_true=gold, y_pred=predicted)

@@ -102,9 +102,10 @@ std::vector<NamedRun> runs_in_tool_log(const Path& path) {
   const RunAddress address = run_address(path);
   std::error_code absent;
   if (path == "-" || !std::filesystem::is_regular_file(address.file, absent)) return {};
-  auto bytes = std::make_unique<ReadBuffer>(open_bytes(address.file, {}));
-  const ToolLog kind = tool_log_kind(bytes->peek(tool_log_sample_bytes));
+  const ToolLog kind =
+      tool_log_kind(ReadBuffer(open_bytes(address.file, {})).peek(tool_log_sample_bytes));
   if (kind == ToolLog::none) return {};
+  std::unique_ptr<ByteSource> bytes = open_bytes(address.file, {});
   const std::string file = address.file.string();
   return addressed_runs(
       kind == ToolLog::promptfoo
