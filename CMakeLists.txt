@@ -4,6 +4,7 @@ project(assay VERSION 0.1.0 DESCRIPTION "Tells you which text classifier to trus
 option(ASSAY_TESTS "Build the tests" OFF)
 option(ASSAY_BENCHMARKS "Build the benchmarks" OFF)
 option(ASSAY_WERROR "Treat warnings as errors" OFF)
+option(ASSAY_UNITY "Compile each folder as one: quicker from cold, slower after an edit" OFF)
 option(ASSAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -15,6 +16,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/dependencies.cmake)
+include(cmake/unity.cmake)
 include(cmake/targets.cmake)
 include(cmake/embed.cmake)
 

@@ -6,6 +6,9 @@
 
 namespace assay {
 
+// How much of a reply that broke the form is stored with its case.
+constexpr std::size_t kept_reply_bytes = 2000;
+
 // What a program or a service is asked: the id and text, and the features and slices if any.
 Json query_json(const Query& query);
 

@@ -35,7 +35,8 @@ std::optional<double> midnight(int year, int month, int day) {
   if (year < 0 || month < 1 || month > 12 || day < 1 || day > 31) return std::nullopt;
   const std::chrono::year_month_day date = std::chrono::year(year) / month / day;
   if (!date.ok()) return std::nullopt;
-  return 86400.0 * static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
+  return seconds_a_day *
+         static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
 }
 
 // An English name, whole or cut to three letters or more, as 1 to 12. 0 if there is none.

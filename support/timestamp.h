@@ -5,6 +5,8 @@
 
 namespace assay {
 
+constexpr double seconds_a_day = 86'400;
+
 // Which comes first in a date such as 01/02/2024.
 enum class DateOrder { unknown, day_first, month_first };
 

@@ -10,12 +10,13 @@
 #include "support/text.h"
 
 namespace assay {
-namespace {
 
-struct Document {
+struct TomlDocument {
   std::string file;
   toml::table root;
 };
+
+namespace {
 
 Error too_deep(const Place& place, const Limits& limits) {
   return {place,
@@ -64,7 +65,7 @@ void refuse_deep_values(const toml::node& node, std::size_t depth, const std::st
 }  // namespace
 
 struct TomlValue::Node {
-  std::shared_ptr<const Document> document;
+  std::shared_ptr<const TomlDocument> document;
   const toml::node* value;
 
   std::shared_ptr<const Node> child(const toml::node& other) const {
@@ -78,7 +79,8 @@ TomlValue::TomlValue(std::shared_ptr<const Node> node, std::string key)
 TomlValue TomlValue::parse(std::string_view text, const std::string& file, const Limits& limits) {
   refuse_long_keys(text, file, limits);
   try {
-    const auto document = std::make_shared<const Document>(Document{file, toml::parse(text)});
+    const auto document =
+        std::make_shared<const TomlDocument>(TomlDocument{file, toml::parse(text)});
     refuse_deep_values(document->root, 1, file, limits);
     return {std::make_shared<const Node>(Node{document, &document->root}), file};
   } catch (const toml::parse_error& fault) {

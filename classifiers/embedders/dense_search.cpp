@@ -17,10 +17,6 @@ constexpr std::size_t fewest_rows_a_share = 4096;
 constexpr std::size_t most_queries_to_screen = 3;
 constexpr float infinity = std::numeric_limits<float>::infinity();
 
-constexpr auto is_nearer = [](const Match& a, const Match& b) {
-  return a.similarity != b.similarity ? a.similarity > b.similarity : a.row < b.row;
-};
-
 struct Range {
   std::size_t begin = 0;
   std::size_t end = 0;

@@ -75,25 +75,25 @@ LexicalEmbedder::LexicalEmbedder(TermVocabulary vocabulary)
 }
 
 SparseVector LexicalEmbedder::embed(std::string_view text) const {
-  struct Kind {
+  struct TermKind {
     SparseVector known;
     double squared_length = 0;
   };
-  std::array<Kind, 2> kinds;
+  std::array<TermKind, 2> kinds;
   for (const auto [term, count] : count_terms(text)) {
     const std::uint32_t* column = columns_.find(term);
     const float frequency =
         vocabulary_.counts_repeats && count > 1 ? 1 + std::log(static_cast<float>(count)) : 1;
     const float weight = frequency * (column != nullptr ? vocabulary_.rarities[*column]
                                                         : vocabulary_.unknown_rarity);
-    Kind& kind = kinds[is_word_term(term) ? 0 : 1];
+    TermKind& kind = kinds[is_word_term(term) ? 0 : 1];
     kind.squared_length += weight * weight;
     if (column != nullptr) kind.known.push_back({*column, weight});
   }
   const double filled_kinds = kinds[1].squared_length > 0 ? 2 : 1;
   SparseVector vector;
   vector.reserve(kinds[0].known.size() + kinds[1].known.size());
-  for (const Kind& kind : kinds) {
+  for (const TermKind& kind : kinds) {
     const auto length = static_cast<float>(std::sqrt(filled_kinds * kind.squared_length));
     for (const auto [column, weight] : kind.known) vector.push_back({column, weight / length});
   }

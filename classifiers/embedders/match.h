@@ -12,6 +12,11 @@ struct Match {
 };
 
 // The most similar first; among equals, the lowest row.
+inline constexpr auto is_nearer = [](const Match& a, const Match& b) {
+  return a.similarity != b.similarity ? a.similarity > b.similarity : a.row < b.row;
+};
+
+// In that order.
 using Matches = std::vector<Match>;
 
 }  // namespace assay

@@ -11,10 +11,6 @@ namespace {
 constexpr std::size_t queries_a_batch = 64;
 constexpr std::size_t candidates_a_match = 2;
 
-constexpr auto is_nearer = [](const Match& a, const Match& b) {
-  return a.similarity != b.similarity ? a.similarity > b.similarity : a.row < b.row;
-};
-
 void keep_nearest(Matches& matches, std::size_t count) {
   if (matches.size() < count) return;
   std::ranges::nth_element(matches, matches.begin() + count - 1, is_nearer);

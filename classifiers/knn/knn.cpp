@@ -88,8 +88,8 @@ class Knn : public Classifier {
 
   Reading learn_reading(std::span<const Query> queries) const {
     Reading reading{.genre = recipe_.genre};
-    if (recipe_.use != Use::text) reading.scales = learn_scales(queries);
-    if (recipe_.use >= Use::features && reading.scales.features.empty()) {
+    if (recipe_.use != KnnInputs::text) reading.scales = learn_scales(queries);
+    if (recipe_.use >= KnnInputs::features && reading.scales.features.empty()) {
       throw spec_.error(
           "the training cases have no features that vary",
           {R"(give each case its numbers, as in "features": {"reruns": 2})", "or leave out use="});

@@ -15,9 +15,9 @@ constexpr std::string_view method_version = "4";
 
 constexpr std::array use_names{"available", "text", "features", "both"};
 
-Use read_use(const Spec& spec) {
+KnnInputs read_use(const Spec& spec) {
   const std::string name = spec.choice("use", {use_names.begin(), use_names.end()});
-  return static_cast<Use>(std::ranges::find(use_names, name) - use_names.begin());
+  return static_cast<KnnInputs>(std::ranges::find(use_names, name) - use_names.begin());
 }
 
 }  // namespace
@@ -27,8 +27,8 @@ std::vector<std::string> training_settings() {
 }
 
 Recipe read_recipe(const Spec& spec, const Context& context) {
-  const Use use = read_use(spec);
-  const bool reads_text = use != Use::features;
+  const KnnInputs use = read_use(spec);
+  const bool reads_text = use != KnnInputs::features;
   const bool lexical_alone = spec.target == "lexical";
   const bool logs =
       spec.flag("logs").value_or(context.task.preprocessing == Preprocessing::log_excerpt);

@@ -11,11 +11,11 @@
 namespace assay {
 
 // What of a case is learnt from. `available` is the text, and the features if there are any.
-enum class Use : std::uint8_t { available, text, features, both };
+enum class KnnInputs : std::uint8_t { available, text, features, both };
 
 // What a knn SPEC asks of training.
 struct Recipe {
-  Use use = Use::available;
+  KnnInputs use = KnnInputs::available;
   bool dense = false;
   bool lexical = false;
   bool descriptions = false;

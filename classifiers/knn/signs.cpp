@@ -149,16 +149,16 @@ std::vector<SignMatches> match_signs(const Signs& signs, std::size_t label_count
   const Wording wording(signs.texts);
   parallel_for(texts.size(), threads, [&](std::size_t at) {
     const bool is_log = genre == Genre::log;
-    const std::vector<LogLine> lines =
-        is_log ? possible_causes(lines_of_log(texts[at])) : std::vector<LogLine>{{texts[at]}};
-    for (const LogLine& line : lines) {
+    const std::vector<ExcerptLine> lines =
+        is_log ? possible_causes(lines_of_log(texts[at])) : std::vector<ExcerptLine>{{texts[at]}};
+    for (const ExcerptLine& line : lines) {
       for (const auto& [sign, share] : wording.shares_in(line.text)) {
         offer(matches[at][signs.labels[sign]], &SignMatch::wording,
               static_cast<float>(share * share), line.text, signs.texts[sign]);
       }
     }
     if (embedder == nullptr) return;
-    for (const LogLine& line : is_log ? lines_at_failures(lines) : lines) {
+    for (const ExcerptLine& line : is_log ? lines_at_failures(lines) : lines) {
       candidates[at].lines.push_back(line.text);
       candidates[at].masked.push_back(
           is_log ? with_placeholders(shorten_line(line.text, line_bytes)) : std::string(line.text));

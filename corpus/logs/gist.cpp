@@ -20,11 +20,11 @@ constexpr std::size_t last_lines = 6;
 constexpr std::size_t quoted_lines = 3;
 
 // Up to `most` lines that differ once masked. Of more, the first and the last tell most.
-std::string masked_text(const std::vector<LogLine>& lines, std::size_t most,
+std::string masked_text(const std::vector<ExcerptLine>& lines, std::size_t most,
                         std::vector<std::string_view>* kept = nullptr) {
   std::unordered_set<std::string> seen;
   std::vector<std::pair<std::string_view, std::string>> distinct;
-  for (const LogLine& line : lines) {
+  for (const ExcerptLine& line : lines) {
     std::string masked = with_placeholders(shorten_line(line.text, line_bytes));
     if (seen.insert(masked).second) distinct.emplace_back(line.text, std::move(masked));
   }
@@ -58,13 +58,13 @@ std::string with_placeholders(std::string_view line) {
 }
 
 Gist gist_of(std::string_view log) {
-  const std::vector<LogLine> lines = lines_of_log(log);
+  const std::vector<ExcerptLine> lines = lines_of_log(log);
   Signal strongest = Signal::none;
-  for (const LogLine& line : lines) strongest = std::max(strongest, line.signal);
-  std::vector<LogLine> cause;
-  std::vector<LogLine> trouble;
+  for (const ExcerptLine& line : lines) strongest = std::max(strongest, line.signal);
+  std::vector<ExcerptLine> cause;
+  std::vector<ExcerptLine> trouble;
   for (std::size_t at = 0; at < lines.size(); ++at) {
-    const LogLine& line = lines[at];
+    const ExcerptLine& line = lines[at];
     const bool telling =
         is_specific(strongest) ? line.signal == strongest : at + last_lines >= lines.size();
     if (telling) cause.push_back(line);

@@ -20,8 +20,8 @@ bool lists_a_script(std::string_view log, std::string_view opening) {
 
 }  // namespace
 
-std::vector<LogLine> lines_of_log(std::string_view log) {
-  std::vector<LogLine> lines;
+std::vector<ExcerptLine> lines_of_log(std::string_view log) {
+  std::vector<ExcerptLine> lines;
   bool in_script = false;  // GitHub lists a step's commands, unmarked, before it runs them.
   for (const std::string_view line : split(log, '\n')) {
     if (trim(line).empty()) continue;
@@ -36,23 +36,23 @@ std::vector<LogLine> lines_of_log(std::string_view log) {
   return lines;
 }
 
-std::vector<LogLine> possible_causes(const std::vector<LogLine>& lines) {
-  std::vector<LogLine> possible = lines;
-  std::erase_if(possible, [](const LogLine& line) {
+std::vector<ExcerptLine> possible_causes(const std::vector<ExcerptLine>& lines) {
+  std::vector<ExcerptLine> possible = lines;
+  std::erase_if(possible, [](const ExcerptLine& line) {
     return line.signal == Signal::command || line.signal == Signal::warning ||
            line.signal == Signal::retry || tells_of_a_pass(line.text);
   });
   return possible;
 }
 
-std::vector<LogLine> lines_at_failures(const std::vector<LogLine>& possible) {
+std::vector<ExcerptLine> lines_at_failures(const std::vector<ExcerptLine>& possible) {
   const auto any_within = [&](std::size_t at, std::size_t above, std::size_t below, Signal least) {
     return std::any_of(possible.begin() + (at - std::min(at, above)),
                        possible.begin() + std::min(at + below + 1, possible.size()),
-                       [&](const LogLine& line) { return line.signal >= least; });
+                       [&](const ExcerptLine& line) { return line.signal >= least; });
   };
-  const bool named = std::ranges::any_of(possible, is_specific, &LogLine::signal);
-  std::vector<LogLine> kept;
+  const bool named = std::ranges::any_of(possible, is_specific, &ExcerptLine::signal);
+  std::vector<ExcerptLine> kept;
   std::unordered_set<std::string_view> seen;
   for (std::size_t at = 0; at < possible.size(); ++at) {
     // Where no line is known to name a failure, it may stand above an exit code, or at the end.

@@ -13,14 +13,12 @@
 namespace assay {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr std::string_view spaces = " \t\n";
 constexpr std::array<std::string_view, 6> list_keys{"cases",   "data",     "rows",
                                                     "records", "examples", "predictions"};
 
-// The size of the string, object or list that `text` starts with, or npos if `text` ends first.
-// It only finds the end; the parser judges what lies within.
+// The size of the string, object or list that `text` starts with, or std::string_view::npos if
+// `text` ends first. It only finds the end; the parser judges what lies within.
 std::size_t value_size(std::string_view text) {
   std::size_t depth = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -30,7 +28,7 @@ std::size_t value_size(std::string_view text) {
         if (text[at] == '\n') return at + 1;
         if (text[at] == '\\') ++at;
       }
-      if (at >= text.size()) return npos;
+      if (at >= text.size()) return std::string_view::npos;
     } else if (c == '{' || c == '[') {
       ++depth;
     } else if ((c == '}' || c == ']') && depth > 0) {
@@ -38,7 +36,7 @@ std::size_t value_size(std::string_view text) {
     }
     if (depth == 0) return at + 1;
   }
-  return npos;
+  return std::string_view::npos;
 }
 
 std::string_view after_spaces(std::string_view text) {
@@ -49,12 +47,12 @@ std::string_view after_spaces(std::string_view text) {
 std::optional<std::size_t> wrapped_list(std::string_view text) {
   if (!text.starts_with('{')) return std::nullopt;
   if (const std::size_t size = value_size(text);
-      size != npos && after_spaces(text.substr(size)).starts_with('{')) {
+      size != std::string_view::npos && after_spaces(text.substr(size)).starts_with('{')) {
     return std::nullopt;
   }
   for (std::size_t at = 1; at < text.size() && text[at] != '}';) {
     const std::size_t size = value_size(text.substr(at));
-    if (size == npos) break;
+    if (size == std::string_view::npos) break;
     const std::string_view token = text.substr(at, size);
     at += size;
     const std::string_view colon = after_spaces(text.substr(at));
@@ -72,8 +70,8 @@ std::optional<std::size_t> wrapped_list(std::string_view text) {
 // Whether rows run over several lines, as `jq` prints them, rather than the first being cut short.
 bool is_indented(std::string_view text) {
   const std::size_t line_end = text.find('\n');
-  return text.starts_with('{') && line_end != npos && value_size(text) > line_end + 1 &&
-         !text.substr(line_end + 1).starts_with('{');
+  return text.starts_with('{') && line_end != std::string_view::npos &&
+         value_size(text) > line_end + 1 && !text.substr(line_end + 1).starts_with('{');
 }
 
 class JsonRecordReader {
@@ -115,7 +113,8 @@ class JsonRecordReader {
   void read_line() {
     std::string_view ahead = text_.peek();
     std::size_t size = 0;
-    while ((size = ahead.find('\n')) == npos && !text_.ended()) ahead = text_.peek_further(ahead);
+    while ((size = ahead.find('\n')) == std::string_view::npos && !text_.ended())
+      ahead = text_.peek_further(ahead);
     const std::string_view row = ahead.substr(0, size);
     deliver(row);
     text_.skip(row.size(), 0);
@@ -124,7 +123,8 @@ class JsonRecordReader {
   void read_value() {
     std::string_view ahead = text_.peek();
     std::size_t size = 0;
-    while ((size = value_size(ahead)) == npos && !text_.ended()) ahead = text_.peek_further(ahead);
+    while ((size = value_size(ahead)) == std::string_view::npos && !text_.ended())
+      ahead = text_.peek_further(ahead);
     const std::string_view row = ahead.substr(0, size);
     deliver(row);
     text_.skip(row.size());

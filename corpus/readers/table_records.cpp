@@ -13,8 +13,7 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t sample_bytes = mebibyte / 4;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr std::size_t layout_sample_bytes = mebibyte / 4;
 
 bool is_blank(std::string_view cell) { return trim(cell).empty(); }
 
@@ -200,7 +199,7 @@ class TableRecordReader {
 
 void read_table_records(TextCursor& text, const RecordOptions& options, const TakeRecord& take) {
   // Whole lines only, however many empty ones come first and however wide the header is.
-  std::string_view sample = text.peek(sample_bytes);
+  std::string_view sample = text.peek(layout_sample_bytes);
   while (!text.ended() && sample.find('\n', sample.find_first_not_of(",;| \t\n")) == sample.npos) {
     sample = text.peek_further(sample);
   }

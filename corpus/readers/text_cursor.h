@@ -9,6 +9,9 @@
 
 namespace assay {
 
+// Files that were joined have one where each began.
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 inline std::size_t count_line_ends(std::string_view text) {
   std::size_t count = 0;
   for (std::size_t at = text.find('\n'); at != text.npos; at = text.find('\n', at + 1)) ++count;

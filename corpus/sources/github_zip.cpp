@@ -35,8 +35,8 @@ std::pair<double, std::string> numbered(const std::string& stem) {
   return {*number, stem.substr(bar + 1)};
 }
 
-std::string text_of(ZipEntry entry, std::size_t& total, const std::string& origin,
-                    const Limits& limits) {
+std::string unpacked_text(ZipEntry entry, std::size_t& total, const std::string& origin,
+                          const Limits& limits) {
   const std::unique_ptr<ByteSource> source = decode_text(std::move(entry.bytes));
   std::vector<char> buffer(1 << 16);
   std::string text;
@@ -61,12 +61,12 @@ std::optional<std::string> excerpt_job_in_zip(const Path& zip, const std::string
     const auto [number, name] = numbered(path.stem().string());
     if (path.has_parent_path()) {
       if (!log && number > 0 && names_job(path.parent_path().string(), job)) {
-        steps[number] = text_of(std::move(entry), step_bytes, origin, limits);
+        steps[number] = unpacked_text(std::move(entry), step_bytes, origin, limits);
       }
     } else if (names_job(name, job) && (!log || log->find("##[error]") == std::string::npos)) {
       // Of two jobs with one name, the one that failed.
       std::size_t bytes = 0;
-      log = text_of(std::move(entry), bytes, origin, limits);
+      log = unpacked_text(std::move(entry), bytes, origin, limits);
     }
   });
   if (!log && steps.empty()) return std::nullopt;

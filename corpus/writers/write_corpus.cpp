@@ -14,6 +14,7 @@
 #include "corpus/readers/table_restore.h"
 #include "corpus/writers/column_plan.h"
 #include "support/csv_writer.h"
+#include "support/iso_time.h"
 #include "support/json.h"
 #include "support/text.h"
 
@@ -27,10 +28,7 @@ Json time_value(double time) {
   if (time != std::floor(time) || std::abs(time) > 1e15) return time;
   const auto seconds = static_cast<std::time_t>(time);
   if (time < 315'532'800 || time > 4'102'444'800) return seconds;
-  std::tm parts{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%TZ", ::gmtime_r(&seconds, &parts));
-  return text.data();
+  return iso_time(time);
 }
 
 // A label that would be read as a list goes inside a list of one.

@@ -36,7 +36,7 @@ Value time_value(std::optional<double>& field) {
 }
 
 ScanWindow days_before(double until, std::size_t days) {
-  return {std::max(1.0, until - 86'400 * static_cast<double>(days)), until};
+  return {std::max(1.0, until - seconds_a_day * static_cast<double>(days)), until};
 }
 
 SpooledScan scan_saved(const ScanFlags& flags, const Path& folder, const Context& context) {
@@ -141,7 +141,7 @@ Command ci_scan_command() {
               option("--demo", switch_value(flags->demo), "Scan a built-in, made-up repository"),
               option("--all-logs", switch_value(flags->options.all_logs),
                      "Also fetch the logs of failures that nobody reran"),
-              option("--max-wait", number_value(flags->max_wait_seconds, 0, 86'400),
+              option("--max-wait", number_value(flags->max_wait_seconds, 0, seconds_a_day),
                      "The most seconds to wait for a rate limit (default 120)"),
               option("--jobs", count_value(flags->options.requests_at_once, 1, 32),
                      "Requests at once (default 4)"),

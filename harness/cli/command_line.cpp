@@ -18,12 +18,12 @@ namespace {
 constexpr const char* usual_config = "assay.toml";
 
 // A parameter, and the parser's record of what was typed for it.
-using Bound = std::vector<std::pair<Parameter, CLI::Option*>>;
+using BoundParameters = std::vector<std::pair<Parameter, CLI::Option*>>;
 
 struct BoundCommand {
   Command command;
   CLI::App* app;
-  Bound parameters;
+  BoundParameters parameters;
 };
 
 std::vector<Parameter> general_parameters(Console& console, Path& config) {
@@ -47,7 +47,7 @@ std::vector<Parameter> limit_parameters(Limits& limits) {
 }
 
 void add_parameters(CLI::App& app, const std::vector<Parameter>& parameters,
-                    const std::string& group, Bound& bound) {
+                    const std::string& group, BoundParameters& bound) {
   for (const Parameter& parameter : parameters) {
     const bool is_switch = parameter.value.placeholder.empty();
     CLI::Option* option = is_switch ? app.add_flag(parameter.name) : app.add_option(parameter.name);
@@ -104,7 +104,7 @@ std::vector<std::string> config_keys(const std::vector<BoundCommand>& commands) 
   return {keys.begin(), keys.end()};
 }
 
-void give_typed_values(const Bound& parameters) {
+void give_typed_values(const BoundParameters& parameters) {
   for (const auto& [parameter, option] : parameters) {
     for (const std::string& text : option->results()) {
       give(parameter, parameter.value.placeholder.empty() && text.empty() ? "true" : text,

@@ -7,7 +7,7 @@
 namespace assay {
 namespace {
 
-Value time_value(std::optional<double>& field) {
+Value run_time_value(std::optional<double>& field) {
   return {"TIME", [&field](const std::string& text) {
             field = parse_run_time(text);
             if (!field) throw Error("takes a time such as 2026-07-01T10:00:00Z, not " + text);
@@ -21,7 +21,7 @@ Value dirty_value(std::optional<bool>& field, bool dirty) {
 }  // namespace
 
 Command tests_record_command() {
-  const auto options = std::make_shared<RecordOptions>();
+  const auto options = std::make_shared<RunRecording>();
   return {
       .name = "tests record",
       .summary = "File one run's JUnit reports into the history, with their commit",
@@ -32,7 +32,7 @@ Command tests_record_command() {
                             "Where (default: test-history)"),
                      option("--commit", text_value(options->commit, "SHA"),
                             "What was tested (default: from git, else the CI's variables)"),
-                     option("--timestamp", time_value(options->time),
+                     option("--timestamp", run_time_value(options->time),
                             "When (default: when the last report was written)"),
                      option("--runner", text_value(options->runner, "NAME"),
                             "On which machine (default: from the CI's variables)"),

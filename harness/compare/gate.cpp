@@ -11,7 +11,7 @@
 namespace assay {
 namespace {
 
-constexpr double rounding = 1e-12;
+constexpr double bound_slack = 1e-12;
 
 LoadedRun load_finished(const RunSource& source, const LoadOptions& options) {
   LoadedRun run = load_run(source, options);
@@ -81,7 +81,7 @@ void check_against(const LoadedRun& baseline, const GateOptions& options, GateVe
   if (const std::optional<double> most = options.max_drop) {
     const double drop = std::max(0.0, -comparison.accuracy.value);
     verdict.checks.push_back(
-        {"max-drop", drop <= *most + rounding,
+        {"max-drop", drop <= *most + bound_slack,
          fmt::format("accuracy fell by {:.4g}, and --max-drop is {}", drop, *most)});
   }
   if (const std::optional<std::size_t> most = options.max_broken) {
@@ -121,7 +121,7 @@ void check_bounds(const GateOptions& options, GateVerdict& verdict) {
   for (const Bound& bound : options.bounds) {
     const double value = figure_of(verdict.run, bound.figure);
     const bool held =
-        bound.is_minimum ? value >= bound.limit - rounding : value <= bound.limit + rounding;
+        bound.is_minimum ? value >= bound.limit - bound_slack : value <= bound.limit + bound_slack;
     verdict.checks.push_back({fmt::format("{} {}", bound.is_minimum ? "min" : "max", bound.figure),
                               held,
                               fmt::format("{} is {:.4g}, and must be at {} {}", bound.figure, value,

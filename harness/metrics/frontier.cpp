@@ -13,7 +13,7 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t most_points = 12;
+constexpr std::size_t most_budgets = 12;
 constexpr std::size_t no_fold = cascade_folds;
 
 // Thresholds tried a stage, by the number of runs: their combinations stay in the thousands.
@@ -192,10 +192,10 @@ std::vector<std::int64_t> budgets_of(std::span<const Candidate> candidates) {
     most_right = candidate.right;
     if (rises.empty() || rises.back() != candidate.cost) rises.push_back(candidate.cost);
   }
-  if (rises.size() <= most_points) return rises;
-  std::vector<std::int64_t> budgets(most_points);
-  for (std::size_t at = 0; at < most_points; ++at) {
-    budgets[at] = rises[at * (rises.size() - 1) / (most_points - 1)];
+  if (rises.size() <= most_budgets) return rises;
+  std::vector<std::int64_t> budgets(most_budgets);
+  for (std::size_t at = 0; at < most_budgets; ++at) {
+    budgets[at] = rises[at * (rises.size() - 1) / (most_budgets - 1)];
   }
   return budgets;
 }

@@ -28,7 +28,7 @@ std::size_t cases_in(const std::vector<Cases>& sets) {
   return count;
 }
 
-std::string points(double margin) { return fmt::format("±{:.1f} points", 100 * margin); }
+std::string plus_or_minus(double margin) { return fmt::format("±{:.1f} points", 100 * margin); }
 
 void conclude(const Audit& audit, Page& page) {
   const std::string subject =
@@ -162,10 +162,11 @@ void tell_reach(const Reach& reach, const Findings& out) {
       "Size: on {}{}, an accuracy would read {}, or {}{}. A margin of {} takes {}. The recall of "
       "\"{}\", the rarest label there, is known to {}.",
       reach.scored_on == "all" ? "" : "the " + reach.scored_on + " split's ",
-      size(reach.cases, reach.units), percent(reach.interval), points(margin_of(reach.interval)),
-      grouped ? ", if a group is right or wrong as a whole" : "", points(reach.wanted_margin),
-      size(reach.cases_needed, reach.units_needed), reach.rarest_label,
-      points(margin_of(reach.rarest_interval))));
+      size(reach.cases, reach.units), percent(reach.interval),
+      plus_or_minus(margin_of(reach.interval)),
+      grouped ? ", if a group is right or wrong as a whole" : "",
+      plus_or_minus(reach.wanted_margin), size(reach.cases_needed, reach.units_needed),
+      reach.rarest_label, plus_or_minus(margin_of(reach.rarest_interval))));
 }
 
 }  // namespace

@@ -98,7 +98,7 @@ void render_recommended(const CascadeStudy& study, Page& page) {
   }
 }
 
-Json point_json(const CascadePoint& point, const CascadeStudy& study) {
+Json cascade_point_json(const CascadePoint& point, const CascadeStudy& study) {
   Json stages = Json::array();
   double passed_on = 0;
   for (std::size_t at = 0; at < point.stages.size(); ++at) {
@@ -151,9 +151,9 @@ void to_json(Json& json, const CascadeReport& report) {
   }
   json["best_alone"] = study.runs[frontier.best_alone].classifier;
   for (const CascadePoint& point : frontier.points) {
-    json["frontier"].push_back(point_json(point, study));
+    json["frontier"].push_back(cascade_point_json(point, study));
   }
-  json["recommended"] = point_json(frontier.recommended, study);
+  json["recommended"] = cascade_point_json(frontier.recommended, study);
   json["config"] = {
       {"name", report.entry.name}, {"toml", report.entry.toml}, {"to_do", report.entry.to_do}};
 }

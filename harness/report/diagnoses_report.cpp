@@ -7,6 +7,7 @@
 #include <map>
 
 #include "harness/flaky/jobs/scan_file.h"
+#include "harness/report/verdict_wording.h"
 #include "support/text.h"
 
 namespace assay {
@@ -14,7 +15,6 @@ namespace {
 
 constexpr std::size_t jobs_shown = 10;
 constexpr std::size_t quotes_shown = 2;
-constexpr std::size_t longest_quote = 200;
 constexpr std::size_t short_sha = 7;
 
 std::map<std::string, std::size_t> count_causes(const Scan& scan) {
@@ -27,12 +27,7 @@ std::map<std::string, std::size_t> count_causes(const Scan& scan) {
 
 std::string headline(const Diagnosis& diagnosis) {
   if (!diagnosis.error.empty()) return "no cause, since " + diagnosis.error;
-  if (!diagnosis.confidence) return diagnosis.label;
-  if (diagnosis.raw_label == diagnosis.label) {
-    return fmt::format("{} (confidence {:.2f})", diagnosis.label, *diagnosis.confidence);
-  }
-  return fmt::format("{} ({} at {:.2f}, under the floor)", diagnosis.label, diagnosis.raw_label,
-                     *diagnosis.confidence);
+  return label_headline(diagnosis.label, diagnosis.raw_label, diagnosis.confidence);
 }
 
 void render_job(const FailedJob& job, Page& page) {
@@ -41,15 +36,8 @@ void render_job(const FailedJob& job, Page& page) {
   page.paragraph(fmt::format("{} / {} at {}: {}", job.workflow, job.job,
                              utf8_prefix(job.sha, short_sha), headline(diagnosis)),
                  diagnosis.error.empty() ? Tone::strong : Tone::faint);
-  for (std::size_t at = 0; at < std::min(diagnosis.citations.size(), quotes_shown); ++at) {
-    const std::string quote = squeeze_space(diagnosis.citations[at]);
-    page.paragraph(fmt::format("> {}", utf8_prefix(quote, longest_quote)), Tone::faint, 2);
-  }
-  if (const std::size_t dropped = diagnosis.dropped_citations.size(); dropped > 0) {
-    page.paragraph(counted(dropped, "quote") + " dropped: not in the log", Tone::bad, 2);
-  }
-  if (!diagnosis.mitigation.empty())
-    page.paragraph("What to do: " + diagnosis.mitigation, Tone::plain, 2);
+  render_grounds(diagnosis.citations, quotes_shown, diagnosis.dropped_citations.size(),
+                 diagnosis.mitigation, page);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace assay {
 namespace {
 
 constexpr int height = 9;
-constexpr std::size_t room = 88;
+constexpr std::size_t chart_width = 88;
 constexpr std::size_t widest_column = 4;
 
 // The weightiest first: a column has room for one.
@@ -54,9 +54,9 @@ void add_line(std::string line, Page& page) {
 }  // namespace
 
 void render_history_chart(const Timeline& timeline, Page& page) {
-  const std::size_t runs_each = (timeline.points.size() + room - 1) / room;
+  const std::size_t runs_each = (timeline.points.size() + chart_width - 1) / chart_width;
   const std::vector<ChartColumn> columns = columns_of(timeline, runs_each);
-  const std::size_t width = std::min(widest_column, room / columns.size());
+  const std::size_t width = std::min(widest_column, chart_width / columns.size());
   const std::string padding(width - 1, ' ');
   double least = 1;
   double most = 0;

@@ -19,13 +19,13 @@ namespace {
 constexpr std::size_t widest_unwrapped_name = 32;
 constexpr const char* tied_mark = R"($^\dagger$)";
 constexpr const char* untested_mark = R"($^\ddagger$)";
-constexpr const char* absent = "--";
+constexpr const char* dash = "--";
 
 std::string bold_if(bool best, const std::string& latex) {
   return best ? R"(\textbf{)" + latex + "}" : latex;
 }
 
-std::string points(double share) {
+std::string unitless_percent(double share) {
   std::string text = percent(share);
   text.pop_back();  // The column's title has the sign.
   return text;
@@ -38,7 +38,7 @@ std::string with_interval(const Estimate& figure, std::string (*write)(double), 
                      write(figure.low), write(figure.high));
 }
 
-std::string describe_cases(const RunSummary& run) {
+std::string caption_cases(const RunSummary& run) {
   const Figures& figures = run.figures;
   std::string size = "$n$ = " + counted(figures.cases, "case");
   if (figures.units < figures.cases) size += " in " + counted(figures.units, "group");
@@ -110,7 +110,7 @@ class LatexLeaderboard {
         runs_, [](const RunSummary* run) { return run->source.record.has_value(); });
     std::set<std::string> descriptions;
     for (const RunSummary* run : runs_) {
-      if (run->source.record || !named || untested_) descriptions.insert(describe_cases(*run));
+      if (run->source.record || !named || untested_) descriptions.insert(caption_cases(*run));
     }
     return join(std::vector(descriptions.begin(), descriptions.end()), "; and on ");
   }
@@ -142,17 +142,17 @@ class LatexLeaderboard {
     const double best_accuracy = runs_.front()->figures.accuracy.value;
     std::vector<std::string> row{name_cell(run)};
     if (sizes_differ_) row.push_back(with_commas(figures.cases));
-    row.push_back(
-        with_interval(figures.accuracy, points, rivals && figures.accuracy.value == best_accuracy));
+    row.push_back(with_interval(figures.accuracy, unitless_percent,
+                                rivals && figures.accuracy.value == best_accuracy));
     row.push_back(
         with_interval(figures.macro_f1, thousandths, rivals && figures.macro_f1.value == best_f1_));
     const std::optional<double>& ece = figures.calibration.ece;
-    if (calibrated_) row.push_back(ece ? decimal(ece) : absent);
+    if (calibrated_) row.push_back(ece ? decimal(ece) : dash);
     row.push_back(with_commas(figures.errors));
     const std::optional<double>& cost = run.totals.usage.full_cost_usd;
-    if (costs_) row.push_back(cost ? latex_text(dollars(cost)) : absent);
+    if (costs_) row.push_back(cost ? latex_text(dollars(cost)) : dash);
     const std::optional<Latency>& latency = run.totals.latency;
-    if (timed_) row.push_back(latency ? duration(latency->median) : absent);
+    if (timed_) row.push_back(latency ? duration(latency->median) : dash);
     return row;
   }
 

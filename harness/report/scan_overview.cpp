@@ -11,7 +11,7 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t rows_shown = 15;
+constexpr std::size_t overview_rows = 15;
 
 std::string with_share(std::size_t part, std::size_t whole) {
   return fmt::format("{} ({})", with_commas(part),
@@ -33,10 +33,10 @@ std::vector<Cell> costs_row(Cell name, const CiCosts& costs) {
 void show_start(const std::string& title, Table table, Page& page) {
   const std::size_t rows = table.rows.size();
   if (rows == 0) return;
-  table.rows.resize(std::min(rows, rows_shown));
+  table.rows.resize(std::min(rows, overview_rows));
   page.titled_table(title, table);
-  if (rows > rows_shown)
-    page.paragraph(fmt::format("and {} more in the scan file", rows - rows_shown), Tone::faint);
+  if (rows > overview_rows)
+    page.paragraph(fmt::format("and {} more in the scan file", rows - overview_rows), Tone::faint);
 }
 
 void show_costs(const ScanSummary& summary, Page& page) {

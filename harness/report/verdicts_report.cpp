@@ -2,14 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "harness/report/verdict_wording.h"
 #include "support/json_optional.h"
-#include "support/text.h"
 
 namespace assay {
 namespace {
 
 constexpr std::size_t most_quotes_shown = 5;
-constexpr std::size_t longest_quote_shown = 300;
 
 std::string mitigation_for(const Prediction& verdict, const Task& task) {
   const Label* label = task.find_label(verdict.predicted);
@@ -18,12 +17,8 @@ std::string mitigation_for(const Prediction& verdict, const Task& task) {
 
 std::string headline(const Prediction& verdict, const Task& task) {
   if (verdict.error) return fmt::format("no verdict ({})", verdict.error->message);
-  if (!verdict.confidence) return verdict.predicted;
-  if (verdict.raw_predicted.empty() || verdict.raw_predicted == verdict.predicted) {
-    return fmt::format("{} (confidence {:.2f})", verdict.predicted, *verdict.confidence);
-  }
-  return fmt::format("{} ({} at {:.2f}, under the floor of {})", verdict.predicted,
-                     verdict.raw_predicted, *verdict.confidence, task.min_confidence);
+  return label_headline(verdict.predicted, verdict.raw_predicted, verdict.confidence,
+                        task.min_confidence);
 }
 
 }  // namespace
@@ -34,20 +29,8 @@ void render(const Classified& classified, Page& page) {
     page.paragraph(fmt::format("{}: {}", verdict.id, headline(verdict, classified.task)),
                    verdict.error ? Tone::bad : Tone::strong);
     page.paragraph(verdict.explanation, Tone::plain, 2);
-    for (std::size_t at = 0; at < std::min(verdict.citations.size(), most_quotes_shown); ++at) {
-      const std::string quote = squeeze_space(verdict.citations[at]);
-      page.paragraph(fmt::format("> {}{}", utf8_prefix(quote, longest_quote_shown),
-                                 quote.size() > longest_quote_shown ? "…" : ""),
-                     Tone::faint, 2);
-    }
-    if (!verdict.dropped_citations.empty()) {
-      page.paragraph(
-          counted(verdict.dropped_citations.size(), "quote") + " dropped: not in the text",
-          Tone::bad, 2);
-    }
-    if (const std::string mend = mitigation_for(verdict, classified.task); !mend.empty()) {
-      page.paragraph("What to do: " + mend, Tone::plain, 2);
-    }
+    render_grounds(verdict.citations, most_quotes_shown, verdict.dropped_citations.size(),
+                   mitigation_for(verdict, classified.task), page);
   }
   page.gap();
   page.paragraph(fmt::format("Classified by {}.", classified.classifier), Tone::faint);

@@ -14,7 +14,7 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t most_slice_values = 1000;
+constexpr std::size_t most_split_values = 1000;
 
 template <typename MayLearn>
 Fold fold_of(Cases held_out, const Cases& training, MayLearn may_learn) {
@@ -81,7 +81,7 @@ std::vector<Fold> folds_by_slice(const Cases& scored, const Cases& training,
   const auto value_of = [&](const Case& item) { return column_value(item, column).value_or(""); };
   std::map<std::string, Cases> by_value;
   for (const Case* item : scored) by_value[value_of(*item)].push_back(item);
-  if (by_value.size() > most_slice_values) {
+  if (by_value.size() > most_split_values) {
     throw Error(fmt::format("--split-by {}: {} values would each need a training", key,
                             with_commas(by_value.size())),
                 {"name that column \"group\", and use --folds"});

@@ -14,7 +14,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr std::int64_t day = 86'400;
+constexpr std::int64_t day_seconds = 86'400;
 
 std::vector<std::string> each(const Json& list, const char* key) {
   std::vector<std::string> values;
@@ -65,7 +65,7 @@ TEST_F(CiRerun, WithoutApplyItOnlyPrintsItsPlan) {
   add_failure();
   add_failure();
   add_failure({.workflow = "Deploy site", .workflow_id = 2});
-  add_failure({.age = 31 * day});
+  add_failure({.age = 31 * day_seconds});
   add_failure({.attempts = {{{{"test", "failure"}}}, {{{"test", "failure"}}}}});
   const Json before = scan();
   github.forget_requests();
@@ -245,8 +245,8 @@ TEST_F(CiRerun, FromAScanToAModelThatAnswersForANewFailure) {
                         "java.net.SocketTimeoutException: Connection timed out\n"};
   const StagedJob fault{"test", "failure", 200, 0, "Cart.java:12: error: cannot find symbol\n"};
   for (int at = 0; at < 12; ++at) {
-    add_failure({.attempts = {{{noise}}, {{{"test"}}}}, .age = (3 + at) * day});
-    add_failure({.attempts = {{{fault}}}, .age = (3 + at) * day});
+    add_failure({.attempts = {{{noise}}, {{{"test"}}}}, .age = (3 + at) * day_seconds});
+    add_failure({.attempts = {{{fault}}}, .age = (3 + at) * day_seconds});
   }
   EXPECT_EQ(scan()["flaky"].size(), 12);
   program.json(applying({"--max-reruns", "3"}));
@@ -268,7 +268,7 @@ TEST_F(CiRerun, FromAScanToAModelThatAnswersForANewFailure) {
     EXPECT_EQ(run["accuracy"]["value"], 1) << run["classifier"];
   program.json({"train", "cases.jsonl", "-c", "knn:lexical", "-o", "flaky.model"});
 
-  add_failure({.attempts = {{{noise}}}, .age = 2 * day});
+  add_failure({.attempts = {{{noise}}}, .age = 2 * day_seconds});
   add_failure({.attempts = {{{fault}}}});
   program.run({"ci", "scan", "--repo", GitHubServer::repository, "--days", "60", "--all-logs", "-o",
                "scan.json"});

@@ -10,7 +10,7 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string refusal(const Program& assay, const Arguments& arguments) {
+std::string refusal_of(const Program& assay, const Arguments& arguments) {
   const Finished finished = assay.run(arguments);
   return finished.status == 2 ? finished.err : "not refused";
 }
@@ -32,14 +32,15 @@ TEST(CorpusSplit, NeverWritesOverItsInputOrLeavesAStalePart) {
   std::filesystem::create_symlink("d/train.jsonl", assay.path() / "link.jsonl");
   for (const char* input : {"d", "d/train.jsonl"}) {
     for (const char* output : {"d", "d/../d/train.jsonl", "link.jsonl"}) {
-      EXPECT_THAT(refusal(assay, {"corpus", "split", input, "-o", output, "--force"}),
+      EXPECT_THAT(refusal_of(assay, {"corpus", "split", input, "-o", output, "--force"}),
                   testing::ContainsRegex("never written over|inside the corpus"));
     }
   }
-  EXPECT_THAT(refusal(assay, {"corpus", "split", "d", "-o", "d/cases.csv"}), HasSubstr("inside"));
+  EXPECT_THAT(refusal_of(assay, {"corpus", "split", "d", "-o", "d/cases.csv"}),
+              HasSubstr("inside"));
   EXPECT_EQ(assay.read("d/train.jsonl"), before);
   assay.json({"corpus", "split", "d", "--validation", "0.1", "-o", "out"});
-  EXPECT_THAT(refusal(assay, {"corpus", "split", "d", "-o", "out"}), HasSubstr("--force"));
+  EXPECT_THAT(refusal_of(assay, {"corpus", "split", "d", "-o", "out"}), HasSubstr("--force"));
   assay.json({"corpus", "split", "d", "-o", "out", "--force"});
   EXPECT_FALSE(std::filesystem::exists(assay.path() / "out/validation.jsonl"));
 }
@@ -52,9 +53,9 @@ TEST(CorpusSplit, WarnsOfALabelThatCannotBeSplitAndRefusesWhatLeavesNoTraining) 
   assay.write_rows("c.jsonl", rows);
   EXPECT_THAT(assay.run({"corpus", "split", "c.jsonl", "-o", "s.csv"}).err,
               HasSubstr("test has no case of: rare"));
-  EXPECT_THAT(refusal(assay, {"corpus", "split", "c.jsonl", "--test", "32"}),
+  EXPECT_THAT(refusal_of(assay, {"corpus", "split", "c.jsonl", "--test", "32"}),
               HasSubstr("nothing to train on"));
-  EXPECT_THAT(refusal(assay, {"corpus", "split", "c.jsonl", "--test", "1.5"}),
+  EXPECT_THAT(refusal_of(assay, {"corpus", "split", "c.jsonl", "--test", "1.5"}),
               HasSubstr("0.2 or 20%"));
 }
 
@@ -139,9 +140,10 @@ TEST(CorpusExport, FiltersCapsAndSamples) {
   EXPECT_EQ(exported({"--per-label", "4"})["cases"], 12);
   EXPECT_EQ(exported({"--limit", "13"})["cases"], 13);
   EXPECT_EQ(exported({"--limit", "13", "--whole-groups"})["cases"], 12);
-  EXPECT_THAT(refusal(assay, {"corpus", "export", "c.jsonl", "--label", "refnud"}),
+  EXPECT_THAT(refusal_of(assay, {"corpus", "export", "c.jsonl", "--label", "refnud"}),
               HasSubstr("refund"));
-  EXPECT_THAT(refusal(assay, {"corpus", "export", "c.jsonl", "-o", "c.xlsx"}), HasSubstr(".csv"));
+  EXPECT_THAT(refusal_of(assay, {"corpus", "export", "c.jsonl", "-o", "c.xlsx"}),
+              HasSubstr(".csv"));
 }
 
 TEST(CorpusExport, ALogInAFileGivesTheSameExcerptAfterATripThroughCsv) {
@@ -200,8 +202,8 @@ TEST(Corrections, ThatAreStaleUnknownOrAtOddsWriteNothing) {
   assay.write_rows("c.jsonl", tickets(6));
   const auto refused = [&](const std::string& rows, const char* output = "out.csv") {
     assay.write("fix.csv", "id,label,was\nt0,refund,billing\n" + rows);
-    return refusal(assay,
-                   {"corpus", "export", "c.jsonl", "--corrections", "fix.csv", "-o", output});
+    return refusal_of(assay,
+                      {"corpus", "export", "c.jsonl", "--corrections", "fix.csv", "-o", output});
   };
   EXPECT_THAT(refused("t1,refund,billing\n"),
               HasSubstr(R"(fix.csv:3: case "t1" has the label "delivery")"));

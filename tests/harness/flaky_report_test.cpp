@@ -17,7 +17,7 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
 
-constexpr double day = 86400;
+constexpr double a_day = 86400;
 constexpr double march = 1'772'323'200;  // 2026-03-01.
 constexpr const char* reset = "npm error code ECONNRESET\n";
 constexpr const char* cart = "FAILED tests/test_cart.py::test_total - assert 3 == 4\n";
@@ -71,18 +71,18 @@ class FlakyScan : public testing::Test {
   FlakyScan() {
     scan.summary.repository = GitHubServer::repository;
     scan.summary.since = march;
-    scan.summary.until = march + 14 * day;
+    scan.summary.until = march + 14 * a_day;
     for (int at = 0; at < 140; ++at) {
       Build& build = scan.builds.emplace_back();
       build.workflow = "CI";
-      build.created = march + at * day / 10;
+      build.created = march + at * a_day / 10;
     }
   }
 
   FailedJob& flake(double days, const std::string& log, const std::string& name = "test",
                    double waiting = 600) {
     FailedJob& job = scan.flaky.emplace_back();
-    const double start = march + days * day;
+    const double start = march + days * a_day;
     job.workflow = "CI";
     job.job = name;
     job.sha = "c" + std::to_string(days);
@@ -160,7 +160,7 @@ TEST_F(FlakyScan, TakesTheTrendFromHalvesAPeriodOrAnEarlierScan) {
 
   // The earlier scan overlaps this one, and what both hold counts once.
   write_scan(program.path() / "old.json", scan);
-  scan.summary.since = march + 7 * day;
+  scan.summary.since = march + 7 * a_day;
   scan.flaky.erase(scan.flaky.begin(), scan.flaky.begin() + 3);
   scan.builds.erase(scan.builds.begin(), scan.builds.begin() + 70);
   EXPECT_EQ(report({"--previous", "old.json"})["groups"], week["groups"]);

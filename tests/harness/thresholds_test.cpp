@@ -20,7 +20,7 @@ Json answer(int id, bool right, const Json& confidence) {
           {"confidence", confidence}};
 }
 
-Rows answers(int count, const std::function<Json(int)>& row_of) {
+Rows answer_rows(int count, const std::function<Json(int)>& row_of) {
   Rows rows;
   for (int at = 0; at < count; ++at) rows.push_back(row_of(at));
   return rows;
@@ -57,7 +57,8 @@ TEST_F(Thresholds, CoverageKeepsTiesTogetherJudgesTheRawLabelAndNeverCoversError
 
 TEST_F(Thresholds, TheFloorForAnHonestClassifierIsWhereTheoryPutsIt) {
   // Confidences are uniform, so those over f are right (1 + f) / 2 of the time.
-  const Json found = score(answers(6000, honest_answer), {"--target-accuracy", "0.9"})["threshold"];
+  const Json found =
+      score(answer_rows(6000, honest_answer), {"--target-accuracy", "0.9"})["threshold"];
   EXPECT_NEAR(found["floor"], 0.8, 0.05);
   EXPECT_NEAR(found["held_out"]["accuracy"]["value"], 0.9, 0.04);
   EXPECT_GT(found["with_margin"]["floor"], found["floor"]);
@@ -65,21 +66,21 @@ TEST_F(Thresholds, TheFloorForAnHonestClassifierIsWhereTheoryPutsIt) {
 }
 
 TEST_F(Thresholds, SaysSoWhenNoFloorReachesTheTarget) {
-  const Rows rows = answers(400, [](int at) { return answer(at, at % 2 == 0, chance(at, 3)); });
+  const Rows rows = answer_rows(400, [](int at) { return answer(at, at % 2 == 0, chance(at, 3)); });
   EXPECT_TRUE(score(rows, {"--target-accuracy", "0.99"})["threshold"]["floor"].is_null());
   EXPECT_THAT(assay.run({"score", "p.jsonl", "--target-accuracy", "0.99", "--brief"}).out,
               HasSubstr("No floor reaches 99.0%"));
 }
 
 TEST_F(Thresholds, AGroupStaysOnOneSide) {
-  Rows rows = answers(101, honest_answer);
+  Rows rows = answer_rows(101, honest_answer);
   for (int at = 1; at < 101; ++at) rows[at]["group"] = "g";
   EXPECT_THAT(score(rows, {"--target-accuracy", "0.5"})["threshold"]["n_held_out"].get<int>(),
               testing::AnyOf(1, 100));
 }
 
 TEST_F(Thresholds, RecalibrationMendsOverconfidence) {
-  const Rows rows = answers(1000, [](int at) { return answer(at, at % 4 != 0, 0.9); });
+  const Rows rows = answer_rows(1000, [](int at) { return answer(at, at % 4 != 0, 0.9); });
   const Json found = score(rows, {"--recalibrate"})["recalibration"];
   EXPECT_NEAR(found["stated"]["ece"], 0.15, 1e-9);
   EXPECT_NEAR(found["temperature"]["value"], 2, 0.01);  // Odds of 9 to 1, and the truth 3 to 1.
@@ -90,7 +91,7 @@ TEST_F(Thresholds, RecalibrationMendsOverconfidence) {
 }
 
 TEST_F(Thresholds, RecalibrationScalesWholeProbabilities) {
-  Rows rows = answers(900, [](int at) { return answer(at, true, 0.8); });
+  Rows rows = answer_rows(900, [](int at) { return answer(at, true, 0.8); });
   for (int at = 0; at < 900; ++at) {
     rows[at]["label"] = std::string(1, "aaaabc"[at % 6]);
     rows[at]["probabilities"] = {{"a", 0.8}, {"b", 0.1}, {"c", 0.1}};
@@ -102,8 +103,8 @@ TEST_F(Thresholds, RecalibrationScalesWholeProbabilities) {
 
 TEST_F(Thresholds, NoFigureDependsOnTheOrderOfRowsWithIdsOrWithout) {
   for (const bool with_ids : {true, false}) {
-    Rows cheap = answers(500, honest_answer);
-    Rows dear = answers(500, [](int at) { return answer(at, chance(at, 4) < 0.8, nullptr); });
+    Rows cheap = answer_rows(500, honest_answer);
+    Rows dear = answer_rows(500, [](int at) { return answer(at, chance(at, 4) < 0.8, nullptr); });
     for (int at = 0; at < 500 && !with_ids; ++at) {
       cheap[at].erase("id");
       dear[at].erase("id");
@@ -139,10 +140,10 @@ TEST(RoundestFloor, SeparatesAnyTwoConfidences) {
 }
 
 TEST_F(Thresholds, ACascadePassesOnDoubtsAbstentionsAndFailuresAtTheirFullCost) {
-  Rows cheap = answers(200, [](int at) { return answer(at, at >= 40, at >= 40 ? 0.9 : 0.4); });
+  Rows cheap = answer_rows(200, [](int at) { return answer(at, at >= 40, at >= 40 ? 0.9 : 0.4); });
   cheap[50] = {{"id", "c50"}, {"label", "a"}, {"error", "down"}};
   cheap[51] = {{"id", "c51"}, {"label", "a"}, {"predicted", "(abstain)"}};
-  Rows dear = answers(200, [](int at) { return answer(at, true, nullptr); });
+  Rows dear = answer_rows(200, [](int at) { return answer(at, true, nullptr); });
   for (int at = 0; at < 200; ++at) {
     cheap[at]["usage"] = {{"requests", 1}, {"cost_usd", 0.001}};
     dear[at]["usage"] = {
@@ -161,7 +162,7 @@ TEST_F(Thresholds, TheHeldOutFrontierGivesNoCreditForLuck) {
   double chosen_on = 0;
   for (int trial = 0; trial < 10; ++trial) {
     const auto coin = [&](int stream) {
-      return answers(200, [&](int at) {
+      return answer_rows(200, [&](int at) {
         return answer(at, chance(at, stream + trial) < 0.5, chance(at, stream + trial + 50));
       });
     };

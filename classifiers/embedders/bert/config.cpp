@@ -10,7 +10,7 @@
 namespace assay {
 namespace {
 
-constexpr const char* mend = "restore the config.json that came with the model";
+constexpr const char* config_mend = "restore the config.json that came with the model";
 
 // A setting that is absent has BERT's value.
 void require(const Json& config, const char* key, const Json& wanted, const Place& place) {
@@ -36,7 +36,8 @@ BertConfig read_bert_config(const Path& path) {
   const auto count = [&](const char* key, std::size_t most) {
     const Json& value = member_of(config, key);
     if (value.is_number_unsigned() && value >= 1 && value <= most) return value.get<std::size_t>();
-    throw Error(place, fmt::format("{} must be a whole number from 1 to {}", key, most), {mend});
+    throw Error(place, fmt::format("{} must be a whole number from 1 to {}", key, most),
+                {config_mend});
   };
   const auto has = [&](const char* key) { return !member_of(config, key).is_null(); };
   BertConfig read{.layers = count("num_hidden_layers", 1024),
@@ -48,12 +49,12 @@ BertConfig read_bert_config(const Path& path) {
                   .token_types = has("type_vocab_size") ? count("type_vocab_size", 1024) : 2,
                   .epsilon = 1e-12F};
   if (read.width % read.heads != 0) {
-    throw Error(place, "hidden_size must be a multiple of num_attention_heads", {mend});
+    throw Error(place, "hidden_size must be a multiple of num_attention_heads", {config_mend});
   }
   if (has("layer_norm_eps")) {
     const Json& epsilon = member_of(config, "layer_norm_eps");
     if (!epsilon.is_number() || epsilon < 0 || epsilon > 1) {
-      throw Error(place, "layer_norm_eps must be a number from 0 to 1", {mend});
+      throw Error(place, "layer_norm_eps must be a number from 0 to 1", {config_mend});
     }
     read.epsilon = epsilon.get<float>();
   }

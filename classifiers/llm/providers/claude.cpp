@@ -37,7 +37,7 @@ void add_prompt(const Chat& chat, const ChatSettings& settings, bool caches, Jso
   }
 }
 
-Json request(const Chat& chat, const ChatSettings& settings, const Concessions& left_out) {
+Json claude_request(const Chat& chat, const ChatSettings& settings, const Concessions& left_out) {
   Json body{{"model", settings.model}, {"max_tokens", settings.max_tokens}};
   add_prompt(chat, settings, chat.system_is_shared && !left_out.contains("cache_control"), body);
   if (!settings.labels.empty() && !left_out.contains("schema")) {
@@ -53,7 +53,7 @@ Json request(const Chat& chat, const ChatSettings& settings, const Concessions& 
   return body;
 }
 
-std::optional<Reply> read(const Json& body) {
+std::optional<Reply> read_claude_reply(const Json& body) {
   const Json& usage = member_of(body, "usage");
   const std::string reason = text_in(body, "stop_reason");
   Reply reply{.stop = reason == "refusal"                                 ? Reply::Stop::refusal
@@ -80,8 +80,8 @@ Provider claude_provider() {
           .has_logprobs = false,
           .own_settings = {"effort", "batch"},
           .endpoint = anthropic_endpoint,
-          .request = request,
-          .read = read,
+          .request = claude_request,
+          .read = read_claude_reply,
           .unknown_model_mend = [](const std::string&) {
             return std::string("check the model's name, such as claude:claude-haiku-5-5");
           }};

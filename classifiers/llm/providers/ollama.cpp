@@ -22,7 +22,7 @@ Json bounded_schema(const std::vector<std::string>& labels) {
   return schema;
 }
 
-Json request(const Chat& chat, const ChatSettings& settings, const Concessions& left_out) {
+Json ollama_request(const Chat& chat, const ChatSettings& settings, const Concessions& left_out) {
   // Without the last two, Ollama drops the start of a long prompt and says nothing.
   Json body{{"model", settings.model},
             {"messages", messages_with_system(chat)},
@@ -44,7 +44,7 @@ Json request(const Chat& chat, const ChatSettings& settings, const Concessions& 
   return body;
 }
 
-std::optional<Reply> read(const Json& body) {
+std::optional<Reply> read_ollama_reply(const Json& body) {
   if (member_of(body, "done") != true) return std::nullopt;
   const bool cut_off = text_in(body, "done_reason") == "length";
   return Reply{.text = text_in(body.at("message"), "content"),
@@ -68,8 +68,8 @@ Provider ollama_provider() {
           .own_settings = {"think", "num_ctx"},
           .endpoint = ollama_endpoint,
           .look_up = look_up,
-          .request = request,
-          .read = read,
+          .request = ollama_request,
+          .read = read_ollama_reply,
           .unknown_model_mend = ollama_pull_hint};
 }
 

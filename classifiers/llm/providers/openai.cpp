@@ -12,7 +12,7 @@ Json response_format(const ChatSettings& settings, const Concessions& left_out) 
            {{"name", "verdict"}, {"strict", true}, {"schema", verdict_schema(settings.labels)}}}};
 }
 
-Json request(const Chat& chat, const ChatSettings& settings, const Concessions& left_out) {
+Json openai_request(const Chat& chat, const ChatSettings& settings, const Concessions& left_out) {
   Json body{{"model", settings.model}, {"messages", messages_with_system(chat)}};
   // The older name first: a server that wants the newer one says so, but some that lack it ignore
   // it.
@@ -31,7 +31,7 @@ Json request(const Chat& chat, const ChatSettings& settings, const Concessions& 
   return body;
 }
 
-std::optional<Reply> read(const Json& body) {
+std::optional<Reply> read_openai_reply(const Json& body) {
   const Json& choice = body.at("choices").at(0);
   const Json& message = choice.at("message");
   const Json& usage = member_of(body, "usage");
@@ -68,8 +68,8 @@ Provider openai_provider() {
           .temperature = 0,
           .own_settings = {"effort"},
           .endpoint = openai_endpoint,
-          .request = request,
-          .read = read,
+          .request = openai_request,
+          .read = read_openai_reply,
           .unknown_model_mend = [](const std::string&) {
             return std::string("check the model's name, and that the address ends in /v1");
           }};

@@ -62,17 +62,17 @@ ShareKey cause_key(const FailedJob& job) {
 }
 
 std::vector<FlakeDay> days_of(const Flakes& flakes, TimeSpan period) {
-  const double last = std::ceil(period.until / day_length) - 1;
-  const double first = std::clamp(std::floor(period.since / day_length), last - most_days, last);
+  const double last = std::ceil(period.until / seconds_a_day) - 1;
+  const double first = std::clamp(std::floor(period.since / seconds_a_day), last - most_days, last);
   std::vector<Flakes> parts(static_cast<std::size_t>(last - first) + 1);
   for (const FailedJob* job : flakes) {
-    const double day = std::clamp(std::floor(failure_time(*job) / day_length), first, last);
+    const double day = std::clamp(std::floor(failure_time(*job) / seconds_a_day), first, last);
     parts[static_cast<std::size_t>(day - first)].push_back(job);
   }
   std::vector<FlakeDay> days;
   days.reserve(parts.size());
   for (const Flakes& part : parts) {
-    days.push_back({(first + static_cast<double>(days.size())) * day_length, cost_of(part)});
+    days.push_back({(first + static_cast<double>(days.size())) * seconds_a_day, cost_of(part)});
   }
   return days;
 }

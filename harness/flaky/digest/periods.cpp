@@ -79,7 +79,7 @@ ScanPeriods periods_of(const Scan& scan, const FlakyReportOptions& options) {
     if (!old.partial.empty()) periods.no_trend = "the previous scan is partial";
     if (old.since >= since) periods.no_trend = "the previous scan starts no earlier than this one";
   } else if (options.period_days) {
-    const double length = *options.period_days * day_length;
+    const double length = *options.period_days * seconds_a_day;
     const double start = std::max(since, until - length);
     periods.basis = TrendBasis::period;
     periods.shown = periods.after = stretch_of(scan, {start, until});

@@ -9,10 +9,9 @@
 
 #include "harness/flaky/digest/flake_groups.h"
 #include "harness/flaky/digest/trend.h"
+#include "support/timestamp.h"
 
 namespace assay {
-
-constexpr double day_length = 86400;
 
 struct TimeSpan {
   double since = 0;

@@ -92,23 +92,23 @@ bool covers(const FailureSignature& a, const FailureSignature& b) {
 }  // namespace
 
 FailureSignature signature_of(std::string_view excerpt) {
-  std::vector<LogLine> lines = possible_causes(lines_of_log(excerpt));
-  std::erase_if(lines, [](const LogLine& line) { return line.text.starts_with("[... "); });
-  const auto tells = [](const LogLine& line) {
+  std::vector<ExcerptLine> lines = possible_causes(lines_of_log(excerpt));
+  std::erase_if(lines, [](const ExcerptLine& line) { return line.text.starts_with("[... "); });
+  const auto tells = [](const ExcerptLine& line) {
     return is_specific(line.signal) && !is_boilerplate(line.text);
   };
   FailureSignature signature;
   signature.names_an_error = std::ranges::any_of(lines, tells);
   if (signature.names_an_error) {
-    std::erase_if(lines, [&](const LogLine& line) { return !tells(line); });
-    std::ranges::stable_sort(lines, std::greater{}, [](const LogLine& line) {
+    std::erase_if(lines, [&](const ExcerptLine& line) { return !tells(line); });
+    std::ranges::stable_sort(lines, std::greater{}, [](const ExcerptLine& line) {
       return std::pair(names_a_test(line.text), line.signal);
     });
   } else if (lines.size() > last_lines) {
     lines.erase(lines.begin(), lines.end() - last_lines);
   }
   std::set<std::string> seen;
-  for (const LogLine& line : lines) add_line(signature, seen, line.text);
+  for (const ExcerptLine& line : lines) add_line(signature, seen, line.text);
   signature.names = token_set(std::move(signature.names));
   Sha256 key;
   for (const std::string& text : seen) key.add_field(text);

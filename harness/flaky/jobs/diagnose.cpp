@@ -29,7 +29,7 @@ class LastingFaults {
 
   // Only the lines at a failure count: a passing step may speak of labels or caches too.
   std::optional<std::string> mitigation_for(std::string_view excerpt) const {
-    for (const LogLine& line : lines_at_failures(possible_causes(lines_of_log(excerpt)))) {
+    for (const ExcerptLine& line : lines_at_failures(possible_causes(lines_of_log(excerpt)))) {
       for (std::size_t at = 0; at < patterns_.size(); ++at) {
         const re2::StringPiece text(line.text.data(), line.text.size());
         if (RE2::PartialMatch(text, patterns_[at])) return mitigations_[at];

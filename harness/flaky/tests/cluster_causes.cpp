@@ -15,7 +15,7 @@ namespace assay {
 namespace {
 
 constexpr const char* hosted_model = "claude:claude-haiku-5-5";
-constexpr std::size_t line_bytes = 240;
+constexpr std::size_t quote_bytes = 240;
 
 struct Choice {
   std::optional<Spec> spec;
@@ -33,7 +33,7 @@ Choice choose_classifier() {
 
 std::string one_line(std::string_view text) {
   const std::string line = squeeze_space(text);
-  return line.size() <= line_bytes ? line : std::string(utf8_prefix(line, line_bytes)) + "...";
+  return line.size() <= quote_bytes ? line : std::string(utf8_prefix(line, quote_bytes)) + "...";
 }
 
 Case case_of(const FailureCluster& cluster, const TestHistory& history, const Context& context) {

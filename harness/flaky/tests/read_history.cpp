@@ -16,11 +16,10 @@
 #include "harness/flaky/tests/group_runs.h"
 #include "support/hash.h"
 #include "support/parallel.h"
+#include "support/timestamp.h"
 
 namespace assay {
 namespace {
-
-constexpr double seconds_a_day = 86400;
 
 // Each thread holds a whole document.
 constexpr std::size_t most_threads = 8;

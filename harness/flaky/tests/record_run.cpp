@@ -56,7 +56,7 @@ bool lies_within(const Path& path, const Path& folder) {
   return !way.empty() && *way.begin() != "..";
 }
 
-std::vector<Arrival> read_arrivals(const RecordOptions& options) {
+std::vector<Arrival> read_arrivals(const RunRecording& options) {
   const Path history = fs::weakly_canonical(fs::absolute(options.history));
   std::vector<Arrival> arrivals;
   for (const JunitFile& file : find_junit_files(options.paths)) {
@@ -79,7 +79,7 @@ std::vector<Arrival> read_arrivals(const RecordOptions& options) {
   return arrivals;
 }
 
-void complete_origins(std::vector<Arrival>& arrivals, const RecordOptions& options) {
+void complete_origins(std::vector<Arrival>& arrivals, const RunRecording& options) {
   const Commit here = commit_here();
   double ended = 0;
   for (const Arrival& arrival : arrivals) ended = std::max(ended, arrival.origin.file_time);
@@ -123,7 +123,7 @@ bool is_same_report(const Arrival& arrival, const ReportOrigin& known) {
 using KnownReports = std::multimap<std::string, std::pair<ReportOrigin, Path>>;
 
 // By digest, those in the folders of the arrivals' commits.
-KnownReports known_reports(const std::vector<Arrival>& arrivals, const RecordOptions& options) {
+KnownReports known_reports(const std::vector<Arrival>& arrivals, const RunRecording& options) {
   KnownReports known;
   for (const auto& folder : fs::directory_iterator(options.history)) {
     const std::string name = folder.path().filename().string();
@@ -183,7 +183,7 @@ void file_together(const std::string& name, const std::vector<Arrival*>& arrival
 
 }  // namespace
 
-RecordedRun record_run(const RecordOptions& options) {
+RecordedRun record_run(const RunRecording& options) {
   std::vector<Arrival> arrivals = read_arrivals(options);
   complete_origins(arrivals, options);
   make_folders(options.history);

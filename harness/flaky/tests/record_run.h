@@ -13,7 +13,7 @@
 namespace assay {
 
 // What is not given comes from a report's own sidecar or folder, then from git, then from the CI.
-struct RecordOptions {
+struct RunRecording {
   std::vector<std::string> paths;  // Files, folders and globs: the reports of one run.
   Path history = "test-history";
   std::string commit;
@@ -40,7 +40,7 @@ struct RecordedRun {
 };
 
 // Copies reports into the history, each with a sidecar. If one is broken, none is copied.
-RecordedRun record_run(const RecordOptions& options);
+RecordedRun record_run(const RunRecording& options);
 
 void render(const RecordedRun& run, Page& page);
 void to_json(Json& json, const RecordedRun& run);

@@ -13,9 +13,9 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t name_columns = 160;
+constexpr std::size_t source_columns = 160;
 constexpr std::size_t prose_columns = 800;
-constexpr std::size_t quoted_lines = 3;
+constexpr std::size_t matched_lines_shown = 3;
 constexpr std::size_t closing_bytes = 2000;
 
 std::string record_of(const FlakeMatch& match, const FlakeGroup& flake) {
@@ -27,7 +27,7 @@ std::string record_of(const FlakeMatch& match, const FlakeGroup& flake) {
 }
 
 std::string name_in(const NewFailure& failure) {
-  return fit_middle(printable(failure.source), name_columns);
+  return fit_middle(printable(failure.source), source_columns);
 }
 
 std::string entry_of(const FlakeMatch& match, const FlakeGroup& flake) {
@@ -42,7 +42,7 @@ std::string entry_of(const FlakeMatch& match, const FlakeGroup& flake) {
     if (!mend.empty()) text += fmt::format("- **Mitigation:** {}\n", markdown_text(mend));
   }
   std::vector<std::string> lines = flake.lines;
-  lines.resize(std::min(lines.size(), quoted_lines));
+  lines.resize(std::min(lines.size(), matched_lines_shown));
   return text + "\n" + fenced_block(lines);
 }
 

@@ -8,11 +8,10 @@
 #include "harness/flaky/jobs/cases/changed_functions.h"
 #include "support/parallel.h"
 #include "support/text.h"
+#include "support/timestamp.h"
 
 namespace assay {
 namespace {
-
-constexpr double day_seconds = 86'400;
 
 bool among(std::string_view word, std::string_view words) {
   return !word.empty() && std::ranges::count(split(words, ' '), word) > 0;
@@ -197,7 +196,7 @@ std::size_t add_change_features(std::span<Case> cases, const std::vector<std::st
     if (!commit.ancestry) continue;
     item.features["author_commits_ever"] = commit.ancestry->commits_by_author;
     item.features["project_age_days"] =
-        std::max(0.0, *item.time - commit.ancestry->first_commit_time) / day_seconds;
+        std::max(0.0, *item.time - commit.ancestry->first_commit_time) / seconds_a_day;
   }
   return known;
 }

@@ -8,11 +8,12 @@
 
 #include "harness/flaky/jobs/rerun/rerun_journal.h"
 #include "harness/flaky/jobs/scan.h"
+#include "support/timestamp.h"
 
 namespace assay {
 
 // GitHub's limits on rerunning a run.
-constexpr double rerun_window_seconds = 30 * 86'400;
+constexpr double rerun_window_seconds = 30 * seconds_a_day;
 constexpr int most_run_attempts = 50;
 
 struct RerunBudget {

@@ -143,7 +143,7 @@ std::vector<QuarantineProgress> quarantine_progress(const QuarantineState& state
   const double newest = history.runs.empty() ? 0 : history.runs.back().time;
   double days = 0;
   for (const QuarantineEntry& entry : state) {
-    if (!entry.released) days = std::max(days, (newest - entry.since) / 86400);
+    if (!entry.released) days = std::max(days, (newest - entry.since) / seconds_a_day);
   }
   std::optional<TestHistory> longer;
   if (history.older_runs > 0 && days > options.days) {
