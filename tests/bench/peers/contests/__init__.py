@@ -1,0 +1,1 @@
+"""assay beside the tools that people use today. scripts/benchmark runs it."""
