@@ -80,8 +80,8 @@ Json parse_json(std::string_view text, const Place& start, const Limits& limits)
   }
 }
 
-Json object_in(std::string_view text) {
-  Json json = json_depth(text) <= Limits{}.nesting ? Json::parse(text, nullptr, false) : Json();
+Json object_in(std::string_view text, const Limits& limits) {
+  Json json = json_depth(text) <= limits.nesting ? Json::parse(text, nullptr, false) : Json();
   return json.is_object() ? json : Json();
 }
 

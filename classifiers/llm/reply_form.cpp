@@ -105,7 +105,7 @@ Verdict ReplyForm::read_json(const std::string& text) const {
   Json answer = Json::parse(text, nullptr, false);
   if (answer.is_discarded()) {
     for (const std::string_view span : braced_spans(text)) {
-      Json other = json_depth(span) > nesting ? Json() : Json::parse(span, nullptr, false);
+      Json other = object_in(span, context_.limits);
       const Json* label = value_at(other, label_pointer_);
       if (label == nullptr) continue;
       if (!answer.is_discarded() && *value_at(answer, label_pointer_) != *label) {

@@ -66,7 +66,7 @@ ExitStatus run_ci_report(const CiReportFlags& flags, Invocation& invocation) {
   FlakyReport report = flaky_report(scan, {previous ? &*previous : nullptr, flags.period_days});
   keep_groups(report, flags.groups);
   const std::string text = written_as(form, report, flags);
-  if (text.empty()) console.notice("the period had no flaky job, so the report is empty");
+  if (text.empty()) console.tell("the period had no flaky job, so the report is empty");
   if (to_file) {
     write_atomically(flags.output, text);
     console.show(FilesWritten{{flags.output}});

@@ -21,6 +21,10 @@ struct CiRerunFlags {
   std::optional<double> timeout_seconds;
 };
 
+Notify teller(Invocation& invocation) {
+  return [&](const std::string& news) { invocation.console.tell(news); };
+}
+
 ExitStatus rerun_locally(const CiRerunFlags& flags, Invocation& invocation) {
   if (!flags.choice.workflows.empty()) throw Error("--workflow is for a scan, not a command");
   CommandRerunOptions options = flags.local;
@@ -28,7 +32,7 @@ ExitStatus rerun_locally(const CiRerunFlags& flags, Invocation& invocation) {
   options.min_reruns = std::min(options.min_reruns, flags.budget.reruns_each);
   const Context& context = invocation.context;
   const CommandReruns reruns =
-      flags.apply ? rerun_command(options, flags.budget, context.limits, context.notify)
+      flags.apply ? rerun_command(options, flags.budget, context.limits, teller(invocation))
                   : plan_command_reruns(options, flags.budget);
   invocation.console.show(reruns);
   return !flags.apply || reruns.verdict == "passes" ? ExitStatus::ok : ExitStatus::found;
@@ -70,8 +74,8 @@ ExitStatus rerun_on_github(const CiRerunFlags& flags, Invocation& invocation) {
     pace.wait_seconds = flags.timeout_seconds.value_or(pace.wait_seconds);
     const auto save = [&](const Scan& changed) { write_scan(flags.scan, changed); };
     rerun_jobs(plan, scan, flags.budget, pace,
-               {*client, journal, save, seconds_since_1970, notify, invocation.context.limits,
-                cache_folder()});
+               {*client, journal, save, seconds_since_1970, notify, teller(invocation),
+                invocation.context.limits, cache_folder()});
   }
   invocation.console.show(plan);
   if (count(RerunOutcome::refused) + count(RerunOutcome::under_way) > 0) return ExitStatus::failed;

@@ -63,6 +63,13 @@ void Console::show_json(const std::function<void(Json&)>& fill) {
   write(pretty_json(object));
 }
 
+void Console::tell(const std::string& news) {
+  const std::scoped_lock lock(mutex_);
+  if (quiet) return;
+  erase_bar();
+  write_errors(printable(news) + "\n");
+}
+
 void Console::notice(const std::string& message) {
   const std::scoped_lock lock(mutex_);
   if (quiet || !noticed_.insert(message).second) return;

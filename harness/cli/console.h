@@ -37,6 +37,9 @@ class Console {
   // To standard output, as it is.
   void write(std::string_view text);
 
+  // How the work goes, where that is no warning.
+  void tell(const std::string& news);
+
   // Each message is shown once.
   void notice(const std::string& message);
   void error(const Error& error);

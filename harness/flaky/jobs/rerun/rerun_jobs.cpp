@@ -181,9 +181,9 @@ class Rerunner {
       with_.notify(std::string(error.what()) + "; waiting to see whether the rerun starts");
     }
     ++target.requested;
-    with_.notify(fmt::format("rerun {} of {} / {} on {:.7} (run {}, attempt {})",
-                             target.job.tries.size(), target.job.workflow, target.job.job,
-                             target.job.sha, queue.run_id, attempt));
+    with_.tell(fmt::format("rerun {} of {} / {} on {:.7} (run {}, attempt {})",
+                           target.job.tries.size(), target.job.workflow, target.job.job,
+                           target.job.sha, queue.run_id, attempt));
     return true;
   }
 

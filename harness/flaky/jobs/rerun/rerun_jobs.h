@@ -20,6 +20,7 @@ struct RerunSurroundings {
   std::function<void(const Scan&)> save;  // Called whenever the scan has gained something.
   std::function<double()> now;
   Notify notify;
+  Notify tell;  // Of each rerun that is started.
   Limits limits;
   std::optional<Path> cache;  // That of scans, which then need not ask again.
 };
