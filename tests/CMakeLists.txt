@@ -12,6 +12,7 @@ endfunction()
 file(GLOB kit_sources CONFIGURE_DEPENDS kit/*.cpp)
 add_library(test_kit STATIC ${kit_sources})
 assay_test_options(test_kit)
+assay_join_sources(test_kit)
 target_link_libraries(test_kit PUBLIC assay::support GTest::gmock rapidcheck
   PRIVATE PkgConfig::httplib)
 target_compile_definitions(test_kit PRIVATE
@@ -23,6 +24,7 @@ foreach(library support corpus classifiers harness)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${library}/*_test.cpp)
   add_executable(${library}_tests ${sources})
   assay_test_options(${library}_tests)
+  assay_join_sources(${library}_tests)
   target_precompile_headers(${library}_tests PRIVATE ${ASSAY_PRECOMPILED} <gmock/gmock.h>
     <nlohmann/json.hpp>)
   target_link_libraries(${library}_tests PRIVATE assay::${library} test_kit GTest::gmock_main)
@@ -89,5 +91,12 @@ foreach(script logs sklearn)
     COMMAND "${ASSAY_TEST_PYTHON}" -B tests/other_tools/${script}_test.py
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(OtherTools.${script} PROPERTIES TIMEOUT 300
+    ENVIRONMENT "ASSAY_TEST_PROGRAM=$<TARGET_FILE:assay>")
+endforeach()
+
+foreach(part Commands References)
+  add_test(NAME Docs.${part} COMMAND "${ASSAY_TEST_PYTHON}" -B tests/docs/docs_test.py -v ${part}
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(Docs.${part} PROPERTIES TIMEOUT 300 SKIP_REGULAR_EXPRESSION "OK .skipped"
     ENVIRONMENT "ASSAY_TEST_PROGRAM=$<TARGET_FILE:assay>")
 endforeach()
