@@ -9,6 +9,10 @@
 namespace assay {
 
 Resampler::Resampler(std::span<const std::int64_t> cell_counts) : cell_count_(cell_counts.size()) {
+  if (TableSampler::suits(cell_counts)) {
+    large_table_.emplace(cell_counts);
+    return;
+  }
   for (std::uint32_t cell = 0; cell < cell_counts.size(); ++cell) {
     kinds_.push_back({{{cell, 1}}, cell_counts[cell]});
     unit_count_ += cell_counts[cell];
@@ -57,6 +61,7 @@ std::vector<std::int64_t> Resampler::draw_kinds(Random& random) const {
 }
 
 std::vector<std::int64_t> Resampler::draw(Random& random) const {
+  if (large_table_) return large_table_->draw(random);
   const std::vector<std::int64_t> drawn = draw_kinds(random);
   std::vector<std::int64_t> counts(cell_count_);
   for (std::size_t kind = 0; kind < kinds_.size(); ++kind) {

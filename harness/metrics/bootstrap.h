@@ -3,10 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "harness/metrics/estimate.h"
+#include "harness/metrics/table_sampler.h"
 #include "support/random.h"
 
 namespace assay {
@@ -45,6 +47,7 @@ class Resampler {
   std::vector<std::int64_t> draw_kinds(Random& random) const;
 
   std::size_t cell_count_;
+  std::optional<TableSampler> large_table_;  // If present, it makes the draws.
   std::vector<UnitKind> kinds_;
   std::int64_t unit_count_ = 0;
   std::vector<std::uint32_t> kind_of_unit_;  // Filled only where drawing one by one is quicker.
