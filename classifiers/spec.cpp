@@ -85,7 +85,7 @@ Error Spec::error(const std::string& message, std::vector<std::string> hints) co
 Spec parse_spec(std::string_view text) {
   text = trim(text);
   const std::size_t kind_end = std::min(text.find_first_of(":,"), text.size());
-  Spec spec{.kind = std::string(text.substr(0, kind_end)), .name = redact_secrets(text)};
+  Spec spec{.kind = std::string(trim(text.substr(0, kind_end))), .name = redact_secrets(text)};
   const bool has_target = text.substr(kind_end).starts_with(':');
   if (has_target && takes_the_rest_whole(spec.kind)) {
     spec.target = trim(text.substr(kind_end + 1));
@@ -100,6 +100,10 @@ Spec parse_spec(std::string_view text) {
   }
   if (spec.kind == "cascade" && !spec.target.empty()) {
     for (const std::string_view stage : split(spec.target, '+')) {
+      // It could have one stage only, and nesting without end would use up the stack.
+      if (trim(stage.substr(0, stage.find(':'))) == "cascade" && stage.find(':') != stage.npos) {
+        throw spec.error("a stage is itself a cascade", {"list every stage: cascade:A+B+C"});
+      }
       spec.stages.push_back(parse_spec(stage));
     }
   }

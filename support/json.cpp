@@ -98,7 +98,10 @@ std::string text_in(const Json& object, const char* key) {
 
 std::int64_t count_in(const Json& object, const char* key) {
   const Json& value = member_of(object, key);
-  return value.is_number() ? std::max<std::int64_t>(0, value.get<std::int64_t>()) : 0;
+  constexpr double largest = 0x1p53;  // Exact as a double, and leaves room to add such counts up.
+  return value.is_number()
+             ? static_cast<std::int64_t>(std::clamp(value.get<double>(), 0.0, largest))
+             : 0;
 }
 
 std::string dump_json(const Json& value) {

@@ -6,13 +6,27 @@
 namespace assay {
 namespace {
 
-bool all_finite(const auto& values) {
-  return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
+// Far above all that training gives, and low enough that no product or sum of such overflows.
+bool is_modest(double value) { return std::abs(value) < 1e9; }
+
+bool all_modest(const auto& values) { return std::ranges::all_of(values, is_modest); }
+
+// Vectors have unit length, and a feature's score stays below this too.
+bool all_small(const auto& values) {
+  return std::ranges::all_of(values, [](double value) { return std::abs(value) < 10; });
+}
+
+bool is_share(double value) { return value >= 0 && value <= 1; }
+
+bool can_scale(const FeatureScale& scale) {
+  return std::isfinite(scale.median) && std::isfinite(scale.mean) && std::isfinite(scale.spread) &&
+         std::isfinite(scale.deviation) && scale.spread > 0 && scale.deviation > 0 &&
+         is_share(scale.missing_share);
 }
 
 bool has_shape(const SparseRows& matrix, std::size_t rows, std::size_t columns) {
   const auto fits = [&](SparseEntry entry) {
-    return entry.column < columns && std::isfinite(entry.value);
+    return entry.column < columns && is_modest(entry.value);
   };
   return matrix.size() == rows && matrix.columns == columns &&
          std::ranges::all_of(
@@ -35,7 +49,8 @@ bool fits(const Space& space, const TrainingSet& training) {
   const std::size_t rows = lexical ? space.sparse.vectors().size() : dense.size();
   if (space.measure > Measure::features || rows != training.size() ||
       (lexical && !dense.values.empty()) || space.centre.size() != dense.dimensions ||
-      !all_finite(dense.values)) {
+      !all_small(dense.values) || !all_small(space.centre) ||
+      !all_small(space.descriptions.values) || !is_share(space.unrelated) || space.unrelated == 1) {
     return false;
   }
   const std::size_t labels = training.label_names.size();
@@ -46,8 +61,9 @@ bool fits(const Space& space, const TrainingSet& training) {
     return false;
   }
   const std::optional<VectorModel>& regression = space.vector_model;
-  return !regression || (regression->intercepts.size() == labels &&
-                         has_shape(regression->weights, space.columns(), labels));
+  return !regression ||
+         (regression->intercepts.size() == labels && all_modest(regression->intercepts) &&
+          has_shape(regression->weights, space.columns(), labels));
 }
 
 bool fits(const Judge& judge, const std::vector<Space>& spaces) {
@@ -60,7 +76,7 @@ bool fits(const Judge& judge, const std::vector<Space>& spaces) {
       return false;
     }
   }
-  return judge.weights.size() == prior_weights(sources).size() && all_finite(judge.weights) &&
+  return judge.weights.size() == prior_weights(sources).size() && all_modest(judge.weights) &&
          judge.temperature > 0;
 }
 
@@ -73,7 +89,7 @@ bool signs_fit(const Trained& trained) {
   const std::size_t parts = trained.reading.genre == Genre::log ? 2 : 1;
   const bool vectors_fit =
       trained.is_dense() && !signs.texts.empty()
-          ? signs.vectors.size() == signs.texts.size() && all_finite(signs.vectors.values) &&
+          ? signs.vectors.size() == signs.texts.size() && all_small(signs.vectors.values) &&
                 parts * signs.vectors.dimensions == trained.model.spaces.front().dense.dimensions
           : signs.vectors.values.empty();
   return vectors_fit && signs.labels.size() == signs.texts.size() &&
@@ -95,7 +111,8 @@ bool is_sound(const Trained& trained) {
   }
   const std::size_t feature_columns =
       spaces.back().measure == Measure::features ? spaces.back().columns() : 0;
-  return standardise(trained.reading.scales, {}).dimensions == feature_columns &&
+  return std::ranges::all_of(trained.reading.scales.features, can_scale) &&
+         standardise(trained.reading.scales, {}).dimensions == feature_columns &&
          fits(model.judge, spaces) && (!model.text_judge || fits(*model.text_judge, spaces)) &&
          signs_fit(trained);
 }
@@ -103,7 +120,9 @@ bool is_sound(const Trained& trained) {
 bool is_sound(std::span<const TermVocabulary> vocabularies, const SparseRows& vectors) {
   std::size_t terms = 0;
   for (const TermVocabulary& one : vocabularies) {
-    if (one.terms.size() != one.rarities.size() || !all_finite(one.rarities)) return false;
+    if (one.terms.size() != one.rarities.size() || !all_modest(one.rarities) ||
+        !is_modest(one.unknown_rarity))
+      return false;
     terms += one.terms.size();
   }
   return (vocabularies.size() == 1 || vocabularies.size() == 2) &&

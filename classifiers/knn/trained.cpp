@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 
 #include "classifiers/knn/explain.h"
 #include "corpus/logs/gist.h"
@@ -26,6 +27,12 @@ Verdict verdict_on(const Trained& trained, const Query& query, const Evidence& e
   }
   Verdict verdict =
       explained_verdict(bare ? *model.text_judge : model.judge, model.training, evidence);
+  const auto is_number = [](double value) { return !std::isnan(value); };
+  if (!is_number(verdict.confidence.value_or(0)) ||
+      !std::ranges::all_of(verdict.probabilities, is_number, &Probabilities::value_type::second)) {
+    throw Error("the model is damaged: its numbers give no probabilities",
+                {"make a new one with `assay train`"});
+  }
   if (bare) verdict.explanation += " It has no features, so the text alone was weighed.";
   if (trained.reading.lexical && query.text.size() > max_lexical_bytes) {
     verdict.explanation += fmt::format(" Only the first and last {} were read{}.",

@@ -22,9 +22,12 @@ void remove_escaped_codes(std::string& text) {
   if (text.find('[') != text.npos) RE2::GlobalReplace(&text, code, "");
 }
 
-// A character reference can name half of a surrogate pair, which is not UTF-8.
+// A character reference can name half of a surrogate pair, or a number past the last character.
+bool may_start_no_character(char c) { return c == '\xED' || static_cast<unsigned char>(c) >= 0xF0; }
+
 std::string as_utf8(std::string_view text) {
-  return text.find('\xED') == text.npos ? std::string(text) : decode_all(memory_bytes(text));
+  return std::ranges::none_of(text, may_start_no_character) ? std::string(text)
+                                                            : decode_all(memory_bytes(text));
 }
 
 std::string without_middle(std::string text) {
@@ -71,7 +74,7 @@ std::string clean_report_text(std::string_view text) {
 std::string_view clean_report_name(std::string_view name, std::string& scratch) {
   unsigned odd = 0;
   for (const char c : name) {
-    odd |= static_cast<unsigned>(static_cast<unsigned char>(c) < ' ' || c == '\xED');
+    odd |= static_cast<unsigned>(static_cast<unsigned char>(c) < ' ' || may_start_no_character(c));
   }
   if (odd == 0 && name.find('[') == name.npos) return trim(name);
   if (odd == 0 && name.find_first_of("mK", name.find('[')) == name.npos) return trim(name);

@@ -26,6 +26,10 @@ TEST(Spec, AColonInASettingStartsNoTarget) {
   EXPECT_EQ(spec.text("model"), "a:b");
 }
 
+TEST(Spec, SpacesAfterTheKindDoNoHarm) {
+  EXPECT_EQ(to_string(parse_spec("knn : lexical , k = 3")), "knn:lexical,k=3");
+}
+
 TEST(Spec, TakesACommandWhole) {
   EXPECT_EQ(parse_spec("exec:cut -d, -f1,name=x").target, "cut -d, -f1,name=x");
 }
@@ -37,6 +41,7 @@ TEST(Spec, RefusesWhatItCannotRead) {
   EXPECT_THAT(error("majorty"), HasSubstr("did you mean \"majority\"?"));
   EXPECT_THAT(error("majority,nmae=x"), HasSubstr("did you mean \"name\"?"));
   EXPECT_THAT(error("majority,oops"), HasSubstr("\"oops\" is not a setting"));
+  EXPECT_THAT(error("cascade:cascade :majority"), HasSubstr("a stage is itself a cascade"));
   EXPECT_THAT(error_of([] { parse_spec("knn,k=1.5").integer("k", 1, 9); }), HasSubstr("whole"));
 }
 

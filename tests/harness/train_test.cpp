@@ -127,6 +127,10 @@ TEST_F(Train, RefusesADamagedOrForeignFile) {
   std::string body = whole.substr(79);
   body.replace(body.size() - 8, 4, "\xFF\xFF\xFF\x7F");
   EXPECT_THAT(error_for("assay model 1\n" + sha256(body) + "\n" + body), HasSubstr("damaged"));
+
+  // Its value is 3e38, with which similarities would overflow.
+  body = whole.substr(79, whole.size() - 79 - 4) + "\xE6\xB1\x61\x7F";
+  EXPECT_THAT(error_for("assay model 1\n" + sha256(body) + "\n" + body), HasSubstr("damaged"));
 }
 
 TEST_F(Train, RefusesWhatCannotWork) {
