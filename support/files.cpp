@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <system_error>
+
+#include "support/hash.h"
+#include "support/leftovers.h"
 
 namespace assay {
 namespace {
@@ -22,6 +24,7 @@ Descriptor open_file(const Path& path, int flags, std::string_view action) {
 void write_all(const Descriptor& file, std::string_view bytes, const Path& path) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(file.get(), bytes.data(), bytes.size());
+    if (written < 0 && errno == EPIPE) return;  // Its reader has seen enough, as `head` does.
     if (written < 0 && errno != EINTR) throw file_error(path, "write", errno);
     if (written > 0) bytes.remove_prefix(written);
   }
@@ -39,6 +42,23 @@ off_t end_of_last_line(const Descriptor& file, const Path& path) {
     end = start;
   }
   return 0;
+}
+
+// As /dev/stdout does. The shell has opened what is behind it, perhaps to add to its end.
+bool names_a_descriptor(const Path& path) {
+  std::error_code absent;
+  return std::filesystem::equivalent(path.parent_path(), "/proc/self/fd", absent);
+}
+
+// A link is written through and never replaced, even if it leads to nothing yet.
+Path behind_links(Path path) {
+  constexpr int most_links = 40;
+  std::error_code absent;
+  for (int links = 0; std::filesystem::is_symlink(path, absent) && !names_a_descriptor(path);) {
+    if (++links > most_links) throw file_error(path, "write", ELOOP);
+    path = path.parent_path() / std::filesystem::read_symlink(path);
+  }
+  return path;
 }
 
 }  // namespace
@@ -83,14 +103,20 @@ AtomicFile::AtomicFile(const Path& path) : path_(path) {
     file_ = open_file(path, O_WRONLY, "write");
     return;
   }
-  if (std::filesystem::is_symlink(path, absent) && std::filesystem::exists(status)) {
-    path_ = std::filesystem::canonical(path);
+  path_ = behind_links(path);
+  if (names_a_descriptor(path_)) {
+    file_ = open_file(path, O_WRONLY | O_APPEND, "write");
+    return;
   }
   make_folders(path_.parent_path());
-  static std::atomic<unsigned> drafts = 0;
-  draft_ = path_.parent_path() / fmt::format(".draft-{}-{}", ::getpid(), drafts++);
-  file_ = Descriptor(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file_) throw file_error(path_, "write", errno);
+  // Only this file's drafts are removed: a lock may not reach the writers on other machines.
+  const std::string prefix = fmt::format(".draft-{:016x}-", stable_hash(path_.filename().native()));
+  remove_leftovers(path_.parent_path(), prefix);
+  while (!file_ || !claim_unfinished(file_, draft_)) {
+    draft_ = path_.parent_path() / unique_name(prefix);
+    file_ = Descriptor(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (!file_) throw file_error(path_, "write", errno);
+  }
   if (std::filesystem::exists(status)) {
     std::filesystem::permissions(draft_, status.permissions(), absent);
   }
@@ -107,6 +133,7 @@ void AtomicFile::commit() {
   if (::fsync(file_.get()) != 0 || ::rename(draft_.c_str(), path_.c_str()) != 0) {
     throw file_error(path_, "write", errno);
   }
+  ::flock(file_.get(), LOCK_UN);
   draft_.clear();
 }
 

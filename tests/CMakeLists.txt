@@ -100,3 +100,5 @@ foreach(part Commands References)
   set_tests_properties(Docs.${part} PROPERTIES TIMEOUT 300 SKIP_REGULAR_EXPRESSION "OK .skipped"
     ENVIRONMENT "ASSAY_TEST_PROGRAM=$<TARGET_FILE:assay>")
 endforeach()
+
+add_subdirectory(robustness)

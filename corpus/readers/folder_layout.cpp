@@ -176,6 +176,16 @@ std::vector<FolderEntry> list_corpus_folder(const Path& folder, const Notify& no
   return FolderLister(folder).list(notify);
 }
 
+void refuse_unfinished_corpus(const Path& path, bool is_folder) {
+  const Path folder = is_folder ? path : path.parent_path();
+  const bool is_part = is_folder || bare_name(path) == "cases" || split_named(bare_name(path));
+  std::error_code absent;
+  if (!is_part || !fs::exists(folder / unfinished_corpus_mark, absent)) return;
+  throw Error(Place{path.string()},
+              "the corpus is unfinished, so its parts may not belong together",
+              {"the command that was writing it finishes it"});
+}
+
 std::string bare_name(const Path& file) { return without_gz(file).stem().string(); }
 
 }  // namespace assay

@@ -21,4 +21,10 @@ std::vector<FolderEntry> list_corpus_folder(const Path& folder, const Notify& no
 // "train" for train.csv.gz.
 std::string bare_name(const Path& file);
 
+// Lies in a folder while the files of its corpus are being replaced.
+constexpr const char* unfinished_corpus_mark = ".assay-unfinished";
+
+// An Error for such a folder, and for a file of its corpus.
+void refuse_unfinished_corpus(const Path& path, bool is_folder);
+
 }  // namespace assay

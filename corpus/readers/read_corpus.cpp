@@ -50,6 +50,7 @@ Corpus read_cases(const Path& path, const ReadOptions& options, bool labelled) {
   CorpusBuilder builder(options, labelled);
   std::error_code absent;
   const bool is_folder = path != "-" && fs::is_directory(path, absent);
+  refuse_unfinished_corpus(path, is_folder);
   if (is_folder) {
     add_folder(path, options, builder);
   } else {

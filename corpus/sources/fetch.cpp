@@ -1,9 +1,10 @@
 #include "corpus/sources/fetch.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "corpus/prepare.h"
 #include "corpus/readers/built_in.h"
@@ -12,6 +13,7 @@
 #include "corpus/writers/write_corpus.h"
 #include "support/hash.h"
 #include "support/http/download.h"
+#include "support/leftovers.h"
 #include "support/text.h"
 
 namespace assay {
@@ -19,12 +21,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view staging_prefix = ".fetching-";
+
 // A folder beside the final one, in which a corpus is made ready.
 class StagingFolder {
  public:
-  explicit StagingFolder(const Path& corpora)
-      : path_(corpora / fmt::format(".fetching-{}", ::getpid())) {
-    make_folders(path_);
+  explicit StagingFolder(const Path& corpora) {
+    while (!lock_ || !claim_unfinished(lock_, path_)) {
+      path_ = corpora / unique_name(staging_prefix);
+      make_folders(path_);
+      lock_ = Descriptor(::open(path_.c_str(), O_RDONLY | O_CLOEXEC));
+      if (!lock_ && errno != ENOENT) throw file_error(path_, "lock", errno);
+    }
   }
   StagingFolder(const StagingFolder&) = delete;
   StagingFolder& operator=(const StagingFolder&) = delete;
@@ -41,13 +49,20 @@ class StagingFolder {
     std::error_code occupied;
     fs::rename(corpus(), folder, occupied);
     if (!occupied) return;
-    for (const char* name : {fetched_notice_file, fetched_cases_file, fetched_receipt_file}) {
+    // New cases under the old receipt would pass for the user's edits, and block the next fetch.
+    const Path cases = folder / fetched_cases_file;
+    if (fs::is_regular_file(cases) &&
+        read_bytes(cases) != read_bytes(corpus() / fetched_cases_file)) {
+      fs::remove(cases);
+    }
+    for (const char* name : {fetched_receipt_file, fetched_notice_file, fetched_cases_file}) {
       fs::rename(corpus() / name, folder / name);
     }
   }
 
  private:
   Path path_;
+  Descriptor lock_;
 };
 
 std::string file_name_of(const PublicFile& file) {
@@ -177,6 +192,7 @@ std::vector<FetchedCorpus> fetch_corpora(const std::vector<std::string>& names,
                                          const std::vector<PublicCorpus>& entries,
                                          const FetchOptions& options) {
   for (const std::string& name : names) entry_named(name, entries);
+  remove_leftovers(options.corpora, staging_prefix);
   std::vector<FetchedCorpus> fetched;
   fetched.reserve(names.size());
   for (const std::string& name : names) {

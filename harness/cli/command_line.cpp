@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csignal>
 #include <set>
+#include <sstream>
 
 #include "harness/cli/commands.h"
 #include "harness/cli/settings.h"
@@ -185,7 +186,12 @@ ExitStatus parse_and_run(int argc, const char* const* argv, const Registry& regi
   try {
     program.parse(give_trailing_words(argc, argv, commands), argv);
   } catch (const CLI::ParseError& fault) {
-    if (fault.get_exit_code() == 0) return static_cast<ExitStatus>(program.exit(fault));
+    if (fault.get_exit_code() == 0) {
+      std::ostringstream help;
+      program.exit(fault, help);
+      console.write(help.str());
+      return ExitStatus::ok;
+    }
     refuse_leftovers(program, "assay");
     for (const CLI::App* group : program.get_subcommands()) {
       if (group->get_require_subcommand_min() == 0 || !group->get_subcommands().empty()) continue;

@@ -1,5 +1,6 @@
 #include "harness/cli/console.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <sys/ioctl.h>
@@ -22,7 +23,19 @@ constexpr std::chrono::milliseconds redraw_interval(100);
 bool is_terminal(int stream) { return ::isatty(stream) != 0 && environment("TERM") != "dumb"; }
 bool takes_colour(int stream) { return is_terminal(stream) && !environment("NO_COLOR"); }
 
-void write_errors(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+void write_errors(std::string_view text) {
+  const std::string shown = in_locale_charset(text);
+  std::fwrite(shown.data(), 1, shown.size(), stderr);
+}
+
+// The next file opened would take a closed stream's number, and get what is meant for the stream.
+// Opened the wrong way round, it still cannot be used.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0)
+      ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
 
 std::size_t terminal_columns() {
   winsize size{};
@@ -41,7 +54,9 @@ std::string bar_of(std::size_t done, std::size_t total) {
 Console::Console()
     : colour_out_(takes_colour(STDOUT_FILENO)),
       colour_errors_(takes_colour(STDERR_FILENO)),
-      draws_bars_(is_terminal(STDERR_FILENO)) {}
+      draws_bars_(is_terminal(STDERR_FILENO)) {
+  occupy_closed_streams();
+}
 
 void Console::erase_bar() {
   if (bar_visible_) write_errors("\r\x1b[K");

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "harness/report/screen.h"
+#include "support/charset.h"
 #include "support/error.h"
 #include "support/json.h"
 
@@ -30,7 +31,7 @@ class Console {
     } else {
       Screen screen(colour_out_);
       render(result, screen);
-      write(screen.text());
+      write(in_locale_charset(screen.text()));
     }
   }
 

@@ -25,7 +25,8 @@ ExitStatus run_report(const ReportFlags& flags, Invocation& invocation) {
   if (invocation.console.json && !to_file) {
     throw Error("with --json, the report needs a file", {"name one with -o FILE"});
   }
-  const std::vector<RunSource> sources = runs_to_judge(flags.runs, invocation.context.notify);
+  const std::vector<RunSource> sources =
+      runs_to_judge(flags.runs, invocation.context.notify, /*pass_over_unfinished=*/true);
   HtmlOptions html = completed(flags.html, flags.load, invocation);
   if (html.history.empty() && is_history_folder(flags.runs.front()))
     html.history = flags.runs.front();

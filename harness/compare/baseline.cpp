@@ -52,12 +52,19 @@ Baseline newest_in_history(const RunSource& run, const Path& folder, const Notif
 
 }  // namespace
 
-std::vector<RunSource> runs_to_judge(const std::vector<std::string>& paths, const Notify& notify) {
+std::vector<RunSource> runs_to_judge(const std::vector<std::string>& paths, const Notify& notify,
+                                     bool pass_over_unfinished) {
   std::vector<std::string> chosen;
   for (const std::string& path : paths) {
     std::map<std::string, Path> newest;
     if (is_history_folder(path)) {
-      for (const RunSource& run : list_runs(path, notify)) newest[run.classifier] = run.path;
+      for (const RunSource& run : list_runs(path, notify)) {
+        if (pass_over_unfinished && run.record->status == RunStatus::running) {
+          notify(fmt::format("left out: {}: the run is unfinished", run.path.string()));
+        } else {
+          newest[run.classifier] = run.path;
+        }
+      }
     }
     if (newest.empty()) newest[""] = path;
     for (const auto& entry : newest) chosen.push_back(entry.second);

@@ -9,7 +9,9 @@
 namespace assay {
 
 // The runs that `paths` name. A folder of runs stands for the newest of each classifier in it.
-std::vector<RunSource> runs_to_judge(const std::vector<std::string>& paths, const Notify& notify);
+// If that one is unfinished, it is refused, or with `pass_over_unfinished` left out with a notice.
+std::vector<RunSource> runs_to_judge(const std::vector<std::string>& paths, const Notify& notify,
+                                     bool pass_over_unfinished = false);
 
 struct Baseline {
   std::optional<RunSource> source;

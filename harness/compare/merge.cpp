@@ -83,10 +83,9 @@ RunSummary merge(const ShardSet& shards, const MergeOptions& options) {
     });
   }
   RunSummary summary = writer.score(whole.findings, options.summary, file.notify);
-  writer.finish(summary);
   // History and baselines order runs by when the cases were asked, not by when they were merged.
   summary.source.record->time = whole.time;
-  write_run_record(writer.folder(), *summary.source.record);
+  writer.finish(summary);
   return summary;
 }
 

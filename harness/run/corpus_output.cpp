@@ -8,6 +8,7 @@
 #include "corpus/partition.h"
 #include "corpus/readers/columns.h"
 #include "corpus/readers/folder_layout.h"
+#include "corpus/writers/write_parts.h"
 #include "support/text.h"
 
 namespace assay {
@@ -21,7 +22,7 @@ bool is_folder(const Path& path) {
 
 void refuse_input(const Path& file, const std::vector<Path>& inputs) {
   std::error_code absent;
-  const Path folder = fs::weakly_canonical(fs::absolute(file)).parent_path();
+  const Path folder = fs::weakly_canonical(fs::absolute(file), absent).parent_path();
   const bool there = fs::is_regular_file(file, absent);
   for (const Path& input : inputs) {
     if (there && fs::equivalent(file, input, absent)) {
@@ -64,18 +65,17 @@ std::vector<Path> write_folder(const Cases& cases, const CorpusDestination& dest
   const std::vector<Path> earlier = corpus_files_in(destination.path);
   for (const Path& file : earlier) refuse_input(file, inputs);
   for (const auto& part : parts) refuse_input(file_of(part.first), inputs);
-  if (!earlier.empty() && !destination.force) {
+  if (!earlier.empty() && !destination.force &&
+      !fs::exists(destination.path / unfinished_corpus_mark)) {
     throw Error(Place{destination.path.string()},
                 "the folder holds a corpus already: " +
                     join_some(std::vector<std::string>(earlier.begin(), earlier.end())),
                 {"name another with -o, or replace those files with --force"});
   }
   std::vector<Path> files;
-  for (const auto& [split, part] : parts)
-    write_corpus(part, files.emplace_back(file_of(split)), options);
-  for (const Path& file : earlier) {
-    if (std::ranges::count(files, file) == 0) fs::remove(file);
-  }
+  std::map<Path, Cases> by_file;
+  for (auto& [split, part] : parts) by_file[files.emplace_back(file_of(split))] = std::move(part);
+  write_corpus_parts(by_file, earlier, options);
   return files;
 }
 

@@ -1,13 +1,16 @@
 #include "harness/run/run_writer.h"
 
+#include <fcntl.h>
 #include <fmt/chrono.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cerrno>
 #include <utility>
 
 #include "harness/run/summary_json.h"
+#include "support/leftovers.h"
 
 namespace assay {
 namespace {
@@ -38,6 +41,24 @@ bool is_unfinished_twin(const Path& folder, const RunRecord& record) {
   }
 }
 
+// Nothing if another process has it, or has just removed it.
+std::optional<Descriptor> claim_run_folder(const Path& folder) {
+  Descriptor lock(::open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!lock && errno != ENOENT) throw file_error(folder, "lock", errno);
+  if (lock && claim_unfinished(lock, folder)) return lock;
+  return std::nullopt;
+}
+
+// What a kill or a full disk leaves before the record is written.
+void remove_if_never_begun(const Path& folder) {
+  std::error_code unreadable;
+  if (std::filesystem::exists(folder / "run.json", unreadable) || unreadable) return;
+  if (const std::optional<Descriptor> lock = claim_run_folder(folder)) {
+    remove_drafts(folder);
+    ::rmdir(folder.c_str());
+  }
+}
+
 }  // namespace
 
 RunWriter::RunWriter(const Path& out, RunRecord record, const Limits& limits)
@@ -57,6 +78,7 @@ bool RunWriter::take_up_unfinished(const Path& out, const std::string& suffix) {
   }
   std::ranges::sort(twins, std::greater{});
   for (const Path& twin : twins) {
+    remove_if_never_begun(twin);
     if (!is_unfinished_twin(twin, record_)) continue;
     lock_ = try_lock(twin);
     // Its writer may have finished it between the look and the lock.
@@ -81,10 +103,12 @@ void RunWriter::start_new(const Path& out, const std::string& suffix) {
     const std::string counter = attempt == 1 ? "" : fmt::format(".{}", attempt);
     const Path folder = out / fmt::format("{:%Y%m%d-%H%M%S}{}{}", utc, counter, suffix);
     std::error_code fault;
-    if (std::filesystem::create_directory(folder, fault)) folder_ = folder;
+    const bool made = std::filesystem::create_directory(folder, fault);
     if (fault) throw file_error(folder, "make the folder", fault.value());
+    if (!made) continue;
+    lock_ = claim_run_folder(folder);
+    if (lock_) folder_ = folder;
   }
-  lock_ = try_lock(folder_);
 }
 
 void RunWriter::keep_answered_rows() {
@@ -138,6 +162,7 @@ RunSummary RunWriter::score(const Identity& findings, const SummaryOptions& opti
 
 void RunWriter::finish(const RunSummary& summary) {
   write_atomically(folder_ / metrics_name, pretty_json(stored_metrics_json(summary)));
+  if (summary.source.record) record_.time = summary.source.record->time;
   write_run_record(folder_, record_);
 }
 

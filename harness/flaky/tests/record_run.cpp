@@ -14,6 +14,7 @@
 #include "support/environment.h"
 #include "support/git/commit.h"
 #include "support/hash.h"
+#include "support/leftovers.h"
 #include "support/text.h"
 
 namespace assay {
@@ -163,8 +164,7 @@ void file_together(const std::string& name, const std::vector<Arrival*>& arrival
   const Path folder = history / free_name(name, [&](const std::string& each) {
                         return fs::exists(history / each);
                       });
-  const Path draft = history / (std::string(unfinished_run_prefix) + name);
-  fs::remove_all(draft);
+  const Path draft = history / unique_name(unfinished_run_prefix);
   make_folders(draft);
   for (Arrival* const arrival : arrivals) {
     const Path& report = arrival->filed.report;
@@ -188,6 +188,7 @@ RecordedRun record_run(const RunRecording& options) {
   complete_origins(arrivals, options);
   make_folders(options.history);
   const Descriptor lock = wait_for_lock(options.history);
+  remove_leftovers(options.history, unfinished_run_prefix);
   KnownReports known = known_reports(arrivals, options);
   std::map<std::string, std::vector<Arrival*>> by_folder;
   for (Arrival& arrival : arrivals) {

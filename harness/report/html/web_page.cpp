@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "harness/data.h"
+#include "support/display.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -114,8 +115,9 @@ std::string page_html(const WebPage& page) {
     const std::string json = replaced(block.json, "<", [](char) { return "\\u003c"; });
     blocks += filled(web_file("block.html.in"), {{"name", block.name}, {"json", json}});
   }
-  const std::string title =
-      replaced(page.title, "<>&", [](char c) { return fmt::format("&#{};", static_cast<int>(c)); });
+  const std::string title = replaced(printable(page.title), "<>&", [](char c) {
+    return fmt::format("&#{};", static_cast<int>(c));
+  });
   const std::string styles = styles_in("parts") + styles_in(page.folder);
   return filled(
       web_file("page.html"),

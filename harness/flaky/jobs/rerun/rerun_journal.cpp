@@ -1,9 +1,10 @@
 #include "harness/flaky/jobs/rerun/rerun_journal.h"
 
+#include <fcntl.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <fstream>
+#include <cerrno>
 #include <ranges>
 
 #include "support/byte_source.h"
@@ -16,7 +17,9 @@ constexpr int journal_format = 1;
 
 RerunJournal::RerunJournal(const Path& path, bool to_write) {
   if (to_write) {
-    std::ofstream(path, std::ios::app).close();
+    if (!Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666))) {
+      throw file_error(path, "write", errno);
+    }
     lock_ = try_lock(path);
     if (!lock_) {
       throw Error(Place{path.string()}, "another `assay ci rerun` is at work on this scan",

@@ -17,10 +17,16 @@ void put(const FileContents& contents) {
       fs::remove(file);
       continue;
     }
-    AtomicFile draft(file);
-    draft.write(*content);
-    if (fs::exists(file)) fs::permissions(draft.draft(), fs::status(file).permissions());
-    draft.commit();
+    write_atomically(file, *content);
+  }
+}
+
+void put_back(const FileContents& before) {
+  try {
+    put(before);
+  } catch (const Error& error) {
+    throw Unavailable(
+        Error(std::string("an edit could not be undone: ") + error.what(), error.hints()));
   }
 }
 
@@ -72,6 +78,11 @@ void TestWorkspace::edit(TestRunner runner, const FileContents& contents, const 
   for (const auto& [file, content] : contents) before[file] = content_if_any(file);
   try {
     put(contents);
+  } catch (const Error& error) {
+    put_back(before);
+    throw Unavailable(error);  // A fault of the machine, not of this test.
+  }
+  try {
     TestListing after = list_tests(runner, root_, commands_);
     if (!only_tag_changed(listing(runner), after, id, tagged)) {
       throw Error("listing the tests again did not show that tag as the only change");
@@ -81,7 +92,7 @@ void TestWorkspace::edit(TestRunner runner, const FileContents& contents, const 
     }
     listings_[runner] = std::move(after);
   } catch (const Error& error) {
-    put(before);
+    put_back(before);
     throw Error(std::string("the edit was undone: ") + error.what());
   }
   originals_.merge(before);
