@@ -4,7 +4,7 @@ project(assay VERSION 0.1.0 DESCRIPTION "Tells you which text classifier to trus
 option(ASSAY_TESTS "Build the tests" OFF)
 option(ASSAY_BENCHMARKS "Build the benchmarks" OFF)
 option(ASSAY_WERROR "Treat warnings as errors" OFF)
-option(ASSAY_UNITY "Compile each folder as one: quicker from cold, slower after an edit" OFF)
+option(ASSAY_UNITY "Compile each folder as one: quicker from cold, slower after an edit" ON)
 option(ASSAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(ASSAY_FUZZ "Link the fuzz targets to libFuzzer; the preset `fuzz` sets the rest" OFF)
 

@@ -48,9 +48,12 @@ def compile_flags() -> dict[Path, list[str]]:
     flags = {}
     for entry in json.loads((ROOT / "build" / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
-        flags[Path(entry["file"]).resolve()] = [
-            word for word in words if word.startswith(("-I", "-isystem", "-D"))
-        ]
+        kept = [word for word in words if word.startswith(("-I", "-isystem", "-D"))]
+        unit = Path(entry["file"])
+        # Sources that are compiled together are checked apart, which shows a missing include.
+        joined = re.findall(r'#include "(.+)"', unit.read_text()) if "Unity" in unit.parts else []
+        for source in joined or [unit]:
+            flags[Path(source).resolve()] = kept
     return flags
 
 
