@@ -8,13 +8,16 @@ option(ASSAY_UNITY "Compile each folder as one: quicker from cold, slower after 
 option(ASSAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(ASSAY_FUZZ "Link the fuzz targets to libFuzzer; the preset `fuzz` sets the rest" OFF)
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+# Inside another project, these choices are that project's.
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/dependencies.cmake)
 include(cmake/unity.cmake)
@@ -25,6 +28,14 @@ add_subdirectory(support)
 add_subdirectory(corpus)
 add_subdirectory(classifiers)
 add_subdirectory(harness)
+
+include(cmake/public_library.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+  include(cmake/packages.cmake)
+else()
+  set_target_properties(assay PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 # The benchmarks use the tests' kit.
 if(ASSAY_TESTS OR ASSAY_BENCHMARKS)

@@ -87,7 +87,7 @@ inputs:
     description: Reads the workflow runs, and writes the comment or the issue
     default: ${{ github.token }}
   binary:
-    description: An assay program to use, in place of building one
+    description: An assay program to use, in place of a release's or a new build
 
 outputs:
   result:
@@ -205,23 +205,33 @@ runs:
         INPUT_OBSERVE_ONLY: ${{ inputs.observe-only }}
         INPUT_QUARANTINE: ${{ inputs.quarantine }}
 
+    # This comes before any `uses:`, after which the runner may name that action's repository.
+    - name: Take the program from a release
+      id: release
+      if: inputs.binary == '' && steps.flakes-plan.outputs.idle != 'true'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/action/release.sh"'
+      env:
+        PROGRAM: ${{ steps.setup.outputs.program }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+
     - name: Restore the program
       id: program
-      if: inputs.binary == '' && steps.flakes-plan.outputs.idle != 'true'
+      if: steps.release.outcome == 'success' && steps.release.outputs.taken != 'true'
       uses: actions/cache/restore@v5
       with:
         path: ${{ steps.setup.outputs.program }}
         key: ${{ steps.setup.outputs.program-key }}
 
     - name: Build the program
-      if: inputs.binary == '' && steps.flakes-plan.outputs.idle != 'true'
+      if: steps.release.outcome == 'success' && steps.release.outputs.taken != 'true'
       shell: bash
       run: '"$GITHUB_ACTION_PATH/action/build.sh"'
       env:
         PROGRAM: ${{ steps.setup.outputs.program }}
 
     - name: Save the program
-      if: inputs.binary == '' && steps.flakes-plan.outputs.idle != 'true' && steps.program.outputs.cache-hit != 'true'
+      if: steps.release.outcome == 'success' && steps.release.outputs.taken != 'true' && steps.program.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
       with:
         path: ${{ steps.setup.outputs.program }}

@@ -14,19 +14,17 @@ check_inputs() {
   check_booleans comment artifact
 }
 
-sources_digest() (
-  cd "$GITHUB_ACTION_PATH"
+build_digest() {
   {
     cat /etc/os-release 2>/dev/null || uname -sr
-    find CMakeLists.txt CMakePresets.json cmake scripts support corpus classifiers harness \
-      -type f -exec sha256sum {} + | LC_ALL=C sort
+    "$GITHUB_ACTION_PATH/action/sources-digest.sh"
   } | short_hash
-)
+}
 
 plan_program() {
   local program=$RUNNER_TEMP/assay/program/assay
   if [[ -z $INPUT_BINARY ]]; then
-    set_output program-key "assay/program/$(uname -m)/$(sources_digest)"
+    set_output program-key "assay/program/$(uname -m)/$(build_digest)"
   else
     program=$(PATH=$PWD:$PATH type -P -- "$INPUT_BINARY") ||
       refuse "binary: \"$INPUT_BINARY\" is not a program; a downloaded one may need chmod +x"

@@ -1,19 +1,20 @@
 # scripts/packages.txt lists the Debian packages that provide these.
+
+# Headers alone. Link them as $<BUILD_INTERFACE:...>, so that an installed assay does not need them.
 find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(CURL REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-find_package(LibArchive REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-find_package(pugixml REQUIRED)
-find_package(simdjson REQUIRED)
-find_package(SQLite3 REQUIRED)
-find_package(Threads REQUIRED)
-find_package(tomlplusplus REQUIRED)
-find_package(ZLIB REQUIRED)
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
-pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+# What a program that uses assay links with. The installed package looks for the same lists.
+set(ASSAY_LINKED_PACKAGES
+  CURL fmt LibArchive OpenSSL pugixml simdjson SQLite3 Threads tomlplusplus ZLIB)
+set(ASSAY_LINKED_MODULES re2 libutf8proc)
+
+foreach(package IN LISTS ASSAY_LINKED_PACKAGES ITEMS PkgConfig)
+  find_package(${package} REQUIRED)
+endforeach()
+foreach(module IN LISTS ASSAY_LINKED_MODULES)
+  string(REGEX REPLACE "^lib" "" name ${module})
+  pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${module})
+endforeach()

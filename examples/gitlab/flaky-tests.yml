@@ -12,7 +12,7 @@ variables:
   OBSERVE_ONLY: 'false' # 'true', to see the verdicts for a while before they block.
 
 default:
-  image: registry.example.com/tests # With assay (see examples/Dockerfile) and pytest.
+  image: registry.example.com/tests # With assay (see assay's Dockerfile) and pytest.
 
 .lane:
   artifacts:

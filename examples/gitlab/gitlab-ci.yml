@@ -3,7 +3,7 @@
 # Merge requests read the default branch's cache, so turn off "Use separate caches for protected
 # branches" in Settings > CI/CD > General pipelines. Until then they fail for want of a baseline.
 .assay:
-  image: registry.example.com/assay # See examples/Dockerfile.
+  image: registry.example.com/assay # See assay's Dockerfile.
   variables:
     GATE_FLAGS: ''
   script:

@@ -2,7 +2,7 @@
 // Runs pytest in two lanes, and judges each test by its history. A branch carries its history from
 // build to build, starting from main's. The baseline is always main's.
 pipeline {
-  agent { docker { image 'registry.example.com/tests' } } // With assay (see examples/Dockerfile) and pytest.
+  agent { docker { image 'registry.example.com/tests' } } // With assay (see assay's Dockerfile) and pytest.
   options {
     copyArtifactPermission('*')
     disableConcurrentBuilds()

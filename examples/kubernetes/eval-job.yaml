@@ -15,7 +15,7 @@ spec:
       restartPolicy: Never
       containers:
         - name: assay
-          image: registry.example.com/assay # See examples/Dockerfile.
+          image: registry.example.com/assay # See assay's Dockerfile.
           workingDir: /data
           command: [assay, eval, --shard, auto/8, --out, shards]
           env:

@@ -10,7 +10,7 @@ spec:
       restartPolicy: Never
       containers:
         - name: assay
-          image: registry.example.com/assay # See examples/Dockerfile.
+          image: registry.example.com/assay # See assay's Dockerfile.
           workingDir: /data
           command: [assay, merge, shards, --out, results]
           volumeMounts:

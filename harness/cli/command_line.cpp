@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "harness/cli/commands.h"
+#include "harness/cli/general_parameters.h"
 #include "harness/cli/settings.h"
 #include "support/environment.h"
 #include "support/text.h"
@@ -26,26 +27,6 @@ struct BoundCommand {
   CLI::App* app;
   BoundParameters parameters;
 };
-
-std::vector<Parameter> general_parameters(Console& console, Path& config) {
-  return {
-      option("--json", switch_value(console.json), "Print one JSON object"),
-      option("-q,--quiet", switch_value(console.quiet), "No warnings and no progress bar"),
-      option("--config", path_value(config, "FILE"), "Settings (default: assay.toml, if there)"),
-  };
-}
-
-std::vector<Parameter> limit_parameters(Limits& limits) {
-  return {
-      setting("--max-case-size", size_value(limits.case_bytes), "One case or log (256MiB)"),
-      setting("--max-archive-size", size_value(limits.archive_bytes),
-              "One archive, unpacked (2GiB)"),
-      setting("--max-reply-size", size_value(limits.reply_bytes), "One reply from a model (16MiB)"),
-      setting("--max-nesting", count_value(limits.nesting, 1, 1000),
-              "Nesting in JSON or TOML (200)"),
-      setting("--max-labels", count_value(limits.labels, 1), "Distinct labels (10000)"),
-  };
-}
 
 void add_parameters(CLI::App& app, const std::vector<Parameter>& parameters,
                     const std::string& group, BoundParameters& bound) {
@@ -75,6 +56,7 @@ CLI::App* add_command(CLI::App& program, const Command& command) {
       program.get_subcommands([&](CLI::App* app) { return app->get_name() == name; });
   CLI::App* group = groups.empty() ? program.add_subcommand(name) : groups.front();
   group->require_subcommand(1);
+  if (groups.empty()) group->footer("Example:\n  " + command.example);
   group->description(group->get_description() + (groups.empty() ? "" : ", ") +
                      std::string(words[1]));
   return group->add_subcommand(std::string(words[1]), command.summary);
@@ -167,11 +149,12 @@ ExitStatus parse_and_run(int argc, const char* const* argv, const Registry& regi
   };
   Path config_file;
 
-  CLI::App program("assay tells you which text classifier to trust.", "assay");
+  CLI::App program(program_summary, "assay");
   program.set_version_flag("--version", "assay " + std::string(version()));
   program.get_formatter()->column_width(32);
   program.allow_extras()->require_subcommand(0, 1);
-  program.footer("Start with `assay eval`, or `assay eval your-cases.csv`.");
+  program.footer(std::string("`assay COMMAND --help` says more.\n\nExample:\n  ") +
+                 program_example);
   std::vector<BoundCommand> commands;
   for (const Command& command : all_commands()) {
     BoundCommand& bound =

@@ -32,6 +32,8 @@ std::vector<Command> all_commands() {
       tests_explain_command(),
       tests_quarantine_command(),
       init_command(),
+      completions_command(),
+      manual_command(),
   };
   // clang-format on
 }

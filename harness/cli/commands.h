@@ -6,6 +6,9 @@
 
 namespace assay {
 
+constexpr const char* program_summary = "assay tells you which text classifier to trust.";
+constexpr const char* program_example = "assay eval tickets.csv";
+
 Command eval_command();
 Command score_command();
 Command compare_command();
@@ -33,6 +36,8 @@ Command tests_analyze_command();
 Command tests_explain_command();
 Command tests_quarantine_command();
 Command init_command();
+Command completions_command();
+Command manual_command();
 
 // In the order of `--help`.
 std::vector<Command> all_commands();

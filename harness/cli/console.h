@@ -35,6 +35,8 @@ class Console {
     }
   }
 
+  void show_json(const std::function<void(Json&)>& fill);
+
   // To standard output, as it is.
   void write(std::string_view text);
 
@@ -49,7 +51,6 @@ class Console {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void show_json(const std::function<void(Json&)>& fill);
   void erase_bar();
 
   bool colour_out_;

@@ -26,6 +26,12 @@ std::string setting_key(const Parameter& parameter) {
   return key;
 }
 
+std::string setting_variable(const Parameter& parameter) {
+  std::string variable = "ASSAY_" + setting_key(parameter);
+  for (char& c : variable) c = static_cast<char>(std::toupper(c));
+  return variable;
+}
+
 void give(const Parameter& parameter, const std::string& text, const std::string& source,
           const Place& place) {
   try {
@@ -37,8 +43,7 @@ void give(const Parameter& parameter, const std::string& text, const std::string
 
 void give_from_surroundings(const Parameter& parameter, const Config& config) {
   const std::string key = setting_key(parameter);
-  std::string variable = "ASSAY_" + key;
-  for (char& c : variable) c = static_cast<char>(std::toupper(c));
+  const std::string variable = setting_variable(parameter);
   if (const std::optional<std::string> text = environment(variable)) {
     give(parameter, *text, variable);
   } else if (const std::optional<TomlValue> value = config.find(key)) {

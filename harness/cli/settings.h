@@ -10,6 +10,9 @@ namespace assay {
 // "min_confidence" for "--min-confidence".
 std::string setting_key(const Parameter& parameter);
 
+// "ASSAY_MIN_CONFIDENCE" for it.
+std::string setting_variable(const Parameter& parameter);
+
 // Gives a parameter its text. `source` names the flag, variable or key in an error.
 void give(const Parameter& parameter, const std::string& text, const std::string& source,
           const Place& place = {});

@@ -112,11 +112,11 @@ void set_surroundings(CURL* handle) {
 void set_request(CURL* handle, Transfer& transfer) {
   const HttpRequest& request = transfer.request;
   curl_easy_setopt(handle, CURLOPT_URL, request.url.c_str());
-#if LIBCURL_VERSION_NUM >= 0x075500
-  curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
-#else
-  curl_easy_setopt(handle, CURLOPT_PROTOCOLS, CURLPROTO_HTTP | CURLPROTO_HTTPS);
-#endif
+  // A release may run with a libcurl before 7.85, which would ignore this option's successor.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  curl_easy_setopt(handle, CURLOPT_PROTOCOLS, long{CURLPROTO_HTTP | CURLPROTO_HTTPS});
+#pragma GCC diagnostic pop
   if (request.body) {
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body->data());
     curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE,

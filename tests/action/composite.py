@@ -118,6 +118,7 @@ def run_action(inputs, variables, token, cache, refs):
     action = read_action(Path(variables["GITHUB_ACTION_PATH"]))
     assert inputs.keys() <= action["inputs"].keys()
     context = {"github.token": token}
+    context["github.action_repository"] = variables.get("GITHUB_ACTION_REPOSITORY", "")
     for name, declared in action["inputs"].items():
         context[f"inputs.{name}"] = inputs.get(name, expand(declared.get("default", ""), context))
 
