@@ -5,6 +5,7 @@ include(GNUInstallDirs)
 
 install(TARGETS assay COMPONENT program)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" COMPONENT program)
+install(DIRECTORY schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/assay" COMPONENT program)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # The tarball keeps libraries there. The old kind of path also serves the libraries that they need.
   set_target_properties(assay PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/assay"

@@ -46,20 +46,20 @@ bool finder_can_look_for(std::string word) {
          least == greatest;
 }
 
-// Lines that differ mostly have the same few words, so RE2's answers for them are remembered.
-struct Answer {
-  std::optional<std::vector<int>> words;
-  std::vector<int> candidates;
-};
-using Answers = std::vector<Answer>;  // By a hash of the words.
-constexpr std::size_t remembered_answers = 4096;
-
 }  // namespace
 
 // RE2 tells which words each pattern needs. One pass finds the words of a line, and only the
 // patterns that have theirs are run. One automaton for all the patterns would be simpler, but its
 // states multiply with every ".*".
 struct PatternSet::Engine {
+  // Lines that differ mostly have the same few words, so RE2's answers for them are remembered.
+  struct Answer {
+    std::optional<std::vector<int>> words;
+    std::vector<int> candidates;
+  };
+  using Answers = std::vector<Answer>;  // By a hash of the words.
+  static constexpr std::size_t remembered_answers = 4096;
+
   re2::FilteredRE2 filter{3};
   WordFinder words;
   std::size_t word_count = 0;
@@ -117,7 +117,7 @@ PatternSet::~PatternSet() = default;
 void PatternSet::sift(std::string_view text, const TakeLine& take) const {
   std::vector<int> words;  // Those of the line in hand.
   std::vector<bool> seen(engine_->word_count);
-  Answers answers = engine_->borrow();
+  Engine::Answers answers = engine_->borrow();
   std::size_t start = 0;
   std::size_t end = std::min(text.find('\n'), text.size());
   const auto end_line = [&] {

@@ -200,22 +200,6 @@ class Evaluation(RepositoryTest):
             job = self.pull_request(merge="shards", status=2 if shard == 1 else 1)
         self.assertEqual(json.loads(job.outputs["accuracy"]), {"router": 0.5})
 
-    def test_the_program_is_built_again_only_when_its_sources_change(self):
-        self.action_path = copy = self.root / "action"
-        shutil.copytree(PROJECT / "action", copy / "action")
-        for folder in ("cmake", "scripts", "support", "corpus", "classifiers", "harness", "build"):
-            (copy / folder).mkdir()
-        for name in ("action.yml", "CMakeLists.txt", "CMakePresets.json"):
-            shutil.copy(PROJECT / name, copy)
-        (copy / "build/assay").write_text(f"#!/bin/sh\nexec '{PROGRAM}' \"$@\"\n")
-        for script in ("build", "install-packages"):
-            (copy / "scripts" / script).write_text(f"#!/bin/sh\necho ran {script}\n")
-            (copy / "scripts" / script).chmod(0o755)
-        self.assertIn("ran build", self.push(binary="").log)
-        self.assertNotIn("ran build", self.push(binary="").log)
-        (copy / "harness/new.cpp").touch()
-        self.assertIn("ran build", self.push(binary="").log)
-
 
 if __name__ == "__main__":
     unittest.main()

@@ -140,6 +140,8 @@ class Pytest(Lanes):
 class Playwright(Lanes):
     def setUp(self):
         super().setUp()
+        if not shutil.which("playwright") and not shutil.which("micromamba"):
+            self.skipTest("there is no Playwright, and no micromamba to get it with")
         found = subprocess.check_output([SOURCE / "scripts/conda-tool", "playwright", "1.60"])
         program = Path(found.decode().strip())
         self.environment["PATH"] = f"{program.parent}:{self.environment['PATH']}"
