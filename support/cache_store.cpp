@@ -1,54 +1,33 @@
 #include "support/cache_store.h"
 
 #include <fmt/core.h>
-#include <sqlite3.h>
 
-#include <chrono>
 #include <ctime>
-#include <thread>
 #include <utility>
 
 #include "support/hash.h"
+#include "support/sqlite.h"
 
 namespace assay {
 namespace {
 
-constexpr int cache_format = 1;
-constexpr int busy_timeout_ms = 30'000;
+using sqlite::check;
+using sqlite::execute;
+using sqlite::Fault;
 
-struct Fault {
-  int code;
-  std::string reason;
-};
-
-using Database = std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)>;
-using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
-
-void check(int code, sqlite3* database) {
-  if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return;
-  throw Fault{code & 0xFF, sqlite3_errmsg(database)};
-}
-
-Statement prepare(sqlite3* database, const char* sql) {
-  sqlite3_stmt* statement = nullptr;
-  check(sqlite3_prepare_v2(database, sql, -1, &statement, nullptr), database);
-  return {statement, sqlite3_finalize};
-}
-
-// Two processes that turn on write-ahead logging at once are refused without the usual wait.
-void execute(sqlite3* database, const std::string& sql) {
-  int code = sqlite3_exec(database, sql.c_str(), nullptr, nullptr, nullptr);
-  for (int tries = 0; code == SQLITE_BUSY && tries < 20; ++tries) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(25));
-    code = sqlite3_exec(database, sql.c_str(), nullptr, nullptr, nullptr);
+// Another process may be doing the same, so the format is read again under the lock.
+void bring_up_to_date(sqlite3* database) {
+  execute(database, "BEGIN IMMEDIATE");
+  const std::int64_t format = sqlite::stored_format(database);
+  if (format < 1) {
+    execute(database,
+            "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL, "
+            "checksum INTEGER NOT NULL, time INTEGER NOT NULL)");
   }
-  check(code, database);
-}
-
-int stored_format(sqlite3* database) {
-  const Statement version = prepare(database, "PRAGMA user_version");
-  check(sqlite3_step(version.get()), database);
-  return sqlite3_column_int(version.get(), 0);
+  if (format < 2)
+    execute(database, "ALTER TABLE entries ADD COLUMN owner TEXT NOT NULL DEFAULT ''");
+  execute(database, fmt::format("PRAGMA user_version = {}", sqlite::cache_format));
+  execute(database, "COMMIT");
 }
 
 // SQLite checks its own pages, but not the bytes of a value.
@@ -59,13 +38,13 @@ std::int64_t checksum(std::string_view value) {
 }  // namespace
 
 struct CacheStore::Connection {
-  Database database{nullptr, sqlite3_close_v2};
-  Statement select{nullptr, sqlite3_finalize};
-  Statement insert{nullptr, sqlite3_finalize};
+  sqlite::Database database{nullptr, sqlite3_close_v2};
+  sqlite::Statement select{nullptr, sqlite3_finalize};
+  sqlite::Statement insert{nullptr, sqlite3_finalize};
 };
 
-CacheStore::CacheStore(Path file, Notify notify)
-    : file_(std::move(file)), notify_(std::move(notify)) {
+CacheStore::CacheStore(Path file, Notify notify, std::string owner)
+    : file_(std::move(file)), notify_(std::move(notify)), owner_(std::move(owner)) {
   connect();
 }
 
@@ -80,24 +59,23 @@ void CacheStore::connect() {
     const int code = sqlite3_open(file_.c_str(), &database);
     connection->database.reset(database);
     check(code, database);
-    sqlite3_busy_timeout(database, busy_timeout_ms);
-    const int format = stored_format(database);
-    if (format > cache_format) throw Fault{SQLITE_MISMATCH, "a later release of assay made it"};
+    sqlite3_busy_timeout(database, sqlite::busy_timeout_ms);
+    const std::int64_t format = sqlite::stored_format(database);
     // Each entry writes a few whole pages to the log, so small pages mean less for the disk to do.
-    if (format == 0) execute(database, "PRAGMA page_size = 1024");
+    // Incremental vacuuming lets a prune give space back in short steps, with no second copy.
+    if (format == 0) execute(database, "PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL");
     execute(database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     // A checkpoint waits for the disk while every request waits for the cache, so they are rare.
     execute(database, "PRAGMA wal_autocheckpoint = 64000");
-    if (format == 0) {
-      execute(database,
-              fmt::format("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value "
-                          "BLOB NOT NULL, checksum INTEGER NOT NULL, time INTEGER NOT NULL);"
-                          "PRAGMA user_version = {}",
-                          cache_format));
+    const bool writable = sqlite3_db_readonly(database, "main") == 0;
+    if (writable && format < sqlite::cache_format) bring_up_to_date(database);
+    connection->select =
+        sqlite::prepare(database, "SELECT value, checksum FROM entries WHERE key = ?");
+    if (writable) {
+      connection->insert = sqlite::prepare(
+          database, "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, strftime('%s'), ?)");
+      sqlite3_bind_text(connection->insert.get(), 4, owner_.c_str(), -1, SQLITE_STATIC);
     }
-    connection->select = prepare(database, "SELECT value, checksum FROM entries WHERE key = ?");
-    connection->insert =
-        prepare(database, "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, strftime('%s'))");
     connection_ = std::move(connection);
   } catch (const Fault& fault) {
     recover_from(fault.code, fault.reason);
@@ -155,6 +133,7 @@ void CacheStore::put_all(std::span<const Entry> entries) {
   sqlite3* database = connection_->database.get();
   sqlite3_stmt* insert = connection_->insert.get();
   try {
+    if (insert == nullptr) throw Fault{SQLITE_READONLY, "it is read-only"};
     check(sqlite3_exec(database, "BEGIN IMMEDIATE", nullptr, nullptr, nullptr), database);
     for (const auto& [key, value] : entries) {
       sqlite3_bind_text(insert, 1, key.data(), static_cast<int>(key.size()), SQLITE_STATIC);

@@ -17,7 +17,8 @@ namespace assay {
 // a damaged file is set aside and one that cannot be used is done without, each with a warning.
 class CacheStore {
  public:
-  CacheStore(Path file, Notify notify);
+  // `owner` goes with each entry that is put, so that `assay cache` can tell whose it is.
+  CacheStore(Path file, Notify notify, std::string owner = "");
   CacheStore(const CacheStore&) = delete;
   CacheStore& operator=(const CacheStore&) = delete;
   ~CacheStore();
@@ -39,6 +40,7 @@ class CacheStore {
 
   Path file_;
   Notify notify_;
+  std::string owner_;
   std::mutex mutex_;
   std::unique_ptr<Connection> connection_;
   bool was_set_aside_ = false;

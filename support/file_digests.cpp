@@ -31,6 +31,12 @@ std::string read_digest(const Descriptor& opened, const Path& file) {
 
 }  // namespace
 
+std::string file_sha256(const Path& file) {
+  const Descriptor opened(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!opened) throw file_error(file, "read", errno);
+  return read_digest(opened, file);
+}
+
 std::string FileDigests::of(const Path& file) {
   const Descriptor opened(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};

@@ -6,6 +6,8 @@
 
 namespace assay {
 
+std::string file_sha256(const Path& file);
+
 // The SHA-256 of files. That of a large one is remembered in `store` until the file is touched.
 class FileDigests {
  public:

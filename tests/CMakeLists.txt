@@ -41,64 +41,42 @@ set_target_properties(assay_simulation PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PR
 add_dependencies(assay_tests assay_simulation)
 add_test(NAME Simulation.IntervalsCoverAndTheGateRarelyCriesWolf COMMAND assay_simulation 100)
 
-foreach(part CommittedCorpus Reading Staging)
-  add_test(NAME Recipes.${part} COMMAND tests/recipes/check-recipes ${part}
-    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(Recipes.${part} PROPERTIES
-    ENVIRONMENT "ASSAY_TEST_PROGRAM=$<TARGET_FILE:assay>")
-endforeach()
-
-# The system's Python, since that is the one that python3-yaml serves.
+# The system's Python, since that is the one that Debian's python3-* packages serve.
 find_program(ASSAY_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
-function(assay_action_tests script)
-  foreach(part ${ARGN})
-    add_test(NAME Action.${part} COMMAND "${ASSAY_TEST_PYTHON}" -B tests/action/${script} ${part}
+
+# Makes the test GROUP.CLASS of each named class in a Python script that drives the program.
+function(assay_script_tests group script)
+  foreach(class ${ARGN})
+    add_test(NAME ${group}.${class} COMMAND "${ASSAY_TEST_PYTHON}" -B tests/${script} -v ${class}
       WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-    set_tests_properties(Action.${part} PROPERTIES TIMEOUT 300
-      ENVIRONMENT "ASSAY_TEST_PROGRAM=$<TARGET_FILE:assay>")
+    set(environment "ASSAY_TEST_PROGRAM=$<TARGET_FILE:assay>" "ASSAY_TEST_BUILD=${PROJECT_BINARY_DIR}"
+      PYTHONPATH=tests/schemas ${script_environment})
+    set_tests_properties(${group}.${class} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}"
+      SKIP_REGULAR_EXPRESSION "\nOK .skipped")
   endforeach()
 endfunction()
-assay_action_tests(action_test.py Baseline Comment Inputs Evaluation)
-assay_action_tests(flaky_test.py Digest KnownFlakes)
-assay_action_tests(junit_test.py TestHistory TestReport TestExamples)
 
-foreach(part Pytest Playwright Release Publishing)
-  add_test(NAME Quarantine.${part}
-    COMMAND "${ASSAY_TEST_PYTHON}" -B tests/quarantine/quarantine_test.py ${part}
-    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(Quarantine.${part} PROPERTIES TIMEOUT 300
-    ENVIRONMENT "ASSAY_TEST_PROGRAM=$<TARGET_FILE:assay>")
-endforeach()
+assay_script_tests(Action action/action_test.py Baseline Comment Inputs Evaluation)
+assay_script_tests(Action action/flaky_test.py Digest KnownFlakes)
+assay_script_tests(Action action/junit_test.py TestHistory TestReport TestExamples)
+assay_script_tests(Action action/release_test.py Release)
+assay_script_tests(Browser browser/chromium_test.py Driver)
+assay_script_tests(Browser browser/report_test.py Figures Exploring Saving)
+assay_script_tests(Browser browser/report_content_test.py UsersText OtherRuns)
+assay_script_tests(Browser browser/jobs_test.py FlakyJobs)
+assay_script_tests(Browser browser/dashboard_test.py Dashboard)
+assay_script_tests(Docs docs/docs_test.py Commands References)
+assay_script_tests(Install install/reference_test.py Reference)
+assay_script_tests(OtherTools other_tools/logs_test.py Inspect Promptfoo)
+assay_script_tests(OtherTools other_tools/sklearn_test.py Tables Examples)
+assay_script_tests(Quarantine quarantine/quarantine_test.py Pytest Playwright Release Publishing)
+assay_script_tests(Recipes recipes/check-recipes CommittedCorpus Reading Staging)
+assay_script_tests(Schemas schemas/schemas_test.py Published Evaluations Flakes)
+assay_script_tests(Upkeep upkeep/upkeep_test.py Doctor Cache)
 
-function(assay_browser_tests script)
-  foreach(part ${ARGN})
-    add_test(NAME Browser.${part}
-      COMMAND "${ASSAY_TEST_PYTHON}" -B tests/browser/${script} --verbose ${part}
-      WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-    set_tests_properties(Browser.${part} PROPERTIES TIMEOUT 300
-      SKIP_REGULAR_EXPRESSION "no Chromium or Chrome"
-      ENVIRONMENT "ASSAY_TEST_PROGRAM=$<TARGET_FILE:assay>")
-  endforeach()
-endfunction()
-assay_browser_tests(chromium_test.py Driver)
-assay_browser_tests(report_test.py Figures Exploring Saving)
-assay_browser_tests(report_content_test.py UsersText OtherRuns)
-assay_browser_tests(jobs_test.py FlakyJobs)
-assay_browser_tests(dashboard_test.py Dashboard)
-
-foreach(script logs sklearn)
-  add_test(NAME OtherTools.${script}
-    COMMAND "${ASSAY_TEST_PYTHON}" -B tests/other_tools/${script}_test.py
-    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(OtherTools.${script} PROPERTIES TIMEOUT 300
-    ENVIRONMENT "ASSAY_TEST_PROGRAM=$<TARGET_FILE:assay>")
-endforeach()
-
-foreach(part Commands References)
-  add_test(NAME Docs.${part} COMMAND "${ASSAY_TEST_PYTHON}" -B tests/docs/docs_test.py -v ${part}
-    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(Docs.${part} PROPERTIES TIMEOUT 300 SKIP_REGULAR_EXPRESSION "OK .skipped"
-    ENVIRONMENT "ASSAY_TEST_PROGRAM=$<TARGET_FILE:assay>")
-endforeach()
+# Nobody installs a sanitized build, and a program that links with one needs its flags.
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  assay_script_tests(Install install/install_test.py Library Packages)
+endif()
 
 add_subdirectory(robustness)

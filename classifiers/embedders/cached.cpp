@@ -19,13 +19,14 @@ static_assert(std::endian::native == std::endian::little, "stored vectors are li
 
 class CachedEmbedder final : public Embedder {
  public:
-  CachedEmbedder(std::unique_ptr<Embedder> embedder, std::size_t step_bytes, const Context& context)
+  CachedEmbedder(std::unique_ptr<Embedder> embedder, std::size_t step_bytes, const Context& context,
+                 const std::string& name)
       : embedder_(std::move(embedder)),
         identity_(embedder_->identity()),
         step_bytes_(step_bytes),
         progress_(context.progress) {
     if (context.use_cache && !context.dry_run) {
-      store_.emplace(context.cache_folder / "embeddings.sqlite", context.notify);
+      store_.emplace(context.cache_folder / "embeddings.sqlite", context.notify, name);
     }
   }
 
@@ -67,8 +68,8 @@ class CachedEmbedder final : public Embedder {
     if (dimensions_ == dimensions) return;
     throw Error(fmt::format("{} has given vectors of {} numbers and of {}", identity_, dimensions_,
                             dimensions),
-                {"if the server now has another model of that name, use --no-cache, or remove "
-                 "embeddings.sqlite from the cache"});
+                {"if the server now has another model of that name, use --no-cache, or "
+                 "`assay cache prune --part embeddings`"});
   }
 
   bool recall(std::uint32_t row) {
@@ -121,8 +122,8 @@ class CachedEmbedder final : public Embedder {
 }  // namespace
 
 std::unique_ptr<Embedder> with_cache(std::unique_ptr<Embedder> embedder, std::size_t step_bytes,
-                                     const Context& context) {
-  return std::make_unique<CachedEmbedder>(std::move(embedder), step_bytes, context);
+                                     const Context& context, const std::string& name) {
+  return std::make_unique<CachedEmbedder>(std::move(embedder), step_bytes, context, name);
 }
 
 }  // namespace assay

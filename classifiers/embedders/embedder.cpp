@@ -69,6 +69,10 @@ HubName hub_name_of(const Spec& spec) {
                     "hub, ollama:MODEL or openai:MODEL"});
 }
 
+std::string name_in_cache(const Spec& spec) {
+  return folder_named(spec) ? spec.target : hub_name_of(spec).repository;
+}
+
 std::unique_ptr<Embedder> from_the_hub(const Spec& spec, const SentenceOptions& options,
                                        FileDigests& digests, const Context& context) {
   const HubName name = hub_name_of(spec);
@@ -121,7 +125,8 @@ std::unique_ptr<Embedder> in_process(const Spec& spec, const Context& context) {
 std::unique_ptr<Embedder> make_embedder(const Spec& spec, const Context& context) {
   const std::string server = spec.target.substr(0, spec.target.find(':'));
   if (server != "ollama" && server != "openai") {
-    return with_cache(in_process(spec, context), step_bytes_a_core * available_cores(), context);
+    return with_cache(in_process(spec, context), step_bytes_a_core * available_cores(), context,
+                      name_in_cache(spec));
   }
   const std::string model = spec.target.substr(std::min(server.size() + 1, spec.target.size()));
   if (model.empty()) throw spec.error(fmt::format("name the model, as in knn:{}:MODEL", server));
@@ -129,7 +134,7 @@ std::unique_ptr<Embedder> make_embedder(const Spec& spec, const Context& context
     throw spec.error("precision= is for models that run inside assay", {"leave it out"});
   }
   const auto served = server == "ollama" ? ollama_embedder : openai_embedder;
-  return with_cache(served(model, spec, context), served_step_bytes, context);
+  return with_cache(served(model, spec, context), served_step_bytes, context, spec.target);
 }
 
 std::vector<std::string> embedder_settings() {

@@ -1,7 +1,9 @@
 #include "classifiers/embedders/hub.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <sys/file.h>
 
 #include <algorithm>
 #include <chrono>
@@ -16,7 +18,6 @@
 namespace assay {
 namespace {
 
-constexpr int manifest_format = 1;
 constexpr std::string_view manifest_name = "assay-files.json";
 constexpr std::size_t largest_file = 8192 * mebibyte;
 
@@ -62,7 +63,31 @@ HttpHeaders credentials() {
   return {{"authorization", fmt::format("Bearer {}", trim(*token))}};
 }
 
+Json manifest_in(const Path& folder) {
+  Json manifest = object_in(read_bytes(folder / manifest_name));
+  if (count_in(manifest, "format") > hub_manifest_format) {
+    throw Unavailable(Error(Place{folder.string()}, "a later release of assay stored this model",
+                            {"upgrade, or remove the folder"}));
+  }
+  return manifest;
+}
+
 }  // namespace
+
+HubCopy inspect_hub_copy(const Path& folder) {
+  const Json manifest = manifest_in(folder);
+  HubCopy copy;
+  if (!manifest.is_object()) copy.damaged.emplace_back(manifest_name);
+  for (const auto& [file, digest] : member_of(manifest, "sha256").items()) {
+    if (digest == "") continue;
+    std::error_code absent;
+    if (!is_regular_file(folder / file, absent) || digest != file_sha256(folder / file)) {
+      copy.damaged.push_back(file);
+    }
+    if (file.ends_with(".safetensors")) copy.has_weights = true;
+  }
+  return copy;
+}
 
 std::optional<HubName> parse_hub_name(std::string_view text) {
   const std::vector<std::string_view> halves = split(text, '@');
@@ -81,7 +106,9 @@ HubModel::HubModel(HubName name, std::map<std::string, std::string> pins, FileDi
       pins_(std::move(pins)),
       digests_(digests),
       context_(context),
-      folder_(context.cache_folder / "models" / name_.repository) {
+      folder_(context.cache_folder / "models" / name_.repository),
+      in_use_(::open((context.cache_folder / "models").c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (in_use_) ::flock(in_use_.get(), LOCK_SH);
   if (name_.revision != "main") folder_ += "@" + name_.revision;
   read_manifest();
 }
@@ -89,11 +116,7 @@ HubModel::HubModel(HubName name, std::map<std::string, std::string> pins, FileDi
 void HubModel::read_manifest() {
   std::error_code absent;
   if (!std::filesystem::is_regular_file(folder_ / manifest_name, absent)) return;
-  const Json manifest = object_in(read_bytes(folder_ / manifest_name));
-  if (count_in(manifest, "format") > manifest_format) {
-    throw Unavailable(Error(Place{folder_.string()}, "a later release of assay stored this model",
-                            {"upgrade, or remove the folder"}));
-  }
+  const Json manifest = manifest_in(folder_);
   commit_ = text_in(manifest, "commit");
   for (const auto& [file, digest] : member_of(manifest, "sha256").items()) {
     if (digest.is_string()) manifest_[file] = digest;
@@ -109,7 +132,7 @@ void HubModel::write_manifest() const {
   if (!is_whole) std::erase_if(files, [](const auto& file) { return file.second.empty(); });
   write_atomically(
       folder_ / manifest_name,
-      pretty_json({{"format", manifest_format}, {"commit", commit_}, {"sha256", files}}));
+      pretty_json({{"format", hub_manifest_format}, {"commit", commit_}, {"sha256", files}}));
 }
 
 std::optional<bool> HubModel::recorded(const std::string& file) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "classifiers/registry.h"
 #include "support/descriptor.h"
@@ -20,6 +21,16 @@ struct HubName {
 
 // Nothing for text of another form.
 std::optional<HubName> parse_hub_name(std::string_view text);
+
+constexpr int hub_manifest_format = 1;
+
+struct HubCopy {
+  bool has_weights = false;
+  std::vector<std::string> damaged;  // Files that are gone, or not as they were downloaded.
+};
+
+// Checks a downloaded model's folder against its manifest, and changes nothing.
+HubCopy inspect_hub_copy(const Path& folder);
 
 // The copy in the cache of one model on the Hugging Face hub. A file that is there and intact is
 // never asked for again, nor is one that the hub has said is absent.
@@ -47,6 +58,7 @@ class HubModel {
   FileDigests& digests_;
   const Context& context_;
   Path folder_;
+  Descriptor in_use_;  // Keeps `assay cache prune` from the models while one is being opened.
   std::map<std::string, std::string> manifest_;  // Each file's SHA-256; empty if it is absent.
   std::string commit_;
   std::optional<Descriptor> lock_;

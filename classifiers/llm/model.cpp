@@ -57,7 +57,7 @@ Model::Model(Provider provider, const Spec& spec, const Context& context, ChatSe
       settings_(std::move(settings)),
       service_(spec, provider_.endpoint(spec), context, provider_.service),
       price_(find_price(spec, context)),
-      cache_(context) {
+      cache_(context, spec.kind + ":" + spec.target) {
   if (!price_ && provider_.is_free) price_ = Price{.source = "a local server"};
   if (!price_ && context.budget) {
     throw spec.error(

@@ -5,11 +5,11 @@
 
 namespace assay {
 
-ReplyCache::ReplyCache(const Context& context) {
+ReplyCache::ReplyCache(const Context& context, const std::string& model) {
   const Path file = context.cache_folder / "replies.sqlite";
   std::error_code absent;
   if (context.use_cache && (!context.dry_run || std::filesystem::exists(file, absent))) {
-    store_.emplace(file, context.notify);
+    store_.emplace(file, context.notify, model);
   }
 }
 

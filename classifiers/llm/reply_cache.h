@@ -12,7 +12,7 @@ namespace assay {
 // Replies that were paid for. With --no-cache it holds nothing, and stores nothing.
 class ReplyCache {
  public:
-  explicit ReplyCache(const Context& context);
+  ReplyCache(const Context& context, const std::string& model);
 
   std::optional<Reply> find(const std::string& key);
   void put(const std::string& key, const Reply& reply);

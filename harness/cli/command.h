@@ -18,20 +18,22 @@ enum class ExitStatus {
   failed = 2,  // The job could not be done.
 };
 
-// What every command is given.
-struct Invocation {
-  const Registry& registry;
-  Console& console;
-  Config config;
-  Context context;  // With the limits and the console's callbacks; a command adds the rest.
-};
-
 struct Parameter {
   std::string name;  // "-o,--output", or a bare word for an argument.
   Value value;
   std::string help;
   bool required = false;
   bool is_setting = false;
+};
+
+// What every command is given.
+struct Invocation {
+  const Registry& registry;
+  Console& console;
+  Config config;
+  Context context;   // With the limits and the console's callbacks; a command adds the rest.
+  Path config_file;  // The one in force, read or not. Empty if there is none.
+  std::vector<Parameter> all_settings;  // Of every command.
 };
 
 // A command, described without the parser's library. Its parameters refer to fields that `run`

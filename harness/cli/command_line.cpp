@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <set>
 #include <sstream>
 
 #include "harness/cli/commands.h"
@@ -77,14 +76,14 @@ std::string footer_of(const Command& command, const Registry& registry) {
 }
 
 // One config serves every command, so a key is known if any command has it.
-std::vector<std::string> config_keys(const std::vector<BoundCommand>& commands) {
-  std::set<std::string> keys;
+std::vector<Parameter> settings_of(const std::vector<BoundCommand>& commands) {
+  std::vector<Parameter> settings;
   for (const BoundCommand& command : commands) {
     for (const auto& [parameter, option] : command.parameters) {
-      if (parameter.is_setting) keys.insert(setting_key(parameter));
+      if (parameter.is_setting) settings.push_back(parameter);
     }
   }
-  return {keys.begin(), keys.end()};
+  return settings;
 }
 
 void give_typed_values(const BoundParameters& parameters) {
@@ -139,6 +138,16 @@ int give_trailing_words(int argc, const char* const* argv,
   return argc;
 }
 
+// `assay cache` is `assay cache show`.
+std::vector<const char*> with_implied_command(std::vector<const char*> words) {
+  const std::string_view next = words.size() > 2 ? words[2] : "-";
+  if (words.size() > 1 && std::string_view(words[1]) == "cache" && next.starts_with('-') &&
+      next != "-h" && next != "--help") {
+    words.insert(words.begin() + 2, "show");
+  }
+  return words;
+}
+
 ExitStatus parse_and_run(int argc, const char* const* argv, const Registry& registry,
                          Console& console) {
   Invocation invocation{.registry = registry, .console = console};
@@ -147,7 +156,7 @@ ExitStatus parse_and_run(int argc, const char* const* argv, const Registry& regi
   invocation.context.progress = [&](std::string_view work, std::size_t done, std::size_t total) {
     console.progress(work, done, total);
   };
-  Path config_file;
+  Path& config_file = invocation.config_file;
 
   CLI::App program(program_summary, "assay");
   program.set_version_flag("--version", "assay " + std::string(version()));
@@ -189,8 +198,10 @@ ExitStatus parse_and_run(int argc, const char* const* argv, const Registry& regi
     give_typed_values(chosen.parameters);
     if (config_file.empty()) config_file = environment("ASSAY_CONFIG").value_or("");
     if (config_file.empty() && std::filesystem::exists(usual_config)) config_file = usual_config;
+    invocation.all_settings = settings_of(commands);
     if (!config_file.empty() && chosen.command.reads_config) {
-      invocation.config = Config(config_file, config_keys(commands), invocation.context.limits);
+      invocation.config =
+          Config(config_file, config_keys(invocation.all_settings), invocation.context.limits);
     }
     for (const auto& [parameter, option] : chosen.parameters) {
       if (parameter.is_setting && option->empty())
@@ -210,7 +221,9 @@ int run_command_line(int argc, const char* const* argv, const Registry& registry
   std::signal(SIGXFSZ, SIG_IGN);
   Console console;
   try {
-    return static_cast<int>(parse_and_run(argc, argv, registry, console));
+    const std::vector<const char*> words = with_implied_command({argv, argv + argc});
+    return static_cast<int>(
+        parse_and_run(static_cast<int>(words.size()), words.data(), registry, console));
   } catch (const Error& error) {
     console.error(error);
   } catch (const std::filesystem::filesystem_error& fault) {

@@ -32,6 +32,9 @@ std::vector<Command> all_commands() {
       tests_explain_command(),
       tests_quarantine_command(),
       init_command(),
+      doctor_command(),
+      cache_show_command(),
+      cache_prune_command(),
       completions_command(),
       manual_command(),
   };

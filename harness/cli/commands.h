@@ -36,6 +36,9 @@ Command tests_analyze_command();
 Command tests_explain_command();
 Command tests_quarantine_command();
 Command init_command();
+Command doctor_command();
+Command cache_show_command();
+Command cache_prune_command();
 Command completions_command();
 Command manual_command();
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include "support/environment.h"
 
@@ -30,6 +31,12 @@ std::string setting_variable(const Parameter& parameter) {
   std::string variable = "ASSAY_" + setting_key(parameter);
   for (char& c : variable) c = static_cast<char>(std::toupper(c));
   return variable;
+}
+
+std::vector<std::string> config_keys(const std::vector<Parameter>& settings) {
+  std::set<std::string> keys;
+  for (const Parameter& parameter : settings) keys.insert(setting_key(parameter));
+  return {keys.begin(), keys.end()};
 }
 
 void give(const Parameter& parameter, const std::string& text, const std::string& source,

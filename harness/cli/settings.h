@@ -13,6 +13,9 @@ std::string setting_key(const Parameter& parameter);
 // "ASSAY_MIN_CONFIDENCE" for it.
 std::string setting_variable(const Parameter& parameter);
 
+// Each once, in order.
+std::vector<std::string> config_keys(const std::vector<Parameter>& settings);
+
 // Gives a parameter its text. `source` names the flag, variable or key in an error.
 void give(const Parameter& parameter, const std::string& text, const std::string& source,
           const Place& place = {});

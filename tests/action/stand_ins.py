@@ -23,7 +23,7 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    do_GET = do_POST = do_PATCH = answer
+    do_GET = do_HEAD = do_POST = do_PATCH = answer
 
     def log_message(self, *_):
         pass

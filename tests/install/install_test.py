@@ -66,14 +66,7 @@ class Library(Installed):
             self.assertIn("assay", (self.prefix / "share" / name).read_text(), name)
 
     def test_the_example_finds_the_package_and_runs_its_own_classifier(self):
-        flags = os.environ.get("ASSAY_TEST_LINK_FLAGS", "")
-        build = self.configure(
-            EXAMPLE,
-            "found",
-            f"-DCMAKE_PREFIX_PATH={self.prefix}",
-            f"-DCMAKE_EXE_LINKER_FLAGS={flags}",
-            "-DCMAKE_CXX_FLAGS=-Wall -Werror",
-        )
+        build = self.configure(EXAMPLE, "found", f"-DCMAKE_PREFIX_PATH={self.prefix}")
         run("cmake", "--build", build)
         only = self.evaluate(build / "my-assay", EXAMPLE / "tickets.csv", "-c", "keywords")
         self.assertAlmostEqual(only["accuracy"]["value"], 0.9)

@@ -162,7 +162,7 @@ TEST_F(Embedding, NothingIsEmbeddedTwice) {
   std::vector<std::string> asked;
   const auto cached = [&](const char* name) {
     asked.clear();
-    return with_cache(std::make_unique<Recorder>(name, asked), 3, context);
+    return with_cache(std::make_unique<Recorder>(name, asked), 3, context, "recorder");
   };
   EXPECT_THAT(embed(*cached("one"), {"a", "bb", "a", ""}).values,
               testing::ElementsAre(1, 1, 2, 1, 1, 1, 0, 1));
@@ -182,7 +182,8 @@ TEST_F(Embedding, NothingIsEmbeddedTwice) {
 TEST_F(Embedding, ReadsACacheOfFormat1) {
   std::filesystem::copy(source_path("tests/formats/embedding-cache-1"), context.cache_folder);
   std::vector<std::string> asked;
-  const auto cached = with_cache(std::make_unique<Recorder>("sample", asked), 3, context);
+  const auto cached =
+      with_cache(std::make_unique<Recorder>("sample", asked), 3, context, "recorder");
   EXPECT_THAT(embed(*cached, {"stored"}).values, testing::ElementsAre(0.6F, 0.8F));
 }
 

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "classifiers/remote/endpoint.h"
+#include "harness/doctor/checkup.h"
+
+namespace assay {
+
+enum class ServiceApi { ollama, anthropic, openai, github, own };
+
+// A service, as the environment or one classifier sets it up.
+struct ServiceProbe {
+  ServiceApi api = ServiceApi::own;
+  Endpoint endpoint;
+  bool is_set_up = false;  // Whether it has a key or an address. If not, it is not contacted.
+  std::string how_to_set_up;
+};
+
+struct ProbeOptions {
+  bool offline = false;
+  double timeout_seconds = 3;
+};
+
+// With an empty SPEC, the environment alone decides. Settings that cannot be used are an Error.
+ServiceProbe probe_for(ServiceApi api, const Spec& spec);
+
+// Asks what costs nothing. No key, and no password of the address, is in the result.
+Observation observe_service(const ServiceProbe& probe, const ProbeOptions& options);
+
+}  // namespace assay
