@@ -64,7 +64,9 @@ void CacheStore::connect() {
     // Each entry writes a few whole pages to the log, so small pages mean less for the disk to do.
     // Incremental vacuuming lets a prune give space back in short steps, with no second copy.
     if (format == 0) execute(database, "PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL");
-    execute(database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+    // The system caches the file already, and keys that are hashes seldom meet a page twice.
+    execute(database,
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -256");
     // A checkpoint waits for the disk while every request waits for the cache, so they are rare.
     execute(database, "PRAGMA wal_autocheckpoint = 64000");
     const bool writable = sqlite3_db_readonly(database, "main") == 0;

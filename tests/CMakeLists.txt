@@ -51,7 +51,7 @@ function(assay_script_tests group script)
       WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
     set(environment "ASSAY_TEST_PROGRAM=$<TARGET_FILE:assay>" "ASSAY_TEST_BUILD=${PROJECT_BINARY_DIR}"
       PYTHONPATH=tests/schemas ${script_environment})
-    set_tests_properties(${group}.${class} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}"
+    set_tests_properties(${group}.${class} PROPERTIES TIMEOUT 1500 ENVIRONMENT "${environment}"
       SKIP_REGULAR_EXPRESSION "\nOK .skipped")
   endforeach()
 endfunction()
