@@ -144,9 +144,8 @@ ServiceProbe probe_for(ServiceApi api, const Spec& spec) {
   };
   switch (api) {
     case ServiceApi::ollama:
-      return set_up(
-          ollama_endpoint(spec), "OLLAMA_HOST",
-          "runs use this address as it is; to have it checked, set OLLAMA_HOST=127.0.0.1");
+      // It needs no key, and without an address it is looked for on this machine.
+      return {api, ollama_endpoint(spec), true};
     case ServiceApi::anthropic:
       return set_up(anthropic_endpoint(spec), "ANTHROPIC_BASE_URL",
                     "for claude:MODEL, set ANTHROPIC_API_KEY");
@@ -171,8 +170,7 @@ Observation observe_service(const ServiceProbe& probe, const ProbeOptions& optio
         fmt::format("; {} is {}set", endpoint.key_variable, endpoint.has_key ? "" : "not ");
   }
   if (!probe.is_set_up) {
-    seen.health = probe.api == ServiceApi::ollama ? Health::unchecked : Health::absent;
-    if (probe.api == ServiceApi::ollama) seen.detail += "; OLLAMA_HOST is not set";
+    seen.health = Health::absent;
     seen.detail += "; not contacted";
     seen.mends = {probe.how_to_set_up};
   } else if (options.offline) {

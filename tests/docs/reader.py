@@ -107,6 +107,7 @@ class Reader:
         self.environment = kept | {
             "PATH": f"{Path(PROGRAM).parent}:/usr/bin:/bin",
             "HOME": str(scratch),
+            "PROJECT": str(Path(__file__).resolve().parents[2]),
             "ASSAY_CACHE_DIR": str(scratch / "cache"),
             "OLLAMA_HOST": self.models.url,
             "ANTHROPIC_BASE_URL": self.models.url,

@@ -78,7 +78,7 @@ class Doctor(Upkeep):
         unused = self.enterContext(socket.socket())
         unused.bind(("127.0.0.1", 0))
         self.nowhere = f"http://127.0.0.1:{unused.getsockname()[1]}"
-        self.environment["https_proxy"] = self.nowhere
+        self.environment |= {"https_proxy": self.nowhere, "OLLAMA_HOST": self.nowhere}
 
     def direct(self, url, key=KEY):
         self.environment |= dict.fromkeys(["OLLAMA_HOST", "ANTHROPIC_BASE_URL"], url)
@@ -97,10 +97,10 @@ class Doctor(Upkeep):
     def statuses(self, *words, **options):
         return {name: check["status"] for name, check in self.checks(*words, **options).items()}
 
-    def test_a_bare_machine_is_sound_and_nothing_is_contacted(self):
+    def test_a_bare_machine_is_sound_and_only_ollama_is_looked_for(self):
         self.environment["PATH"] = str(self.home)
         services = self.checks("services").values()
-        self.assertEqual([check["service"]["answers"] for check in services], [None] * 4)
+        self.assertEqual([check["service"]["answers"] for check in services], [False, None, None, None])
         self.assertEqual(self.statuses("program"), {"assay": "ok", "git": "absent"})
         self.assertIn("set ANTHROPIC_API_KEY", self.assay("doctor")[0])
 

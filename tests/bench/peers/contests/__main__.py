@@ -45,7 +45,8 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             try:
                 for contest in CONTESTS[name](options, Path(folder)):
-                    outcomes.append(hold(contest, options.rounds, Path(folder)))
+                    earlier = outcomes[-1] if outcomes else None
+                    outcomes.append(hold(contest, options.rounds, Path(folder), earlier))
             except Unfinished as fault:
                 print(f"error: {name}: {fault}", file=sys.stderr)
                 status = 1

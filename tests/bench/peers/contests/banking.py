@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pandas as pd
 from huggingface_hub import hf_hub_download, snapshot_download
@@ -53,7 +54,7 @@ def contests(options, folder):
     wanted = ["*.json", "vocab.txt", "model.safetensors"]
     snapshot_download(MODEL, local_dir=weights, allow_patterns=wanted)
     add_openvino_weights(weights)
-    yield Contest(
+    exact = Contest(
         work="Banking77, text to report",
         peer="sentence-transformers, FAISS, scikit-learn",
         ours=[ASSAY, "eval", corpus, "-c", f"knn:{weights}", "--json"],
@@ -66,3 +67,6 @@ def contests(options, folder):
         memory_goal=3,
         environment={"HF_HUB_OFFLINE": "1", **NO_TELEMETRY},
     )
+    yield exact
+    eight_bits = [ASSAY, "eval", corpus, "-c", f"knn:{weights},precision=8", "--json"]
+    yield replace(exact, work="the same with `precision=8`", ours=eight_bits)

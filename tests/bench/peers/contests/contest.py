@@ -97,13 +97,20 @@ def median_of(trials):
     )
 
 
-def hold(contest, rounds, scratch):
+def hold(contest, rounds, scratch, earlier=None):
+    """If `earlier` had the same peer's commands, they are not timed again."""
+
     def run(name, command):
         done = trial(command, contest, scratch)
         print(f"  {name}: {done.seconds:.3f} s, {done.mebibytes:.0f} MiB", file=sys.stderr)
         return done
 
     print(contest.work, file=sys.stderr)
+    if earlier and earlier.contest.theirs is contest.theirs:
+        ours = median_of([run("assay", contest.ours) for _ in range(rounds)])
+        agreement = contest.agree(ours.output, earlier.theirs.output)
+        return Outcome(contest, ours, earlier.theirs, earlier.setting, agreement)
+
     first = {setting: run(setting, command) for setting, command in contest.theirs.items()}
     setting = min(first, key=lambda name: first[name].seconds)
     theirs, ours = [first[setting]], [run("assay", contest.ours)]
