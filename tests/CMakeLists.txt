@@ -79,4 +79,8 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
   assay_script_tests(Install install/install_test.py Library Packages)
 endif()
 
+# Never built here: it gives clang-tidy the example's flags.
+add_library(own_classifier OBJECT EXCLUDE_FROM_ALL ../examples/own-classifier/main.cpp)
+target_link_libraries(own_classifier PRIVATE assay::assay)
+
 add_subdirectory(robustness)

@@ -60,7 +60,9 @@ class References(unittest.TestCase):
         folders = "scripts|tests|examples|schemas|support|corpus|classifiers|harness"
         for page in pages():
             for path in re.findall(rf"(?:^|[ `])((?:{folders})/[\w./-]*)", page.read_text(), re.M):
-                made_up = page.name == "CONTRIBUTING.md" or re.search(r"test_\w+\.py|\.spec\.|NAME", path)
+                made_up = page.name == "CONTRIBUTING.md" or re.search(
+                    r"test_\w+\.py|\.spec\.|NAME", path
+                )
                 with self.subTest(page=page.name):
                     self.assertTrue(made_up or (ROOT / path.rstrip(".")).exists(), path)
 
@@ -74,7 +76,9 @@ class References(unittest.TestCase):
 
     def test_the_readme_lists_every_page(self):
         readme = (ROOT / "README.md").read_text()
-        unlisted = [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme]
+        unlisted = [
+            page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme
+        ]
         self.assertEqual(unlisted, [])
 
 

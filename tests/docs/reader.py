@@ -31,13 +31,12 @@ pytest() { /usr/bin/python3 -m pytest -q -p no:cacheprovider "$@" || (($? == 1))
 """
 
 FILES = {
-    "model.py": "import sys\nfor _ in sys.stdin:\n    print('{\"label\": \"billing\"}', flush=True)\n",
+    "model.py": 'import sys\nfor _ in sys.stdin: print(\'{"label": "billing"}\', flush=True)\n',
     "build.log": f"$ make\n{NETWORK}\nmake: *** [fetch] Error 6\n",
     "job.log": f"{NETWORK}\n",
     "new.txt": "I was charged twice.\n",
     "Makefile": "test:\n\t@test -e tried || { touch tried; echo 'error: timed out'; false; }\n",
     "test_shop.py": "import os\n\ndef test_checkout():\n    assert not os.environ.get('FAIL')\n",
-    
     "system.txt": "Sort tickets.\n",
     **dict.fromkeys(("v1.txt", "v2.txt", "user.txt"), "{{labels}}\n{{fenced_text}}\n"),
 }
@@ -52,7 +51,7 @@ assay eval tickets.csv -c knn:lexical --out new && cp -r new/* NEW && cp -r new/
 rm -r old new
 cp -r OLD results/CHEAP && cp -r NEW results/DEAR
 assay report NEW --format csv -o predictions.csv
-jq -c 'select(.label != "billing") | {id, "label": "billing"}' NEW/predictions.jsonl >corrections.jsonl
+jq -c 'select(.label != "billing") | {id, "label": "billing"}' NEW/*.jsonl >corrections.jsonl
 pytest --junitxml=reports/unit/passed.xml
 FAIL=1 pytest --junitxml=reports/unit/failed.xml
 for day in 1 2 3 4 5 6; do
@@ -76,7 +75,10 @@ class Models(StandIn):
             "/api/tags": {"models": [{"name": "llama3.2:3b", "digest": "0" * 64, "size": 2**31}]},
             "/api/show": {"capabilities": ["completion"], "model_info": {}},
             "/api/chat": {"message": message, "done": True, "done_reason": "stop"},
-            "/v1/messages": {"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"},
+            "/v1/messages": {
+                "content": [{"type": "text", "text": text}],
+                "stop_reason": "end_turn",
+            },
             "/v1/chat/completions": {"choices": [{"message": message, "finish_reason": "stop"}]},
             "/v1/models": {"data": []},
         }

@@ -55,14 +55,14 @@ TEST_F(Train, AModelKeepsItsPrecisionAndRefusesTheOther) {
   for (const char* part : {"tests/classifiers/bert/tiny", "tests/classifiers/embedders/tiny"}) {
     std::filesystem::copy(source_path(part), tiny.path(), std::filesystem::copy_options::recursive);
   }
-  const std::string exact = "knn:" + tiny.path().string();
-  const std::string coarse = exact + ",precision=8";
+  const std::string unrounded = "knn:" + tiny.path().string();
+  const std::string coarse = unrounded + ",precision=8";
   train(coarse);
   EXPECT_EQ(assay.predictions_of(assay.only_run({"eval", future, "-c", "knn,model=m"})),
             assay.predictions_of(assay.only_run({"eval", future, "-c", coarse, "--train", past})));
   EXPECT_THAT(refusal({"eval", future, "-c", "knn,model=m,precision=16"}),
               HasSubstr("another embedder: bert-8bit:"));
-  train(exact);
+  train(unrounded);
   EXPECT_THAT(refusal({"eval", future, "-c", "knn,model=m,precision=8"}),
               HasSubstr("not bert-8bit:"));
   EXPECT_THAT(refusal({"eval", future, "-c", "knn:lexical,precision=8"}),

@@ -77,7 +77,9 @@ class Library(Installed):
         self.assertGreater(len(headers), 5)
         for header in headers:
             for name in re.findall(r'#include ["<]([^">]+\.h(?:pp)?)', header.read_text()):
-                self.assertTrue(name == "unistd.h" or (self.prefix / "include" / name).exists(), name)
+                self.assertTrue(
+                    name == "unistd.h" or (self.prefix / "include" / name).exists(), name
+                )
         for file in self.prefix.glob("lib*/**/*.cmake"):
             self.assertNotIn(str(PROJECT), file.read_text())
 

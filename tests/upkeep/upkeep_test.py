@@ -100,7 +100,9 @@ class Doctor(Upkeep):
     def test_a_bare_machine_is_sound_and_only_ollama_is_looked_for(self):
         self.environment["PATH"] = str(self.home)
         services = self.checks("services").values()
-        self.assertEqual([check["service"]["answers"] for check in services], [False, None, None, None])
+        self.assertEqual(
+            [check["service"]["answers"] for check in services], [False, None, None, None]
+        )
         self.assertEqual(self.statuses("program"), {"assay": "ok", "git": "absent"})
         self.assertIn("set ANTHROPIC_API_KEY", self.assay("doctor")[0])
 

@@ -1,7 +1,7 @@
 """An embedding classifier as Python users build it: embedding_stack.py BACKEND WEIGHTS CORPUS.
 
 As in assay's `knn`, the nearest training cases and a logistic regression both have a say. Its
-constants are fixed, where assay chooses them on folds and calibrates. 
+constants are fixed, where assay chooses them on folds and calibrates.
 """
 
 import json

@@ -44,7 +44,9 @@ def add_openvino_weights(weights):
     os.environ.update(NO_TELEMETRY)
     import openvino
 
-    model = openvino.Core().read_model(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
+    model = openvino.Core().read_model(
+        hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
+    )
     openvino.save_model(model, weights / "openvino/openvino_model.xml", compress_to_fp16=False)
 
 

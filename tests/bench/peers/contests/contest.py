@@ -86,7 +86,9 @@ def trial(command, contest, scratch):
         )
         seconds = time.perf_counter() - start
     require(done.returncode == 0, f"{command[0]} failed:\n{done.stderr.decode()[-2000:]}")
-    return Trial(seconds, int((folder / "peak").read_text()) / 1024, (folder / "output").read_text())
+    return Trial(
+        seconds, int((folder / "peak").read_text()) / 1024, (folder / "output").read_text()
+    )
 
 
 def median_of(trials):
