@@ -53,11 +53,10 @@ CLI::App* add_command(CLI::App& program, const Command& command) {
   const std::string name(words.front());
   const auto groups =
       program.get_subcommands([&](CLI::App* app) { return app->get_name() == name; });
-  CLI::App* group = groups.empty() ? program.add_subcommand(name) : groups.front();
-  group->require_subcommand(1);
-  if (groups.empty()) group->footer("Example:\n  " + command.example);
-  group->description(group->get_description() + (groups.empty() ? "" : ", ") +
-                     std::string(words[1]));
+  CLI::App* group = groups.empty() ? program.add_subcommand(name, group_summary(name))
+                                         ->require_subcommand(1)
+                                         ->footer("Example:\n  " + command.example)
+                                   : groups.front();
   return group->add_subcommand(std::string(words[1]), command.summary);
 }
 
@@ -187,7 +186,9 @@ ExitStatus parse_and_run(int argc, const char* const* argv, const Registry& regi
     refuse_leftovers(program, "assay");
     for (const CLI::App* group : program.get_subcommands()) {
       if (group->get_require_subcommand_min() == 0 || !group->get_subcommands().empty()) continue;
-      throw Error("`assay " + group->get_name() + "` needs one of: " + group->get_description());
+      const std::string summary = group->get_description();
+      throw Error("`assay " + group->get_name() + "` needs one of" +
+                  summary.substr(summary.find(':')));
     }
     throw Error(fault.what(), {"--help lists the arguments and gives an example"});
   }

@@ -1,5 +1,9 @@
 #include "harness/cli/commands.h"
 
+#include <map>
+
+#include "support/text.h"
+
 namespace assay {
 
 std::vector<Command> all_commands() {
@@ -39,6 +43,19 @@ std::vector<Command> all_commands() {
       manual_command(),
   };
   // clang-format on
+}
+
+std::string group_summary(const std::string& group) {
+  static const std::map<std::string, std::string> subjects{{"corpus", "Labelled cases"},
+                                                           {"ci", "Flaky GitHub Actions jobs"},
+                                                           {"tests", "Flaky tests in JUnit XML"},
+                                                           {"cache", "Stored replies and models"}};
+  std::vector<std::string> names;
+  for (const Command& command : all_commands()) {
+    if (command.name.starts_with(group + " "))
+      names.push_back(command.name.substr(group.size() + 1));
+  }
+  return subjects.at(group) + ": " + join(names, ", ");
 }
 
 }  // namespace assay

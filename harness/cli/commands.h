@@ -45,4 +45,7 @@ Command manual_command();
 // In the order of `--help`.
 std::vector<Command> all_commands();
 
+// What the commands that begin with this word are about, and their names.
+std::string group_summary(const std::string& group);
+
 }  // namespace assay

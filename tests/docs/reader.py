@@ -65,7 +65,7 @@ class Models(StandIn):
     """Ollama, Anthropic and OpenAI at one address, with one answer."""
 
     def respond(self, request, sent):
-        labels = ("billing", "network_timeout")
+        labels = ("billing", "network_timeout", "urgent")
         label = next((name for name in labels if name in json.dumps(sent)), "unknown")
         verdict = {"label": label, "category": label, "confidence": 0.9, "citations": []}
         text = json.dumps(verdict | {"explanation": "It says so."})

@@ -76,14 +76,10 @@ std::string parent_name(const std::string& name) {
   return space == std::string::npos ? "" : name.substr(0, space);
 }
 
-// A group is summed up by the names of its commands, as in `--help`.
 void add_to_group(std::vector<CommandOutline>& commands, const CommandOutline& command) {
   const std::string name = parent_name(command.name);
-  const auto group = std::ranges::find(commands, name, &CommandOutline::name);
-  if (group == commands.end()) {
-    commands.push_back({.name = name, .summary = command.last_word()});
-  } else if (!name.empty() && !group->runs) {
-    group->summary += ", " + command.last_word();
+  if (std::ranges::find(commands, name, &CommandOutline::name) == commands.end()) {
+    commands.push_back({.name = name, .summary = group_summary(name)});
   }
   commands.push_back(command);
 }

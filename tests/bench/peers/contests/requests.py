@@ -6,7 +6,7 @@ import subprocess
 from contests.contest import ASSAY, Contest, only_run, peer_program, require
 
 LABELS = ("billing", "delivery", "login", "refund", "returns")
-CONNECTIONS = 32
+
 
 
 def agree(ours, theirs):
@@ -33,13 +33,12 @@ def contests(options, folder):
             yield Contest(
                 work=f"{count:,} cases against a loopback model",
                 peer="Inspect",
-                ours=[ASSAY, "eval", cases, "--json", f"-j{CONNECTIONS}"]
-                + ["-c", f"openai:instant,url={url},key_env="],
+                ours=[ASSAY, "eval", cases, "--json", "-c", f"openai:instant,url={url},key_env="],
                 theirs={
                     f"{connections} connections": peer_program(
                         "inspect_eval.py", cases, url, str(connections)
                     )
-                    for connections in (8, CONNECTIONS)
+                    for connections in (8, 32)
                 },
                 agree=agree,
                 speed_goal=30,
