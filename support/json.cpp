@@ -22,29 +22,6 @@ std::string cause_of(const Json::exception& fault) {
   return std::string(utf8_prefix(message.substr(0, message.find("; last read")), 160));
 }
 
-void write_pretty(const Json& value, std::size_t depth, std::string& out) {
-  if (value.is_binary()) {
-    out.append(value.get_binary().begin(), value.get_binary().end());
-    return;
-  }
-  if (!value.is_structured()) {
-    out += dump_json(value);
-    return;
-  }
-  const auto plain = [](const Json& item) { return item.is_primitive() && !item.is_binary(); };
-  const bool one_line =
-      std::all_of(value.begin(), value.end(), plain) && (value.is_array() || value.size() <= 4);
-  out += value.is_array() ? '[' : '{';
-  for (auto item = value.begin(); item != value.end(); ++item) {
-    if (item != value.begin()) out += one_line ? ", " : ",";
-    if (!one_line) out += "\n" + std::string(2 * (depth + 1), ' ');
-    if (value.is_object()) out += dump_json(item.key()) + ": ";
-    write_pretty(*item, depth + 1, out);
-  }
-  if (!one_line) out += "\n" + std::string(2 * depth, ' ');
-  out += value.is_array() ? ']' : '}';
-}
-
 }  // namespace
 
 std::size_t json_depth(std::string_view text) {
@@ -106,17 +83,6 @@ std::int64_t count_in(const Json& object, const char* key) {
 
 std::string dump_json(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-std::string pretty_json(const Json& value) {
-  std::string out;
-  write_pretty(value, 0, out);
-  out += '\n';
-  return out;
-}
-
-Json verbatim_json(std::string_view text) {
-  return Json::binary(std::vector<std::uint8_t>(text.begin(), text.end()));
 }
 
 }  // namespace assay

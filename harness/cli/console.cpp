@@ -12,6 +12,7 @@
 #include "harness/report/numbers.h"
 #include "support/display.h"
 #include "support/environment.h"
+#include "support/json_writer.h"
 #include "support/text.h"
 
 namespace assay {
@@ -75,7 +76,7 @@ void Console::write(std::string_view text) {
 void Console::show_json(const std::function<void(Json&)>& fill) {
   Json object{{"format", json_format}};
   fill(object);
-  write(pretty_json(object));
+  write_pretty_json(object, [&](std::string_view piece) { write(piece); });
 }
 
 void Console::tell(const std::string& news) {

@@ -4,6 +4,8 @@
 
 #include "harness/report/verdict_wording.h"
 #include "support/json_optional.h"
+#include "support/json_writer.h"
+#include "support/parallel.h"
 
 namespace assay {
 namespace {
@@ -19,6 +21,22 @@ std::string headline(const Prediction& verdict, const Task& task) {
   if (verdict.error) return fmt::format("no verdict ({})", verdict.error->message);
   return label_headline(verdict.predicted, verdict.raw_predicted, verdict.confidence,
                         task.min_confidence);
+}
+
+Json classified_json(const Prediction& verdict, const Task& task) {
+  const std::string& raw =
+      verdict.raw_predicted.empty() ? verdict.predicted : verdict.raw_predicted;
+  return {{"id", verdict.id},
+          {"label", verdict.error ? Json() : Json(verdict.predicted)},
+          {"raw_label", verdict.error ? Json() : Json(raw)},
+          {"confidence", verdict.confidence},
+          {"citations", verdict.citations},
+          {"dropped_citations", verdict.dropped_citations},
+          {"explanation", verdict.explanation},
+          {"mitigation", mitigation_for(verdict, task)},
+          {"neighbours", verdict.neighbours},
+          {"error", verdict.error ? Json(verdict.error->message) : Json()},
+          {"excerpt", verdict.text}};
 }
 
 }  // namespace
@@ -39,22 +57,11 @@ void render(const Classified& classified, Page& page) {
 void to_json(Json& json, const Classified& classified) {
   json["classifier"] = classified.classifier;
   json["task"] = classified.task.name;
-  Json& verdicts = json["verdicts"] = Json::array();
-  for (const Prediction& verdict : classified.verdicts) {
-    const std::string& raw =
-        verdict.raw_predicted.empty() ? verdict.predicted : verdict.raw_predicted;
-    verdicts.push_back({{"id", verdict.id},
-                        {"label", verdict.error ? Json() : Json(verdict.predicted)},
-                        {"raw_label", verdict.error ? Json() : Json(raw)},
-                        {"confidence", verdict.confidence},
-                        {"citations", verdict.citations},
-                        {"dropped_citations", verdict.dropped_citations},
-                        {"explanation", verdict.explanation},
-                        {"mitigation", mitigation_for(verdict, classified.task)},
-                        {"neighbours", verdict.neighbours},
-                        {"error", verdict.error ? Json(verdict.error->message) : Json()},
-                        {"excerpt", verdict.text}});
-  }
+  Json::array_t verdicts(classified.verdicts.size());
+  parallel_for(verdicts.size(), 0, [&](std::size_t at) {
+    verdicts[at] = prewritten_json(classified_json(classified.verdicts[at], classified.task), 2);
+  });
+  json["verdicts"] = std::move(verdicts);
 }
 
 }  // namespace assay
