@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import re
 import subprocess
 
@@ -28,6 +29,7 @@ def contest_on(texts, total, work, options, folder):
         names.append(f"{len(names)}.log")
         written += (folder / names[-1]).write_bytes(text)
     (folder / "names").write_text("\n".join(names))
+    os.sync()  # Or the first trial shares the machine with the writing.
     matching = re.compile(f"^[^\n]*?(?:{WORDS})".encode(), re.MULTILINE)
     counts = [len(matching.findall(text)) for text in texts]
     expected = sum(itertools.islice(itertools.cycle(counts), len(names)))
