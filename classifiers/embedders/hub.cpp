@@ -79,7 +79,7 @@ HubCopy inspect_hub_copy(const Path& folder) {
   HubCopy copy;
   if (!manifest.is_object()) copy.damaged.emplace_back(manifest_name);
   for (const auto& [file, digest] : member_of(manifest, "sha256").items()) {
-    if (digest == "") continue;
+    if (digest == Json("")) continue;
     std::error_code absent;
     if (!is_regular_file(folder / file, absent) || digest != file_sha256(folder / file)) {
       copy.damaged.push_back(file);

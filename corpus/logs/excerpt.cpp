@@ -102,6 +102,17 @@ std::string excerpt_zip(ByteSource& zip, const std::string& origin, const Excerp
   return text;
 }
 
+// A mask may be longer than what it hides. The failure stands near the end, so the start gives way.
+std::string redacted_within(std::string_view excerpt, std::size_t budget) {
+  constexpr std::string_view gap = "[...]\n";
+  std::string text = redact_secrets(excerpt);
+  if (text.size() <= budget) return text;
+  const std::size_t excess = text.size() + gap.size() - budget;
+  const std::size_t line_end = text.find('\n', excess - 1);
+  if (line_end < text.size() - 1) return text.replace(0, line_end + 1, gap);
+  return std::string(utf8_prefix(text, budget));
+}
+
 }  // namespace
 
 std::string excerpt_log(std::string_view log, const ExcerptOptions& options) {
@@ -110,19 +121,22 @@ std::string excerpt_log(std::string_view log, const ExcerptOptions& options) {
   for (std::size_t at = 0; at < log.size(); at += part_bytes) {
     excerpter.feed(log.substr(at, part_bytes));
   }
-  return redact_secrets(excerpter.finish().text);
+  return redacted_within(excerpter.finish().text, options.budget_bytes);
 }
 
 std::string excerpt_log_file(const Path& path, const ExcerptOptions& options) {
   const std::string origin = path == "-" ? "standard input" : path.string();
   auto bytes = std::make_unique<ReadBuffer>(open_bytes(path, options.limits));
   const std::string_view start = bytes->peek(zip_signature_bytes).substr(0, zip_signature_bytes);
-  if (is_zip_signature(start)) return redact_secrets(excerpt_zip(*bytes, origin, options));
+  if (is_zip_signature(start)) {
+    return redacted_within(excerpt_zip(*bytes, origin, options), options.budget_bytes);
+  }
   std::error_code no_size;
   const std::size_t size = std::filesystem::file_size(path, no_size);
   if (!no_size) check_size(size, origin, options.limits);
-  return redact_secrets(
-      excerpt_stream(std::move(bytes), origin, options.budget_bytes, options.limits).text);
+  return redacted_within(
+      excerpt_stream(std::move(bytes), origin, options.budget_bytes, options.limits).text,
+      options.budget_bytes);
 }
 
 }  // namespace assay

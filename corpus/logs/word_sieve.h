@@ -18,8 +18,6 @@ class WordSieve {
   // The first place at or after `from` where such six bytes may stand, or npos.
   std::size_t find(std::string_view text, std::size_t from = 0) const;
 
-  bool may_occur_in(std::string_view text) const { return find(text) != std::string_view::npos; }
-
  private:
   void add(const char* six_bytes);
 

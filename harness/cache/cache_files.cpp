@@ -112,7 +112,7 @@ class CacheSorter {
     const std::string folder = "models/" + name;
     std::vector<std::string> files;
     for (const auto& [file, digest] : member_of(manifest, "sha256").items()) {
-      if (digest != "") files.push_back((Path(folder) / file).string());
+      if (digest != Json("")) files.push_back((Path(folder) / file).string());
     }
     files.push_back(manifest_path);
     CacheHolding& model = claim(CachePart::models, name, folder, files);

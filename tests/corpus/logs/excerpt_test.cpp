@@ -329,5 +329,16 @@ TEST(ExcerptLimits, RefuseALargeLogOrZipAndNameTheFlag) {
       AllOf(HasSubstr("logs.zip"), HasSubstr("--max-archive-size")));
 }
 
+TEST(Excerpt, StaysWithinItsBudgetWhenMasksAreLongerThanTheSecrets) {
+  std::string log;
+  for (int line = 0; line < 12; ++line) log += "get ftp://a:b@c\n";
+  log += "error: no route";
+  const std::string excerpt = excerpt_log(log, {.budget_bytes = log.size() + 1});
+  EXPECT_LE(excerpt.size(), log.size() + 1);
+  EXPECT_TRUE(excerpt.starts_with("[...]\nget ftp://")) << excerpt;
+  EXPECT_NE(excerpt.find("error: no route"), std::string::npos);
+  EXPECT_EQ(excerpt.find(":b@"), std::string::npos);
+}
+
 }  // namespace
 }  // namespace assay

@@ -8,7 +8,6 @@ from contests.contest import ASSAY, Contest, only_run, peer_program, require
 LABELS = ("billing", "delivery", "login", "refund", "returns")
 
 
-
 def agree(ours, theirs):
     run, peer = only_run(ours), json.loads(theirs)
     require(run["n"] == run["usage"]["requests"] == peer["n"], "not one request a case")
