@@ -105,13 +105,13 @@ std::vector<NamedRun> runs_in_tool_log(const Path& path) {
   const ToolLog kind =
       tool_log_kind(ReadBuffer(open_bytes(address.file, {})).peek(tool_log_sample_bytes));
   if (kind == ToolLog::none) return {};
-  std::unique_ptr<ByteSource> bytes = open_bytes(address.file, {});
   const std::string file = address.file.string();
-  return addressed_runs(
-      kind == ToolLog::promptfoo
-          ? promptfoo_run_names(decode_all(std::move(bytes)), file)
-          : std::vector{inspect_model(std::move(bytes), kind == ToolLog::inspect_zip, file)},
-      address);
+  if (kind == ToolLog::promptfoo) {
+    return addressed_runs(promptfoo_run_names(decode_all(open_bytes(address.file, {})), file),
+                          address);
+  }
+  const bool zipped = kind == ToolLog::inspect_zip;
+  return addressed_runs({inspect_model(open_bytes(address.file, {}), zipped, file)}, address);
 }
 
 NamedRun only_run(const std::vector<NamedRun>& runs, const Path& path) {
