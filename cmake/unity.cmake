@@ -1,4 +1,4 @@
-# Compiles the sources of each folder as one, which takes far less time from cold: they read
+# Compiles the sources of each folder as one, which takes about half the time from cold: they read
 # the same headers and make the same templates. So two files of a folder cannot share a local name.
 function(assay_join_sources target)
   if(NOT ASSAY_UNITY)
