@@ -47,13 +47,13 @@ void add_parameters(CLI::App& app, const std::vector<Parameter>& parameters,
 }
 
 // "corpus audit" is the command "audit" below the group "corpus".
-CLI::App* add_command(CLI::App& program, const Command& command) {
+CLI::App* add_command(CLI::App& program, const Command& command, const std::vector<Command>& all) {
   const std::vector<std::string_view> words = split(command.name, ' ');
   if (words.size() == 1) return program.add_subcommand(command.name, command.summary);
   const std::string name(words.front());
   const auto groups =
       program.get_subcommands([&](CLI::App* app) { return app->get_name() == name; });
-  CLI::App* group = groups.empty() ? program.add_subcommand(name, group_summary(name))
+  CLI::App* group = groups.empty() ? program.add_subcommand(name, group_summary(name, all))
                                          ->require_subcommand(1)
                                          ->footer("Example:\n  " + command.example)
                                    : groups.front();
@@ -164,9 +164,10 @@ ExitStatus parse_and_run(int argc, const char* const* argv, const Registry& regi
   program.footer(std::string("`assay COMMAND --help` says more.\n\nExample:\n  ") +
                  program_example);
   std::vector<BoundCommand> commands;
-  for (const Command& command : all_commands()) {
+  const std::vector<Command> all = all_commands();
+  for (const Command& command : all) {
     BoundCommand& bound =
-        commands.emplace_back(BoundCommand{command, add_command(program, command)});
+        commands.emplace_back(BoundCommand{command, add_command(program, command, all)});
     bound.app->footer(footer_of(command, registry));
     add_parameters(*bound.app, command.parameters, "Options", bound.parameters);
     add_parameters(*bound.app, general_parameters(console, config_file), "Options",

@@ -45,13 +45,13 @@ std::vector<Command> all_commands() {
   // clang-format on
 }
 
-std::string group_summary(const std::string& group) {
+std::string group_summary(const std::string& group, const std::vector<Command>& commands) {
   static const std::map<std::string, std::string> subjects{{"corpus", "Labelled cases"},
                                                            {"ci", "Flaky GitHub Actions jobs"},
                                                            {"tests", "Flaky tests in JUnit XML"},
                                                            {"cache", "Stored replies and models"}};
   std::vector<std::string> names;
-  for (const Command& command : all_commands()) {
+  for (const Command& command : commands) {
     if (command.name.starts_with(group + " "))
       names.push_back(command.name.substr(group.size() + 1));
   }

@@ -46,6 +46,6 @@ Command manual_command();
 std::vector<Command> all_commands();
 
 // What the commands that begin with this word are about, and their names.
-std::string group_summary(const std::string& group);
+std::string group_summary(const std::string& group, const std::vector<Command>& commands);
 
 }  // namespace assay

@@ -76,10 +76,11 @@ std::string parent_name(const std::string& name) {
   return space == std::string::npos ? "" : name.substr(0, space);
 }
 
-void add_to_group(std::vector<CommandOutline>& commands, const CommandOutline& command) {
+void add_to_group(std::vector<CommandOutline>& commands, const CommandOutline& command,
+                  const std::vector<Command>& all) {
   const std::string name = parent_name(command.name);
   if (std::ranges::find(commands, name, &CommandOutline::name) == commands.end()) {
-    commands.push_back({.name = name, .summary = group_summary(name)});
+    commands.push_back({.name = name, .summary = group_summary(name, all)});
   }
   commands.push_back(command);
 }
@@ -108,8 +109,9 @@ Outline outline_of_commands(const Registry& registry) {
   outline.commands.push_back({.summary = program_summary,
                               .example = program_example,
                               .flags = {{.names = {"--version"}, .help = "Print the version"}}});
-  for (const Command& command : all_commands()) {
-    add_to_group(outline.commands, outline_of(command, registry));
+  const std::vector<Command> all = all_commands();
+  for (const Command& command : all) {
+    add_to_group(outline.commands, outline_of(command, registry), all);
   }
   Console console;
   Path config;
