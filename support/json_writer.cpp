@@ -8,9 +8,7 @@
 #include "support/valid_utf8.h"
 
 namespace assay {
-namespace {
 
-// As the library writes it, several times as fast.
 void append_json_string(const std::string& text, std::string& out) {
   if (valid_utf8_size(text) != text.size()) {
     out += dump_json(text);
@@ -35,6 +33,8 @@ void append_json_string(const std::string& text, std::string& out) {
   }
   out += '"';
 }
+
+namespace {
 
 struct PrettyWriter {
   std::function<void(std::string_view)> take_piece;  // Without it, `out` keeps everything.

@@ -8,26 +8,16 @@
 #include "harness/flaky/tests/verdict_names.h"
 #include "harness/report/tests/tests_report.h"
 #include "support/iso_time.h"
+#include "support/json_writer.h"
 
 namespace assay {
 namespace {
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-void add_text(const std::string& text, std::string& out) {
-  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  if (std::ranges::all_of(text, is_plain)) {
-    out += '"';
-    out += text;
-    out += '"';
-  } else {
-    out += dump_json(text);
-  }
-}
-
 std::string json_text(const std::string& text) {
   std::string out;
-  add_text(text, out);
+  append_json_string(text, out);
   return out;
 }
 
@@ -35,7 +25,7 @@ std::string json_texts(const std::vector<std::string>& texts) {
   std::string list = "[";
   for (const std::string& text : texts) {
     if (list.size() > 1) list += ", ";
-    add_text(text, list);
+    append_json_string(text, list);
   }
   return list + "]";
 }
@@ -67,7 +57,7 @@ class FindingWriter {
         json_texts(finding.signatures), finding.commits_left_out);
     for (const CommitTally& tally : finding.commits) {
       if (&tally != finding.commits.data()) out += ", ";
-      add_text(tally.commit, out.append(R"({"commit": )"));
+      append_json_string(tally.commit, out.append(R"({"commit": )"));
       out.append(R"(, "passed": )").append(std::to_string(tally.passed));
       out.append(R"(, "failed": )").append(std::to_string(tally.failed));
       out.append(R"(, "flaky_in_run": )").append(std::to_string(tally.flaky_in_run)) += '}';
