@@ -31,13 +31,13 @@ inputs:
   baseline-branch:
     description: Whose runs to judge against; by default a pull request's base, else the default branch
   allow-missing-baseline:
-    description: Whether a classifier with no baseline passes, with a warning
+    description: Whether a first run, or a classifier added beside all the old ones, passes with a warning
     default: 'true'
   reset-baseline:
     description: Forget the earlier runs, so as to accept a drop
     default: 'false'
   keep:
-    description: How many runs of each classifier the cache holds, besides the oldest
+    description: How many runs of each classifier the cache holds, besides the oldest and the anchor
     default: '30'
   cache-replies:
     description: Whether models' replies are kept for later runs

@@ -79,6 +79,13 @@ class Classifier {
 
   // What the latest training chose or the run found out, to be stored with the run.
   virtual Identity findings() const { return {}; }
+
+  // What it has spent since the last call that is in no verdict's usage, such as on training.
+  virtual Usage take_overhead() { return {}; }
+
+  // Whether it costs nothing to train it on fewer of the same cases, and ask the same queries
+  // again.
+  virtual bool retrains_for_free() const { return is_free(); }
 };
 
 }  // namespace assay

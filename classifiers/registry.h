@@ -34,6 +34,7 @@ struct Context {
   std::shared_ptr<Budget> budget;  // Null without --max-cost.
   Notify notify = ignore_notice;
   Progress progress = ignore_progress;
+  bool trust_cache = false;  // Whether a hosted model's old replies are used without a check.
 };
 
 // A family of classifiers.

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "corpus/logs/redact.h"
 #include "support/hash.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {

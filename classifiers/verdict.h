@@ -33,8 +33,9 @@ struct Usage {
   std::int64_t repairs = 0;
   std::int64_t input_tokens = 0;
   std::int64_t output_tokens = 0;
-  std::optional<double> cost_usd;       // What was paid.
-  std::optional<double> full_cost_usd;  // What would have been paid with an empty cache.
+  std::optional<double> cost_usd;           // What was paid.
+  std::optional<double> full_cost_usd;      // What would have been paid with an empty cache.
+  std::optional<double> cache_age_seconds;  // Of the oldest reply from the cache.
 };
 
 using Probabilities = std::vector<std::pair<std::string, double>>;

@@ -30,6 +30,7 @@ struct Case {
   bool must_pass = false;
   Features features;
   Slices slices;
+  bool is_log = false;  // By its column or its file's name. A task can make any text one.
 };
 
 // Ids are unique, and labels that differ only in letter case or outer spaces are spelled one way.

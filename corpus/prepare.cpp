@@ -7,12 +7,14 @@
 #include <unordered_map>
 
 #include "corpus/logs/excerpt.h"
+#include "corpus/logs/log_names.h"
 #include "corpus/readers/built_in.h"
 #include "corpus/sources/fetched.h"
 #include "support/byte_source.h"
 #include "support/environment.h"
 #include "support/hash.h"
 #include "support/parallel.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -40,6 +42,12 @@ void spell_labels_as(const Task& task, Corpus& corpus) {
   }
 }
 
+// What goes with a log is sent and stored with it, and its evidence must still be found in it.
+void redact_columns(Case& item) {
+  for (auto& slice : item.slices) slice.second = redact_secrets(slice.second);
+  for (std::string& line : item.evidence) line = redact_secrets(line);
+}
+
 }  // namespace
 
 Corpus open_corpus(const std::string& path_or_name, const ReadOptions& options) {
@@ -61,8 +69,11 @@ std::vector<std::string> labels_of(const Corpus& corpus) {
 }
 
 std::string prepared_text(const Path& file, const Task& task, const Limits& limits) {
-  if (task.preprocessing == Preprocessing::none) return read_text(file, limits);
-  return excerpt_log_file(file, excerpt_options(task, limits));
+  if (task.preprocessing == Preprocessing::log_excerpt) {
+    return excerpt_log_file(file, excerpt_options(task, limits));
+  }
+  const std::string text = read_text(file, limits);
+  return is_log_file(file) ? redact_secrets(text) : text;
 }
 
 void prepare_texts(Corpus& corpus, const Task& task, const Limits& limits, std::size_t threads) {
@@ -75,6 +86,9 @@ void prepare_texts(Corpus& corpus, const Task& task, const Limits& limits, std::
     } else if (task.preprocessing == Preprocessing::log_excerpt) {
       item.text = excerpt_log(item.text, excerpt_options(task, limits));
     }
+    const bool is_excerpt = task.preprocessing == Preprocessing::log_excerpt;
+    if (item.is_log && !is_excerpt) item.text = redact_secrets(item.text);
+    if (item.is_log || is_excerpt) redact_columns(item);
   });
 }
 

@@ -68,18 +68,14 @@ Cases stratified_sample(const Cases& cases, std::size_t size, std::uint64_t seed
   return sample;
 }
 
-std::vector<Cases> inseparable_sets(const Cases& cases) {
+std::vector<Cases> inseparable_sets(const Cases& cases, const OriginalOf& original_of) {
   DisjointSets joined(cases.size());
-  using FirstSeen = std::unordered_map<std::string_view, std::size_t>;
-  const auto join_on = [&](FirstSeen& seen, std::string_view key, std::size_t at) {
-    if (!key.empty()) joined.join(seen.emplace(key, at).first->second, at);
-  };
-  FirstSeen groups;
-  FirstSeen texts;
+  std::unordered_map<std::string_view, std::size_t> groups;
+  std::unordered_map<const Case*, std::size_t> originals;
   for (std::size_t at = 0; at < cases.size(); ++at) {
-    join_on(groups, cases[at]->group, at);
-    // With features, equal texts are still different cases to a classifier.
-    if (cases[at]->features.empty()) join_on(texts, cases[at]->text, at);
+    if (!cases[at]->group.empty())
+      joined.join(groups.emplace(cases[at]->group, at).first->second, at);
+    joined.join(originals.emplace(original_of(cases[at]), at).first->second, at);
   }
   std::vector<Cases> sets(cases.size());
   for (std::size_t at = 0; at < cases.size(); ++at) sets[joined.first_of(at)].push_back(cases[at]);
@@ -87,8 +83,9 @@ std::vector<Cases> inseparable_sets(const Cases& cases) {
   return sets;
 }
 
-std::vector<Cases> stratified_folds(const Cases& cases, std::size_t count, std::uint64_t seed) {
-  std::vector<Cases> sets = inseparable_sets(shuffled(cases, seed));
+std::vector<Cases> stratified_folds(const Cases& cases, std::size_t count, std::uint64_t seed,
+                                    const OriginalOf& original_of) {
+  std::vector<Cases> sets = inseparable_sets(shuffled(cases, seed), original_of);
   std::ranges::stable_sort(sets, std::greater{}, &Cases::size);
   std::vector<Cases> folds(std::min(count, sets.size()));
   std::vector<LabelCounts> held(folds.size());

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "corpus/case.h"
@@ -17,12 +18,16 @@ Cases shuffled(Cases cases, std::uint64_t seed);
 // `size` cases in the labels' proportions, with every label present if there is room.
 Cases stratified_sample(const Cases& cases, std::size_t size, std::uint64_t seed);
 
-// The sets of cases that must stay on one side of a split: those that share a group or a text.
-std::vector<Cases> inseparable_sets(const Cases& cases);
+// The case that stands for all copies of this one.
+using OriginalOf = std::function<const Case*(const Case*)>;
+
+// The sets of cases that must stay on one side of a split: those that share a group or an original.
+std::vector<Cases> inseparable_sets(const Cases& cases, const OriginalOf& original_of);
 
 // Up to `count` folds, none empty, that keep inseparable cases together and spread each label as
 // evenly as that allows.
-std::vector<Cases> stratified_folds(const Cases& cases, std::size_t count, std::uint64_t seed);
+std::vector<Cases> stratified_folds(const Cases& cases, std::size_t count, std::uint64_t seed,
+                                    const OriginalOf& original_of = std::identity());
 
 // Part `index` of `count`, from 1.
 struct Shard {

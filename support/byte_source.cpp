@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "support/gzip.h"
+#include "support/inputs.h"
 #include "support/text.h"
 
 namespace assay {
@@ -18,6 +19,7 @@ class FileSource final : public ByteSource {
         file_(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                           : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
     if (!file_) throw file_error(name_, "read", errno);
+    note_input(file_);
   }
 
   std::size_t read(std::span<char> buffer) override {

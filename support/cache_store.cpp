@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <ctime>
 #include <utility>
 
@@ -72,7 +73,7 @@ void CacheStore::connect() {
     const bool writable = sqlite3_db_readonly(database, "main") == 0;
     if (writable && format < sqlite::cache_format) bring_up_to_date(database);
     connection->select =
-        sqlite::prepare(database, "SELECT value, checksum FROM entries WHERE key = ?");
+        sqlite::prepare(database, "SELECT value, checksum, time FROM entries WHERE key = ?");
     if (writable) {
       connection->insert = sqlite::prepare(
           database, "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, strftime('%s'), ?)");
@@ -102,21 +103,31 @@ void CacheStore::recover_from(int code, const std::string& reason) {
   connect();
 }
 
+// An entry from the future was put by a wrong clock, and may be as old.
+double CacheStore::Found::age_seconds() const {
+  return std::abs(static_cast<double>(std::time(nullptr) - time));
+}
+
 std::optional<std::string> CacheStore::find(std::string_view key) {
+  std::optional<Found> found = find_dated(key);
+  return found ? std::optional(std::move(found->value)) : std::nullopt;
+}
+
+std::optional<CacheStore::Found> CacheStore::find_dated(std::string_view key) {
   const std::scoped_lock lock(mutex_);
   if (!connection_) return std::nullopt;
   sqlite3_stmt* select = connection_->select.get();
   try {
-    std::optional<std::string> value;
+    std::optional<Found> found;
     bool intact = true;
     sqlite3_bind_text(select, 1, key.data(), static_cast<int>(key.size()), SQLITE_STATIC);
     if (sqlite3_step(select) == SQLITE_ROW) {
       const auto* bytes = static_cast<const char*>(sqlite3_column_blob(select, 0));
-      value.emplace(bytes, bytes + sqlite3_column_bytes(select, 0));
-      intact = checksum(*value) == sqlite3_column_int64(select, 1);
+      found = {{bytes, bytes + sqlite3_column_bytes(select, 0)}, sqlite3_column_int64(select, 2)};
+      intact = checksum(found->value) == sqlite3_column_int64(select, 1);
     }
     check(sqlite3_reset(select), connection_->database.get());
-    if (intact) return value;
+    if (intact) return found;
     notify_(file_.string() + ": damaged entries of the cache are made afresh");
   } catch (const Fault& fault) {
     recover_from(fault.code, fault.reason);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -23,6 +24,13 @@ class CacheStore {
   CacheStore& operator=(const CacheStore&) = delete;
   ~CacheStore();
 
+  struct Found {
+    std::string value;
+    std::int64_t time = 0;  // When it was put, in seconds since 1970.
+
+    double age_seconds() const;
+  };
+  std::optional<Found> find_dated(std::string_view key);
   std::optional<std::string> find(std::string_view key);
 
   // The value outlives a kill of this process.

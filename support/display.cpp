@@ -1,9 +1,12 @@
 #include "support/display.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 #include <utf8proc.h>
 
 #include <algorithm>
+
+#include "support/redact.h"
 
 namespace assay {
 namespace {
@@ -39,7 +42,9 @@ std::size_t width_of(Character character) {
 
 }  // namespace
 
-std::string printable(std::string_view text) {
+std::string printable(std::string_view whole) {
+  const std::string masked = redact_keys(whole);
+  std::string_view text = masked;
   const auto plain = std::ranges::find_if_not(text, is_printable_ascii) - text.begin();
   std::string shown(text.substr(0, plain));
   text.remove_prefix(plain);
@@ -57,6 +62,19 @@ std::string printable(std::string_view text) {
     text.remove_prefix(character.bytes);
   }
   return shown;
+}
+
+std::string without_ci_commands(std::string text, bool within_lines) {
+  if (text.find("::") != text.npos) {
+    static const RE2 command(R"((?m)^([\t\pZ]*)::)");
+    RE2::GlobalReplace(&text, command, R"(\1\\::)");
+  }
+  if (text.find("##") != text.npos) {
+    static const RE2 at_start(R"((?m)^([\t\pZ]*##(?:vso|teamcity)?)\[)");
+    static const RE2 anywhere(R"((##(?:vso|teamcity)?)\[)");
+    RE2::GlobalReplace(&text, within_lines ? anywhere : at_start, R"(\1\\[)");
+  }
+  return text;
 }
 
 std::size_t display_width(std::string_view text) {

@@ -7,8 +7,12 @@
 namespace assay {
 
 // `text` on one line and safe for a terminal: line breaks and tabs become spaces, and control
-// characters, direction overrides and stray bytes become visible escapes.
+// characters, direction overrides and stray bytes become visible escapes. Keys are masked.
 std::string printable(std::string_view text);
+
+// With a backslash in each `::` that opens a line and each `##[`, which CI systems take for
+// commands. They look for the second within lines too.
+std::string without_ci_commands(std::string text, bool within_lines);
 
 // The terminal columns that printable text takes.
 std::size_t display_width(std::string_view text);

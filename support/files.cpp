@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "support/hash.h"
+#include "support/inputs.h"
 #include "support/leftovers.h"
 
 namespace assay {
@@ -76,6 +77,7 @@ Error file_error(const Path& path, std::string_view action, int error_number) {
 
 std::string read_bytes(const Path& path) {
   const Descriptor file = open_file(path, O_RDONLY, "read");
+  note_input(file);
   std::string bytes;
   std::error_code unknown_size;
   if (const auto size = std::filesystem::file_size(path, unknown_size); !unknown_size) {

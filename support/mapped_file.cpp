@@ -6,6 +6,8 @@
 
 #include <cerrno>
 
+#include "support/inputs.h"
+
 namespace assay {
 
 MappedFile::MappedFile(const Path& path) {
@@ -13,6 +15,7 @@ MappedFile::MappedFile(const Path& path) {
   struct stat status{};
   if (!file || ::fstat(file.get(), &status) != 0) throw file_error(path, "read", errno);
   if (S_ISDIR(status.st_mode)) throw file_error(path, "read", EISDIR);
+  note_input(file);
   const auto size = static_cast<std::size_t>(status.st_size);
   if (size == 0) return;
   const void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);

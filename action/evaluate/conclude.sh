@@ -9,5 +9,8 @@ case $RESULT in
     annotate error "The gate failed: $(jq -r '.reasons | join("; ")' "$WORK/gate.json")"
     exit 1
     ;;
-  *) refuse "assay could not do the job: see its error in the log above." ;;
+  *)
+    [[ -s $WORK/gate.md ]] || refuse "assay could not do the job: see its error in the log above."
+    refuse "The gate cannot tell: $(jq -r '.reasons | join("; ")' "$WORK/gate.json")"
+    ;;
 esac

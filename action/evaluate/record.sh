@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Adds the new runs to the history. Each classifier's oldest stays, to show a slow slide against.
+# Adds the new runs to the history. Besides each classifier's newest, those stay that the gate needs:
+# the oldest, the anchor, and any that took another classifier's place.
 # shellcheck source=action/runner.sh
 source "${0%/*}/../runner.sh"
 
@@ -11,6 +12,10 @@ for run in "$WORK"/runs/*; do
   cp -R "$run" "$place"
 done
 cd "$WORK/history"
-jq -nr --argjson keep "$INPUT_KEEP" '[inputs | {classifier, time, file: input_filename}]
-  | group_by(.classifier)[] | sort_by(.time)[1:] | reverse | .[$keep:][] | .file' ./*/run.json |
-  while IFS= read -r file; do rm -r "${file%/run.json}"; done
+shopt -s nullglob
+jq -nr --argjson keep "$INPUT_KEEP" '[inputs + {folder: (input_filename | split("/")[1])}]
+  | [group_by(.folder)[] | add] | group_by(.classifier)[] | sort_by(.time)
+  | (map(select(.anchor)) | last.folder) as $anchor
+  | .[1:] | reverse | .[$keep:][] | select(.folder != $anchor and (.replaced | length) == 0)
+  | .folder' ./*/run.json ./*/gate.json |
+  while IFS= read -r folder; do rm -r "./$folder"; done

@@ -13,11 +13,11 @@ report=$WORK/report.md
 printf '# %s: %s\n\nCommit %s, [log and summary](%s)%s\n\n' "$INPUT_NAME" "$verdict" "$COMMIT" \
   "$(this_run)" "${ARTIFACT_URL:+, [HTML report]($ARTIFACT_URL)}" >"$report"
 
-if [[ $RESULT == error ]]; then
+if [[ -s $WORK/gate.md ]]; then
+  cat "$WORK/gate.md" >>"$report"
+else
   # The message stays in the log, where GitHub masks any secret that a classifier printed.
   echo "The log says why." >>"$report"
-else
-  cat "$WORK/gate.md" >>"$report"
 fi
 cp "$report" "$WORK/verdict.md" # The comment stops here; the summary goes on to the figures.
 

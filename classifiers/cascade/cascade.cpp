@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
+#include "classifiers/usage.h"
 #include "support/text.h"
 
 namespace assay {
@@ -25,26 +27,8 @@ struct Spent {
   std::vector<std::string> repaired;
 };
 
-bool has_replies(const Usage& usage) { return usage.requests + usage.cached_replies > 0; }
-
-// One unknown price makes the sum unknown.
-Usage sum_of(const Usage& a, const Usage& b) {
-  if (!has_replies(a)) return b;
-  if (!has_replies(b)) return a;
-  const auto cost = [](std::optional<double> x, std::optional<double> y) {
-    return x && y ? std::optional(*x + *y) : std::nullopt;
-  };
-  return {.requests = a.requests + b.requests,
-          .cached_replies = a.cached_replies + b.cached_replies,
-          .repairs = a.repairs + b.repairs,
-          .input_tokens = a.input_tokens + b.input_tokens,
-          .output_tokens = a.output_tokens + b.output_tokens,
-          .cost_usd = cost(a.cost_usd, b.cost_usd),
-          .full_cost_usd = cost(a.full_cost_usd, b.full_cost_usd)};
-}
-
 void add_spent(const Spent& spent, Verdict& verdict) {
-  verdict.usage = sum_of(spent.usage, verdict.usage);
+  verdict.usage += spent.usage;
   if (spent.seconds) verdict.seconds = *spent.seconds + verdict.seconds.value_or(0);
   verdict.repaired.insert(verdict.repaired.begin(), spent.repaired.begin(), spent.repaired.end());
 }
@@ -102,6 +86,20 @@ class Cascade : public Classifier {
     return std::ranges::all_of(stages_, &Classifier::is_free, &Stage::classifier);
   }
 
+  bool retrains_for_free() const override {
+    return std::ranges::all_of(stages_, &Classifier::retrains_for_free, &Stage::classifier);
+  }
+
+  // With what was spent on the cases that a stop left between two stages.
+  Usage take_overhead() override {
+    Usage overhead;
+    for (const Stage& stage : stages_) overhead += stage.classifier->take_overhead();
+    for (const std::optional<Spent>& spent : std::exchange(passed_on_, {})) {
+      if (spent) overhead += paid_in_vain(spent->usage);
+    }
+    return overhead;
+  }
+
   bool was_trained_on(const Query& query) const override {
     return std::ranges::any_of(
         stages_, [&](const Stage& stage) { return stage.classifier->was_trained_on(query); });
@@ -120,16 +118,18 @@ class Cascade : public Classifier {
   void classify(std::span<const Query> queries, const Deliver& deliver) override {
     std::vector<std::size_t> waiting(queries.size());
     std::iota(waiting.begin(), waiting.end(), 0);
-    std::vector<std::optional<Spent>> passed_on(queries.size(), Spent{});
+    passed_on_.assign(queries.size(), Spent{});
     for (const Stage& stage : stages_) {
       if (waiting.empty()) break;
       std::vector<Query> asked;
       asked.reserve(waiting.size());
       for (const std::size_t index : waiting) asked.push_back(queries[index]);
       stage.classifier->classify(asked, [&](std::size_t at, Verdict verdict) {
-        std::optional<Spent>& spent = passed_on[waiting[at]];
+        std::optional<Spent>& spent = passed_on_[waiting[at]];
         if (spent) add_spent(*spent, verdict);
-        if (&stage == &stages_.back() || is_sure(verdict, stage)) {
+        // A stage that was never reached has not declined the case, and is asked again on resuming.
+        const bool unreached = verdict.error && verdict.error->kind == transport_failure;
+        if (&stage == &stages_.back() || unreached || is_sure(verdict, stage)) {
           spent.reset();
           verdict.answered_by = stage.spec.name;
           deliver(waiting[at], std::move(verdict));
@@ -138,7 +138,7 @@ class Cascade : public Classifier {
         if (verdict.error) warn_of(*verdict.error, stage);
         spent = Spent{verdict.usage, verdict.seconds, std::move(verdict.repaired)};
       });
-      std::erase_if(waiting, [&](std::size_t index) { return !passed_on[index]; });
+      std::erase_if(waiting, [&](std::size_t index) { return !passed_on_[index]; });
     }
   }
 
@@ -148,8 +148,9 @@ class Cascade : public Classifier {
     for (const Stage& stage : stages_) {
       const std::optional<Forecast> part = stage.classifier->forecast(queries);
       if (!part) continue;
-      if (!whole) whole = Forecast{part->first_prompt};
-      whole->usage = sum_of(whole->usage, part->usage);
+      if (!whole) whole.emplace();
+      if (whole->first_prompt.empty()) whole->first_prompt = part->first_prompt;
+      whole->usage += part->usage;
     }
     if (whole) {
       context_.notify(
@@ -184,6 +185,7 @@ class Cascade : public Classifier {
   std::string name_;
   const Context& context_;
   std::vector<Stage> stages_;
+  std::vector<std::optional<Spent>> passed_on_;
 };
 
 }  // namespace

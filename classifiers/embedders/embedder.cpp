@@ -100,7 +100,7 @@ std::unique_ptr<Embedder> from_the_hub(const Spec& spec, const SentenceOptions& 
 }
 
 std::unique_ptr<Embedder> in_process(const Spec& spec, const Context& context) {
-  refuse_settings(spec, {"batch", "url", "key_env", "headers", "retries", "rpm"});
+  refuse_settings(spec, {"batch", "url", "key_env", "headers", "retries", "rpm", "price_in"});
   const SentenceOptions options{
       .prefix = spec.text("prefix"),
       .window = spec.integer("window", 3, 1'000'000),
@@ -139,7 +139,7 @@ std::unique_ptr<Embedder> make_embedder(const Spec& spec, const Context& context
 
 std::vector<std::string> embedder_settings() {
   std::vector<std::string> keys = service_settings();
-  keys.insert(keys.end(), {"prefix", "window", "precision", "batch"});
+  keys.insert(keys.end(), {"prefix", "window", "precision", "batch", "price_in"});
   return keys;
 }
 

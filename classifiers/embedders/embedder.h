@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,6 +24,18 @@ class Embedder {
 
   // A row a text. A text past the model's length is read in windows, and none of it is left out.
   virtual Vectors embed(std::span<const std::string_view> texts) = 0;
+
+  // False for a hosted model, which may charge, and may change under its name.
+  virtual bool is_local() const { return true; }
+
+  // What its server was asked since the last call.
+  virtual Usage take_usage() { return {}; }
+
+  // Dollars for that many tokens, if the price is known.
+  virtual std::optional<double> cost_of(double /*tokens*/) const { return 0; }
+
+  // In a dry run, in place of `embed`: adds to its usage what that would take.
+  virtual void foresee(std::span<const std::string_view> /*texts*/) {}
 };
 
 // The embedder that a knn SPEC's target names: nothing (all-MiniLM-L6-v2), a folder, a hub name,

@@ -9,10 +9,10 @@
 #include <chrono>
 #include <thread>
 
-#include "corpus/logs/redact.h"
 #include "support/environment.h"
 #include "support/hash.h"
 #include "support/json.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {

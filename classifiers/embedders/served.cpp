@@ -5,9 +5,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
+#include <utility>
 
 #include "classifiers/embedders/windows.h"
+#include "classifiers/remote/budget.h"
 #include "classifiers/remote/ollama_model.h"
+#include "classifiers/remote/prices.h"
+#include "classifiers/usage.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -55,6 +60,9 @@ class ServedEmbedder final : public Embedder {
         model_(model),
         service_(spec, api == Api::ollama ? ollama_endpoint(spec) : openai_endpoint(spec), context,
                  {.jobs = api == Api::ollama ? 2U : 4U, .timeout_seconds = 300}),
+        price_(find_price(spec, {.model = model, .is_local = api == Api::ollama, .writes = false},
+                          context)),
+        budget_(context.budget),
         notify_(context.notify),
         prefix_(spec.text("prefix").value_or("")),
         batch_(spec.integer("batch", 1, 2048).value_or(default_batch)),
@@ -76,6 +84,17 @@ class ServedEmbedder final : public Embedder {
   }
 
   std::string identity() const override { return identity_; }
+
+  bool is_local() const override { return api_ == Api::ollama; }
+  Usage take_usage() override { return std::exchange(usage_, {}); }
+
+  std::optional<double> cost_of(double tokens) const override {
+    return price_ ? std::optional(tokens * price_->input / 1e6) : std::nullopt;
+  }
+
+  void foresee(Texts texts) override {
+    for (const Texts batch : batches_of(texts)) count(estimate_for(batch));
+  }
 
   Vectors embed(Texts texts) override {
     const auto is_long = [](std::string_view text) { return text.size() > never_cut_bytes; };
@@ -103,6 +122,21 @@ class ServedEmbedder final : public Embedder {
   Error fault(std::string_view what, std::vector<std::string> hints = {}) const {
     return service_.spec().error(fmt::format("{} {}", service_.shown_url(), what),
                                  std::move(hints));
+  }
+
+  std::int64_t estimate_for(Texts texts) const {
+    std::int64_t tokens = 0;
+    for (const std::string_view text : texts)
+      tokens += estimate_tokens(prefix_) + estimate_tokens(text) + 1;
+    return tokens;
+  }
+
+  // Without the server's count, the cost is unknown.
+  void count(std::int64_t tokens) {
+    const std::optional<double> cost =
+        tokens > 0 || cost_of(1) == 0 ? cost_of(tokens) : std::nullopt;
+    const std::scoped_lock lock(mutex_);
+    usage_ += {.requests = 1, .input_tokens = tokens, .cost_usd = cost, .full_cost_usd = cost};
   }
 
   std::vector<Texts> batches_of(Texts windows) const {
@@ -157,12 +191,23 @@ class ServedEmbedder final : public Embedder {
     }
     if (api_ == Api::ollama) request["truncate"] = false;
     const char* key = api_ == Api::ollama ? "embeddings" : "data";
+    const std::int64_t estimate = estimate_for(texts);
+    Budget::Hold hold(budget_.get(), cost_of(estimate).value_or(0));
     const Answer answer = service_.call(
         {.path = api_ == Api::ollama ? "/api/embed" : "/embeddings",
          .body = dump_json(request),
          .is_whole = [&](const auto& body) { return member_of(object_in(body), key).is_array(); },
          .is_rejection = is_about_size});
-    if (answer.ok()) return vectors_in(member_of(object_in(answer.body), key), texts.size());
+    if (answer.ok()) {
+      const Json reply = object_in(answer.body);
+      const Json& usage = member_of(reply, "usage");
+      const std::int64_t tokens =
+          std::max({count_in(reply, "prompt_eval_count"), count_in(usage, "prompt_tokens"),
+                    count_in(usage, "total_tokens")});
+      hold.spend(cost_of(tokens > 0 ? tokens : estimate).value_or(0));
+      count(tokens);
+      return vectors_in(member_of(reply, key), texts.size());
+    }
     if (answer.failure) throw fault(fmt::format("does not embed ({})", answer.failure->message));
     const bool can_shrink = texts.size() > 1 || texts.front().size() > shortest_window_bytes;
     if (can_shrink && (answer.status == 413 || is_about_size(answer.complaint()))) return {};
@@ -210,6 +255,10 @@ class ServedEmbedder final : public Embedder {
   Api api_;
   std::string model_;
   Service service_;
+  std::optional<Price> price_;
+  std::shared_ptr<Budget> budget_;
+  std::mutex mutex_;
+  Usage usage_;
   Notify notify_;
   std::string prefix_;
   std::size_t batch_;

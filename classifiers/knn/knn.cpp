@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "classifiers/knn/embedding_classifier.h"
 #include "classifiers/knn/model_file.h"
 #include "classifiers/knn/settings.h"
 #include "classifiers/knn/stored.h"
@@ -26,14 +27,13 @@ EmbedderRecord record_of(const Spec& spec, const Recipe& recipe, const Embedder*
   return record;
 }
 
-class Knn : public Classifier {
+class Knn : public EmbeddingClassifier {
  public:
   Knn(const Spec& spec, const Context& context)
-      : spec_(spec),
-        context_(context),
-        recipe_(read_recipe(spec, context)),
-        embedder_(recipe_.dense ? make_embedder(spec, context) : nullptr),
-        record_(record_of(spec, recipe_, embedder_.get())) {}
+      : spec_(spec), context_(context), recipe_(read_recipe(spec, context)) {
+    if (recipe_.dense) use(make_embedder(spec, context));
+    record_ = record_of(spec, recipe_, embedder());
+  }
 
   Identity identity() const override {
     Identity identity = identity_of(recipe_);
@@ -47,19 +47,23 @@ class Knn : public Classifier {
     trained_.reset();
     std::vector<Query> queries;
     for (const Example& example : examples) queries.push_back(example.query);
+    if (context_.dry_run) {
+      if (!is_free()) embedder()->foresee(texts_of(queries));
+      return;
+    }
     Trained trained{.task = context_.task, .embedder = record_, .reading = learn_reading(queries)};
     TrainingSet training = number_examples(examples);
     std::vector<Points> points =
-        points_of(queries, trained.reading, embedder_.get(), recipe_.fitting.threads);
+        points_of(queries, trained.reading, embedder(), recipe_.fitting.threads);
     if (recipe_.descriptions) {
       points.front().descriptions =
-          embed_descriptions(context_.task, training.label_names, recipe_.genre, *embedder_);
+          embed_descriptions(context_.task, training.label_names, recipe_.genre, *embedder());
     }
     Signs& signs = trained.reading.signs;
-    if (recipe_.signs) signs = gather_signs(context_.task, training.label_names, embedder_.get());
+    if (recipe_.signs) signs = gather_signs(context_.task, training.label_names, embedder());
     const std::vector<SignMatches> matches =
         match_signs(signs, training.label_names.size(), texts_of(queries), recipe_.genre,
-                    embedder_.get(), recipe_.fitting.threads);
+                    embedder(), recipe_.fitting.threads);
     trained.model = train_knn(std::move(training), std::move(points), recipe_.fitting, matches);
     for (const Query& query : queries) trained.fingerprints.push_back(fingerprint(trained, query));
     std::ranges::sort(trained.fingerprints);
@@ -73,7 +77,7 @@ class Knn : public Classifier {
   }
 
   void classify(std::span<const Query> queries, const Deliver& deliver) override {
-    give_verdicts(trained(), embedder_.get(), queries, deliver, context_);
+    give_verdicts(trained(), embedder(), queries, deliver, context_);
   }
 
   std::optional<std::string> stored_model() const override { return model_file_bytes(trained()); }
@@ -103,7 +107,6 @@ class Knn : public Classifier {
   Spec spec_;
   const Context& context_;
   Recipe recipe_;
-  std::unique_ptr<Embedder> embedder_;
   EmbedderRecord record_;
   bool warned_ = false;
   std::optional<Trained> trained_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "classifiers/knn/embedding_classifier.h"
 #include "classifiers/knn/model_file.h"
 #include "classifiers/knn/settings.h"
 #include "support/parallel.h"
@@ -61,12 +62,12 @@ std::unique_ptr<Embedder> matching_embedder(const Trained& trained, Spec spec,
   return embedder;
 }
 
-class StoredKnn : public Classifier {
+class StoredKnn : public EmbeddingClassifier {
  public:
   StoredKnn(const Spec& spec, const Path& file, const Context& context)
       : context_(context), file_(read_model_file(file, std::min(context.jobs, available_cores()))) {
     fit_to_task(file_.trained, spec, context.task);
-    embedder_ = matching_embedder(file_.trained, spec, context);
+    use(matching_embedder(file_.trained, spec, context));
   }
 
   Identity identity() const override {
@@ -74,7 +75,7 @@ class StoredKnn : public Classifier {
   }
 
   void classify(std::span<const Query> queries, const Deliver& deliver) override {
-    give_verdicts(file_.trained, embedder_.get(), queries, deliver, context_);
+    give_verdicts(file_.trained, embedder(), queries, deliver, context_);
   }
 
   bool was_trained_on(const Query& query) const override {
@@ -87,7 +88,6 @@ class StoredKnn : public Classifier {
  private:
   const Context& context_;
   ModelFile file_;
-  std::unique_ptr<Embedder> embedder_;
 };
 
 }  // namespace

@@ -45,7 +45,7 @@ class Batcher {
   void run() {
     if (wanted_.empty()) return;
     make_folders(folder_);
-    for (const Note& note : earlier_notes()) collect(note, nullptr);
+    collect_all(earlier_notes());
     while (!wanted_.empty()) submit_and_collect();
     context_.progress("batch", total_, total_);
   }
@@ -125,8 +125,12 @@ class Batcher {
     std::vector<Note> notes;
     for (Json requests; !(requests = fill_batch(next, room)).empty();)
       notes.push_back(submit(requests));
+    collect_all(notes);
+  }
+
+  void collect_all(const std::vector<Note>& notes) {
     Budget::Hold spending(model_.budget(), 0);
-    for (const Note& note : notes) collect(note, &spending);
+    for (const Note& note : notes) collect(note, spending);
   }
 
   // False if the server no longer has the batch.
@@ -144,7 +148,7 @@ class Batcher {
     }
   }
 
-  void collect(const Note& note, Budget::Hold* spending) {
+  void collect(const Note& note, Budget::Hold& spending) {
     std::set<std::string> unanswered(note.keys.begin(), note.keys.end());
     // The documented route, not the reply's `results_url`: the key goes to no other address.
     const Answer results = !wait_for(note)
@@ -170,14 +174,14 @@ class Batcher {
   }
 
   bool take_reply(const std::string& key, const Json& result, const Note& note,
-                  Budget::Hold* spending) {
+                  Budget::Hold& spending) {
     std::optional<Reply> reply = model_.reply_in(member_of(result, "message"));
     if (!reply) return false;
     reply->batched = true;
     reply->concessions = note.concessions;
-    if (spending != nullptr && model_.price()) {
-      spending->spend(model_.price()->cost(reply->tokens, true));
-    }
+    const auto wanted = wanted_.find(key);
+    spending.spend(
+        model_.cost_to_spend(wanted == wanted_.end() ? nullptr : wanted->second.chat, *reply));
     settle(key, {.reply = std::move(reply)});
     return true;
   }

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "classifiers/remote/tokens.h"
+
 namespace assay {
 
 struct Message {
@@ -24,6 +26,14 @@ struct Chat {
   std::uint32_t seed = 0;
 };
 
+inline std::int64_t estimate_tokens(const Chat& chat) {
+  constexpr std::int64_t tokens_a_message = 8;
+  std::int64_t tokens = tokens_a_message + (chat.system ? estimate_tokens(*chat.system) : 0);
+  for (const Message& message : chat.messages)
+    tokens += tokens_a_message + estimate_tokens(message.content);
+  return tokens;
+}
+
 // What all the requests of a run have in common.
 struct ChatSettings {
   std::string model;
@@ -39,15 +49,6 @@ struct ChatSettings {
 
 // The parts of a request that a server rejected, and that are left out.
 using Concessions = std::set<std::string>;
-
-struct TokenCounts {
-  std::int64_t input = 0;  // Without those written to or read from the server's prompt cache.
-  std::int64_t cache_write = 0;
-  std::int64_t cache_read = 0;
-  std::int64_t output = 0;
-
-  std::int64_t all_input() const { return input + cache_write + cache_read; }
-};
 
 struct TokenChance {
   std::string token;
@@ -65,6 +66,9 @@ struct Reply {
   std::optional<double> seconds;
   bool batched = false;
   Concessions concessions;  // Those of the request that it answers.
+
+  // Some servers send no usage.
+  bool has_counts() const { return tokens.all_input() > 0 && (tokens.output > 0 || text.empty()); }
 };
 
 }  // namespace assay

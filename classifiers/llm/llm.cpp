@@ -4,14 +4,18 @@
 
 #include <algorithm>
 #include <bit>
+#include <mutex>
+#include <utility>
 
 #include "classifiers/llm/batch.h"
+#include "classifiers/llm/cache_check.h"
 #include "classifiers/llm/model.h"
 #include "classifiers/llm/options.h"
 #include "classifiers/llm/prompt.h"
 #include "classifiers/llm/shots.h"
-#include "classifiers/llm/tokens.h"
 #include "classifiers/llm/vote.h"
+#include "classifiers/remote/tokens.h"
+#include "classifiers/usage.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -84,14 +88,19 @@ class LanguageModel : public Classifier {
   void classify(std::span<const Query> queries, const Deliver& deliver) override {
     size_window();
     const std::vector<Shots::Picked> picks = shots_.pick(queries);
-    if (options_.batch) fetch_in_batches(model_, first_chats(queries, picks), context_);
-    model_.service().for_each(queries.size(), [&](std::size_t index) {
+    check_cache(model_, cache_sample(queries, picks), form_, context_.notify, overhead_);
+    const auto answer = [&](std::size_t index) {
       deliver(index, judge(question_for(queries[index], picks[index])));
-    });
+    };
+    if (options_.batch) fetch_or_salvage(first_chats(queries, picks), answer);
+    model_.service().for_each(queries.size(), answer);
   }
 
+  Usage take_overhead() override { return std::exchange(overhead_, {}); }
+
   std::optional<Forecast> forecast(std::span<const Query> queries) override {
-    const std::vector<Chat> chats = first_chats(queries, shots_.pick(queries));
+    const std::vector<Shots::Picked> picks = shots_.pick(queries);
+    const std::vector<Chat> chats = first_chats(queries, picks);
     Forecast forecast;
     if (chats.empty()) return forecast;
     if (chats.front().system) forecast.first_prompt.emplace_back("system", *chats.front().system);
@@ -104,10 +113,42 @@ class LanguageModel : public Classifier {
                     .cached = model_.is_answered(model_.key_of(chat))},
                    forecast.usage);
     }
+    Usage check;
+    for (Reply& reply : cache_sample(queries, picks).replies) {
+      reply.batched = false;
+      model_.count({.reply = std::move(reply)}, check);
+    }
+    forecast.usage += paid_in_vain(check);
     return forecast;
   }
 
  private:
+  CacheSample cache_sample(std::span<const Query> queries,
+                           const std::vector<Shots::Picked>& picks) {
+    if (!context_.use_cache) return {};
+    const auto chat_at = [&](std::size_t at) {
+      return chat_for(question_for(queries[at], picks[at]), 0);
+    };
+    return sample_cache(model_, queries.size(), chat_at, context_.seed);
+  }
+
+  // Where the batches stop short, what they did bring is paid for, and belongs in the run.
+  void fetch_or_salvage(const std::vector<Chat>& chats,
+                        const std::function<void(std::size_t)>& answer) {
+    try {
+      fetch_in_batches(model_, chats, context_);
+    } catch (const Error&) {
+      const auto is_answered = [&](const Chat& chat) {
+        return model_.is_answered(model_.key_of(chat));
+      };
+      for (std::size_t at = 0; at < chats.size(); at += options_.samples) {
+        if (std::ranges::all_of(std::span(chats).subspan(at, options_.samples), is_answered))
+          answer(at / options_.samples);
+      }
+      throw;
+    }
+  }
+
   // A repair continues the conversation, so the window holds two replies.
   std::int64_t room_for_replies() const {
     const std::int64_t one = model_.settings().max_tokens;
@@ -224,8 +265,14 @@ class LanguageModel : public Classifier {
     Verdict costs;
     std::vector<Verdict> samples;
     samples.reserve(options_.samples);
-    for (std::size_t at = 0; at < options_.samples; ++at)
-      samples.push_back(sample(question, at, costs));
+    try {
+      for (std::size_t at = 0; at < options_.samples; ++at)
+        samples.push_back(sample(question, at, costs));
+    } catch (...) {
+      const std::scoped_lock lock(overhead_mutex_);
+      overhead_ += paid_in_vain(costs.usage);
+      throw;
+    }
     Verdict verdict =
         options_.confidence == ConfidenceSource::vote ? vote(samples) : samples.front();
     verdict.usage = costs.usage;
@@ -245,6 +292,8 @@ class LanguageModel : public Classifier {
   std::optional<std::int64_t> limit_;
   std::int64_t longest_text_ = 0;
   std::int64_t longest_chat_ = 0;
+  std::mutex overhead_mutex_;
+  Usage overhead_;
 };
 
 Kind kind_for(const Provider& provider, std::string usage) {

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <ctime>
 #include <utility>
 
+#include "classifiers/drift.h"
 #include "classifiers/llm/rejection.h"
-#include "classifiers/llm/tokens.h"
+#include "classifiers/remote/tokens.h"
+#include "classifiers/usage.h"
 #include "support/hash.h"
 #include "support/json_optional.h"
 #include "support/text.h"
@@ -56,14 +59,8 @@ Model::Model(Provider provider, const Spec& spec, const Context& context, ChatSe
       context_(context),
       settings_(std::move(settings)),
       service_(spec, provider_.endpoint(spec), context, provider_.service),
-      price_(find_price(spec, context)),
+      price_(find_price(spec, {.model = spec.target, .is_local = provider_.is_free}, context)),
       cache_(context, spec.kind + ":" + spec.target) {
-  if (!price_ && provider_.is_free) price_ = Price{.source = "a local server"};
-  if (!price_ && context.budget) {
-    throw spec.error(
-        "--max-cost needs a price, and this model has none",
-        {"give dollars a million tokens with price_in= and price_out=, or --prices FILE"});
-  }
   if (provider_.look_up != nullptr && !context.dry_run)
     facts_ = provider_.look_up(service_, settings_.model);
 }
@@ -90,15 +87,37 @@ std::string Model::key_of(const Chat& chat) const {
   return sha256(dump_json(parts));
 }
 
+bool Model::needs_check(const CachedReply& cached) const {
+  const bool has_digest = context_.dry_run ? provider_.look_up != nullptr : !facts_.digest.empty();
+  return !has_digest && !context_.trust_cache && cached.age_seconds >= unchecked_seconds;
+}
+
+std::optional<CachedReply> Model::recall(const std::string& key) {
+  std::optional<CachedReply> cached = cache_.find(key);
+  if (!cached || cached->time < drifted_at_) return std::nullopt;
+  return cache_agrees_ || context_.dry_run || !needs_check(*cached) ? cached : std::nullopt;
+}
+
+std::optional<Reply> Model::unchecked_reply(const Chat& chat) {
+  if (drifted_at_ > 0) return std::nullopt;
+  const std::optional<CachedReply> cached = cache_.find(key_of(chat));
+  return cached && needs_check(*cached) ? std::optional(cached->reply) : std::nullopt;
+}
+
+void Model::note_check(bool drifted) {
+  cache_agrees_ = !drifted;
+  if (drifted) drifted_at_ = std::time(nullptr);
+}
+
 bool Model::is_answered(const std::string& key) {
-  if (cache_.find(key)) return true;
+  if (recall(key)) return true;
   const std::scoped_lock lock(mutex_);
   return accepted_.contains(key);
 }
 
 void Model::accept(const std::string& key, Exchange exchange) {
   if (exchange.reply) {
-    cache_.put(key, *exchange.reply);
+    cache_.put(key, *exchange.reply, true);
     learn_from(*exchange.reply, true);
   }
   const std::scoped_lock lock(mutex_);
@@ -176,13 +195,30 @@ double Model::cost_to_hold(const Chat& chat, bool batched) const {
   const std::int64_t unseen = batched ? settings_.max_tokens : output_tokens_guessed;
   const std::int64_t output = knows_a_reply_ ? 2 * dearest_.output : unseen;
   const std::int64_t input = std::max(estimate_tokens(chat), dearest_.input);
-  return price_->cost({.input = input, .output = std::min(output, settings_.max_tokens)}, batched);
+  // Some servers think beyond the cap.
+  const std::int64_t most = std::max(settings_.max_tokens, dearest_.output);
+  return price_->cost({.input = input, .output = std::min(output, most)}, batched);
+}
+
+double Model::cost_to_spend(const Chat* chat, const Reply& reply) const {
+  if (!price_) return 0;
+  TokenCounts tokens = reply.tokens;
+  if (tokens.all_input() == 0 && chat != nullptr) tokens.input = estimate_tokens(*chat);
+  if (!reply.has_counts() && tokens.output == 0) {
+    // Thinking is paid for and not seen.
+    tokens.output = std::min(std::max(estimate_tokens(reply.text), output_tokens_guessed),
+                             settings_.max_tokens);
+  }
+  return price_->cost(tokens, reply.batched);
 }
 
 void Model::learn_from(const Reply& reply, bool is_new) {
   const std::scoped_lock lock(mutex_);
   if (!reply.model.empty()) served_models_.insert(reply.model);
-  dearest_.output = std::max(dearest_.output, reply.tokens.output);
+  const std::int64_t output = reply.has_counts()
+                                  ? reply.tokens.output
+                                  : std::max(estimate_tokens(reply.text), output_tokens_guessed);
+  dearest_.output = std::max(dearest_.output, output);
   dearest_.input = std::max(dearest_.input, reply.tokens.all_input());
   has_replied_ = has_replied_ || is_new;
   knows_a_reply_ = true;
@@ -195,7 +231,7 @@ void Model::learn_from(const Reply& reply, bool is_new) {
 }
 
 // What is left out becomes the rule only once a request without it has been answered.
-Exchange Model::ask_server(const Chat& chat, const std::string& key) {
+Exchange Model::ask_server(const Chat& chat) {
   Budget::Hold hold(budget(), cost_to_hold(chat, false));
   for (Concessions left_out = concessions();;) {
     std::optional<Reply> reply;
@@ -215,9 +251,7 @@ Exchange Model::ask_server(const Chat& chat, const std::string& key) {
     if (answer.ok()) {
       reply->seconds = answer.seconds;
       reply->concessions = left_out;
-      if (price_) hold.spend(price_->cost(reply->tokens, false));
-      if (!settings_.logprobs || !reply->chances.empty() || reply->text.empty())
-        cache_.put(key, *reply);
+      hold.spend(cost_to_spend(&chat, *reply));
       learn_from(*reply, true);
       return {.reply = std::move(reply)};
     }
@@ -229,40 +263,56 @@ Exchange Model::ask_server(const Chat& chat, const std::string& key) {
   }
 }
 
+Exchange Model::ask_afresh(const Chat& chat) {
+  const Turn turn(*this, key_of(chat));
+  return ask_server(chat);
+}
+
 Exchange Model::ask(const Chat& chat) {
   const std::string key = key_of(chat);
   {
     const std::scoped_lock lock(mutex_);
     if (const auto found = accepted_.find(key); found != accepted_.end()) {
       Exchange exchange = found->second;
+      if (exchange.reply && !exchange.cached) cache_.put(key, *exchange.reply);
       found->second.cached = true;
       return exchange;
     }
   }
-  std::optional<Reply> reply = cache_.find(key);
-  if (!reply) {
+  std::optional<CachedReply> cached = recall(key);
+  if (!cached) {
     const Turn turn(*this, key);
-    reply = cache_.find(key);
-    if (!reply) return ask_server(chat, key);
+    cached = recall(key);
+    if (!cached) {
+      Exchange exchange = ask_server(chat);
+      const std::optional<Reply>& reply = exchange.reply;
+      if (reply && (!settings_.logprobs || !reply->chances.empty())) cache_.put(key, *reply);
+      return exchange;
+    }
   }
-  learn_from(*reply, false);
-  return {.reply = std::move(reply), .cached = true};
+  learn_from(cached->reply, false);
+  if (cached->uncounted) cache_.put(key, cached->reply);
+  return {.reply = std::move(cached->reply),
+          .cached = !cached->uncounted,
+          .age_seconds = cached->age_seconds};
 }
 
 void Model::count(const Exchange& exchange, Usage& usage) const {
   if (!exchange.reply) return;
   const Reply& reply = *exchange.reply;
-  if (exchange.cached) {
-    ++usage.cached_replies;
-  } else {
-    ++usage.requests;
-    usage.input_tokens += reply.tokens.all_input();
-    usage.output_tokens += reply.tokens.output;
+  std::optional<double> cost;
+  if (price_ && (reply.has_counts() || price_->input + price_->output == 0)) {
+    cost = price_->cost(reply.tokens, reply.batched);
   }
-  if (!price_) return;
-  const double cost = price_->cost(reply.tokens, reply.batched);
-  usage.cost_usd = usage.cost_usd.value_or(0) + (exchange.cached ? 0 : cost);
-  usage.full_cost_usd = usage.full_cost_usd.value_or(0) + cost;
+  usage += exchange.cached ? Usage{.cached_replies = 1,
+                                   .cost_usd = price_ ? std::optional(0.0) : std::nullopt,
+                                   .full_cost_usd = cost,
+                                   .cache_age_seconds = exchange.age_seconds}
+                           : Usage{.requests = 1,
+                                   .input_tokens = reply.tokens.all_input(),
+                                   .output_tokens = reply.tokens.output,
+                                   .cost_usd = cost,
+                                   .full_cost_usd = cost};
 }
 
 Identity Model::findings() const {

@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "classifiers/llm/prices.h"
 #include "classifiers/llm/provider.h"
 #include "classifiers/llm/reply_cache.h"
 #include "classifiers/remote/budget.h"
+#include "classifiers/remote/prices.h"
 
 namespace assay {
 
@@ -20,6 +20,7 @@ struct Exchange {
   std::optional<Reply> reply;
   std::optional<Failure> failure;
   bool cached = false;
+  double age_seconds = 0;
 };
 
 constexpr const char* too_long_failure = "too_long";
@@ -30,8 +31,15 @@ class Model {
  public:
   Model(Provider provider, const Spec& spec, const Context& context, ChatSettings settings);
 
-  // Safe to call from any thread, as is all else here but the changing of `settings`.
+  // Safe to call from any thread, as is all else here but `note_check` and changing `settings`.
   Exchange ask(const Chat& chat);
+
+  // Past the cache, which it leaves as it is.
+  Exchange ask_afresh(const Chat& chat);
+
+  // The cached reply, if it is too old to be used before a check. Then what the check found.
+  std::optional<Reply> unchecked_reply(const Chat& chat);
+  void note_check(bool drifted);
 
   // Adds an exchange's tokens and cost.
   void count(const Exchange& exchange, Usage& usage) const;
@@ -45,6 +53,9 @@ class Model {
 
   Json request_for(const Chat& chat, const Concessions& left_out) const;
   std::optional<Reply> reply_in(const Json& body) const;
+
+  // What counts against the budget: an estimate where the server gave no counts.
+  double cost_to_spend(const Chat* chat, const Reply& reply) const;
 
   // What else to leave out after this complaint, if anything could help.
   std::optional<std::string> concession_for(const Chat& chat, const Concessions& left_out,
@@ -68,13 +79,14 @@ class Model {
   Service& service() { return service_; }
   const Service& service() const { return service_; }
   const ModelFacts& facts() const { return facts_; }
-  const std::optional<Price>& price() const { return price_; }
   Budget* budget() const { return context_.budget.get(); }
 
  private:
   class Turn;
 
-  Exchange ask_server(const Chat& chat, const std::string& key);
+  bool needs_check(const CachedReply& cached) const;
+  std::optional<CachedReply> recall(const std::string& key);
+  Exchange ask_server(const Chat& chat);
   void learn_from(const Reply& reply, bool is_new);
 
   const Provider provider_;
@@ -84,6 +96,8 @@ class Model {
   ModelFacts facts_;
   std::optional<Price> price_;
   ReplyCache cache_;
+  bool cache_agrees_ = false;
+  std::int64_t drifted_at_ = 0;  // Replies from before are another model's.
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;

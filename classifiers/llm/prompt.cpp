@@ -6,9 +6,9 @@
 #include <set>
 
 #include "classifiers/data.h"
-#include "corpus/logs/redact.h"
 #include "support/byte_source.h"
 #include "support/hash.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {

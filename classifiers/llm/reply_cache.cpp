@@ -2,6 +2,7 @@
 
 #include "classifiers/llm/provider.h"
 #include "support/json_optional.h"
+#include "support/text.h"
 
 namespace assay {
 
@@ -13,23 +14,26 @@ ReplyCache::ReplyCache(const Context& context, const std::string& model) {
   }
 }
 
-std::optional<Reply> ReplyCache::find(const std::string& key) {
-  const std::optional<std::string> stored = store_ ? store_->find(key) : std::nullopt;
+std::optional<CachedReply> ReplyCache::find(const std::string& key) {
+  const std::optional<CacheStore::Found> stored = store_ ? store_->find_dated(key) : std::nullopt;
   if (!stored) return std::nullopt;
-  const Json json = Json::parse(*stored);
+  const Json json = Json::parse(stored->value);
   const Json& tokens = json.at("tokens");
-  return Reply{.text = json.at("text"),
-               .stop = json.at("stop"),
-               .model = json.at("model"),
-               .tokens = {tokens.at(0), tokens.at(1), tokens.at(2), tokens.at(3)},
-               .chances = token_chances(json.at("chances")),
-               .seconds = json.at("seconds").get<std::optional<double>>(),
-               .batched = json.at("batched"),
-               .concessions = json.at("concessions")};
+  Reply reply{.text = json.at("text"),
+              .stop = json.at("stop"),
+              .model = json.at("model"),
+              .tokens = {tokens.at(0), tokens.at(1), tokens.at(2), tokens.at(3)},
+              .chances = token_chances(json.at("chances")),
+              .seconds = json.at("seconds").get<std::optional<double>>(),
+              .batched = json.at("batched"),
+              .concessions = json.at("concessions")};
+  if (trim(reply.text).empty()) return std::nullopt;
+  return CachedReply{std::move(reply), stored->time, stored->age_seconds(),
+                     json.value("uncounted", false)};
 }
 
-void ReplyCache::put(const std::string& key, const Reply& reply) {
-  if (!store_) return;
+void ReplyCache::put(const std::string& key, const Reply& reply, bool uncounted) {
+  if (!store_ || trim(reply.text).empty()) return;
   Json chances = Json::array();
   for (const TokenChance& chance : reply.chances) {
     chances.push_back({{"token", chance.token}, {"logprob", chance.logprob}});
@@ -44,7 +48,8 @@ void ReplyCache::put(const std::string& key, const Reply& reply) {
                  {"chances", chances},
                  {"seconds", reply.seconds},
                  {"batched", reply.batched},
-                 {"concessions", reply.concessions}}));
+                 {"concessions", reply.concessions},
+                 {"uncounted", uncounted}}));
 }
 
 }  // namespace assay

@@ -8,7 +8,7 @@
 #include "classifiers/embedders/lexical_views.h"
 #include "classifiers/embedders/sparse_index.h"
 #include "classifiers/llm/prompt.h"
-#include "classifiers/llm/tokens.h"
+#include "classifiers/remote/tokens.h"
 
 namespace assay {
 namespace {

@@ -59,13 +59,24 @@ struct Defaults {
   std::string key_variable;
   std::string key_header = "authorization";
   std::string when_down;
+  std::vector<std::string> homes;  // The service's own address, and that of its variable.
 };
 
+std::string without_version(std::string url) {
+  while (url.ends_with('/')) url.pop_back();
+  if (url.ends_with("/v1")) url.resize(url.size() - 3);
+  return url;
+}
+
 Endpoint endpoint_for(const Spec& spec, const Defaults& defaults) {
-  Endpoint endpoint{.url = defaults.url,
-                    .headers = {{"content-type", "application/json"}},
-                    .key_variable = spec.text("key_env").value_or(defaults.key_variable),
-                    .when_down = defaults.when_down};
+  const bool at_home =
+      std::ranges::count(defaults.homes, without_version(defaults.url), without_version) > 0;
+  Endpoint endpoint{
+      .url = defaults.url,
+      .headers = {{"content-type", "application/json"}},
+      .key_variable = spec.text("key_env").value_or(at_home ? defaults.key_variable : ""),
+      .when_down = defaults.when_down,
+      .at_home = at_home};
   if (!endpoint.url.starts_with("http://") && !endpoint.url.starts_with("https://")) {
     throw spec.error("the server's address must start with http:// or https://");
   }
@@ -89,8 +100,12 @@ Endpoint endpoint_for(const Spec& spec, const Defaults& defaults) {
   return endpoint;
 }
 
-std::string base_url(const Spec& spec, const char* variable, const char* usual) {
-  std::string url(trim(spec.text("url").value_or(environment(variable).value_or(usual))));
+std::string address_in(const char* variable, const char* usual) {
+  return std::string(trim(environment(variable).value_or(usual)));
+}
+
+std::string base_url(const Spec& spec, const std::string& otherwise) {
+  std::string url(trim(spec.text("url").value_or(otherwise)));
   while (url.ends_with('/')) url.pop_back();
   return url;
 }
@@ -124,27 +139,33 @@ std::string ollama_url(std::string_view host) {
 }
 
 Endpoint ollama_endpoint(const Spec& spec) {
-  return endpoint_for(spec, {.url = ollama_url(base_url(spec, "OLLAMA_HOST", "")),
-                             .when_down = "start it with `ollama serve`, or set OLLAMA_HOST"});
+  const std::string home = address_in("OLLAMA_HOST", "");
+  return endpoint_for(spec, {.url = ollama_url(base_url(spec, home)),
+                             .when_down = "start it with `ollama serve`, or set OLLAMA_HOST",
+                             .homes = {ollama_url(home)}});
 }
 
 Endpoint anthropic_endpoint(const Spec& spec) {
-  std::string url = base_url(spec, "ANTHROPIC_BASE_URL", "https://api.anthropic.com");
-  if (url.ends_with("/v1")) url.resize(url.size() - 3);
+  constexpr const char* usual = "https://api.anthropic.com";
+  const std::string home = address_in("ANTHROPIC_BASE_URL", usual);
   Endpoint endpoint =
-      endpoint_for(spec, {.url = url,
+      endpoint_for(spec, {.url = without_version(base_url(spec, home)),
                           .key_variable = "ANTHROPIC_API_KEY",
                           .key_header = "x-api-key",
-                          .when_down = "check the network, and ANTHROPIC_BASE_URL or url="});
+                          .when_down = "check the network, and ANTHROPIC_BASE_URL or url=",
+                          .homes = {usual, home}});
   endpoint.headers.emplace("anthropic-version", "2023-06-01");
   return endpoint;
 }
 
 Endpoint openai_endpoint(const Spec& spec) {
+  constexpr const char* usual = "https://api.openai.com/v1";
+  const std::string home = address_in("OPENAI_BASE_URL", usual);
   return endpoint_for(spec,
-                      {.url = base_url(spec, "OPENAI_BASE_URL", "https://api.openai.com/v1"),
+                      {.url = base_url(spec, home),
                        .key_variable = "OPENAI_API_KEY",
-                       .when_down = "check that the server is up, and OPENAI_BASE_URL or url="});
+                       .when_down = "check that the server is up, and OPENAI_BASE_URL or url=",
+                       .homes = {usual, home}});
 }
 
 Endpoint own_endpoint(const Spec& spec) {

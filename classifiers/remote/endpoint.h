@@ -18,9 +18,11 @@ struct Endpoint {
   std::vector<std::string>
       secrets;            // Never to be shown or stored, even if the server repeats them.
   std::string when_down;  // The mend for a server that does not answer.
+  bool at_home = false;   // Whether `url` is the service's own, or that of its variable.
 };
 
 // Each obeys the SPEC's `url`, `key_env` and `headers`, and otherwise the service's own variables.
+// The service's usual key is sent only at home.
 Endpoint ollama_endpoint(const Spec& spec);
 Endpoint anthropic_endpoint(const Spec& spec);
 Endpoint openai_endpoint(const Spec& spec);

@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "classifiers/remote/phrases.h"
-#include "corpus/logs/redact.h"
 #include "support/parallel.h"
 #include "support/random.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {

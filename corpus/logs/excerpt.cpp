@@ -11,10 +11,10 @@
 
 #include "corpus/logs/clean_line.h"
 #include "corpus/logs/excerpter.h"
-#include "corpus/logs/redact.h"
 #include "corpus/logs/zip.h"
 #include "support/byte_source.h"
 #include "support/read_buffer.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {

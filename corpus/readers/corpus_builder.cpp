@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "corpus/logs/log_names.h"
 #include "corpus/readers/case_ids.h"
 #include "corpus/readers/case_values.h"
 #include "support/name_table.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -15,7 +17,9 @@ namespace {
 
 void add_slice(const Field& field, Case& item) {
   const std::string_view value = trim(field.value);
-  if (!value.empty()) item.slices.emplace(trim(field.name), value);
+  if (value.empty()) return;
+  item.slices.emplace(trim(field.name),
+                      is_log_column(field.name) ? redact_secrets(value) : std::string(value));
 }
 
 // False if the row has both a text and a file, and the file was left aside.
@@ -27,6 +31,7 @@ bool read_source(const Record& record, std::span<const Role> roles, const RowFil
     const Role role = roles[column];
     if (role != Role::text && role != Role::file && role != Role::text_or_file) continue;
     const std::string_view value = scalar_in(record.fields[column], place);
+    item.is_log = item.is_log || is_log_column(record.fields[column].name);
     if (role == Role::file || (role == Role::text_or_file && file.names_file(trim(value)))) {
       path = trim(value);
     } else {
@@ -167,6 +172,7 @@ void CorpusBuilder::add(Case item, const Place& place) {
   } else {
     labels_.add(item.label, place);
   }
+  item.is_log = item.is_log || is_log_file(item.file);
   if (files_.empty() || files_.back() != place.file) files_.push_back(place.file);
   origins_.push_back({files_.size() - 1, place.line});
   cases_.push_back(std::move(item));

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <sstream>
 #include <string_view>
 
 #include "corpus/sources/junit_runner.h"
 #include "corpus/sources/junit_text.h"
 #include "support/byte_source.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -269,7 +271,49 @@ class ReportReader {
   std::string scratch_;
 };
 
+// Test names keep the ids that they have in the original.
+struct Redactor : pugi::xml_tree_walker {
+  bool changed = false;
+
+  // `setting` is the name that the value goes by, which may be all that tells of a secret.
+  template <typename Holder>
+  void mask(Holder holder, const std::string& setting, bool is_name) {
+    const std::string_view value = holder.value();
+    std::string masked = is_name ? redact_name(value) : redact_secrets(value);
+    if (!setting.empty() && redact_secrets(setting + "=value") != setting + "=value")
+      masked = "***";
+    if (masked == value || trim(value).empty()) return;
+    holder.set_value(masked.c_str());
+    changed = true;
+  }
+
+  bool for_each(Node& node) override {
+    mask(node, node.type() == pugi::node_element ? "" : node.parent().name(), false);
+    for (const pugi::xml_attribute each : node.attributes()) {
+      const std::string key = each.name();
+      mask(each, key == "value" ? node.attribute("name").value() : key,
+           key == "name" || key == "classname" || key == "class");
+    }
+    return true;
+  }
+};
+
 }  // namespace
+
+std::optional<std::string> redacted_junit(const Path& path, const Limits& limits) {
+  std::string text = load_text(path, limits);
+  pugi::xml_document document;
+  document.load_buffer_inplace(
+      text.data(), text.size(),
+      pugi::parse_cdata | pugi::parse_escapes | pugi::parse_comments | pugi::parse_ws_pcdata,
+      pugi::encoding_utf8);
+  Redactor redactor;
+  document.traverse(redactor);
+  if (!redactor.changed) return std::nullopt;
+  std::ostringstream xml;
+  document.save(xml, "", pugi::format_raw);
+  return xml.str();
+}
 
 ReportedName JunitReport::name_of(const ReportedTest& test) const {
   ReportedName parts;

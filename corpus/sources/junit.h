@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -66,5 +67,8 @@ class NotJunit : public Error {
 
 // Refuses broken XML by its line. The file may be gzipped, and in any usual encoding.
 JunitReport read_junit(const Path& path, const Limits& limits);
+
+// A report that `read_junit` takes, in UTF-8 with its secrets masked. Nothing if it holds none.
+std::optional<std::string> redacted_junit(const Path& path, const Limits& limits);
 
 }  // namespace assay

@@ -6,8 +6,8 @@
 #include <cctype>
 
 #include "corpus/logs/clean_line.h"
-#include "corpus/logs/redact.h"
 #include "support/byte_source.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -29,6 +29,10 @@ std::string as_utf8(std::string_view text) {
   return std::ranges::none_of(text, may_start_no_character) ? std::string(text)
                                                             : decode_all(memory_bytes(text));
 }
+
+bool is_in_identifier(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; }
+
+bool may_be_token(std::string_view name) { return !name.starts_with("test") && holds_key(name); }
 
 std::string without_middle(std::string text) {
   if (text.size() <= longest_text) return text;
@@ -76,12 +80,16 @@ std::string_view clean_report_name(std::string_view name, std::string& scratch) 
   for (const char c : name) {
     odd |= static_cast<unsigned>(static_cast<unsigned char>(c) < ' ' || may_start_no_character(c));
   }
-  if (odd == 0 && name.find('[') == name.npos) return trim(name);
-  if (odd == 0 && name.find_first_of("mK", name.find('[')) == name.npos) return trim(name);
-  scratch = as_utf8(name);
-  remove_escaped_codes(scratch);
-  std::ranges::replace_if(scratch, [](unsigned char c) { return c < ' '; }, ' ');
-  return trim(scratch);
+  if (odd != 0 || name.find_first_of("mK", name.find('[')) != name.npos) {
+    scratch = as_utf8(name);
+    remove_escaped_codes(scratch);
+    std::ranges::replace_if(scratch, [](unsigned char c) { return c < ' '; }, ' ');
+    name = scratch;
+  }
+  name = trim(name);
+  // Secrets come with a test's parameters, and a bare identifier has none.
+  if (std::ranges::all_of(name, is_in_identifier) && !may_be_token(name)) return name;
+  return scratch = redact_name(name);
 }
 
 bool is_script_file(std::string_view path) {

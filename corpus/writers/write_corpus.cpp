@@ -16,6 +16,7 @@
 #include "support/csv_writer.h"
 #include "support/iso_time.h"
 #include "support/json.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -68,12 +69,16 @@ class RowMaker {
   Json row_of(const Case& item) const {
     Json row = Json::object();
     row["id"] = item.id;
-    row["text"] = whole_text(item, options_);
+    // Under "text", nothing says any longer that it is a log.
+    const auto masked = [&](const std::string& text) {
+      return item.is_log ? redact_secrets(text) : text;
+    };
+    row["text"] = masked(whole_text(item, options_));
     if (!item.label.empty()) row["label"] = label_value(item.label);
     if (item.split != Split::none) row["split"] = name_of_split(item.split);
     if (!item.group.empty()) row["group"] = item.group;
     if (item.time) row["time"] = time_value(*item.time);
-    if (!item.evidence.empty()) row["evidence"] = item.evidence;
+    for (const std::string& line : item.evidence) row["evidence"].push_back(masked(line));
     if (!item.note.empty()) row["note"] = item.note;
     if (item.must_pass) row["must_pass"] = true;
     add_free_columns(item, row);

@@ -8,6 +8,7 @@
 #include "harness/audit/wording.h"
 #include "support/disjoint_sets.h"
 #include "support/hash.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace assay {
@@ -67,27 +68,41 @@ Likeness::Likeness(Cases cases, double threshold)
   std::vector<HashedText> texts(cases_.size());
   std::unordered_map<std::uint64_t, std::size_t> first_of_text(cases_.size());
   std::unordered_map<std::uint64_t, std::size_t> first_of_words(cases_.size());
-  for (std::size_t at = 0; at < cases_.size(); ++at) {
-    same_text_[at] = same_words_[at] = at;
+  const auto for_each_case = [&](const auto& work) {
+    constexpr std::size_t cases_a_step = 16;
+    parallel_for(cases_.size() / cases_a_step + 1, 0, [&](std::size_t step) {
+      const std::size_t end = std::min(cases_.size(), (step + 1) * cases_a_step);
+      for (std::size_t at = step * cases_a_step; at < end; ++at) work(at);
+    });
+  };
+  std::vector<std::optional<std::uint64_t>> plain_hashes(cases_.size());
+  for_each_case([&](std::size_t at) {
     const std::string plain = plain_form(cases_[at]->text);
-    if (plain.empty()) continue;
-    same_text_[at] = first_of_text.try_emplace(stable_hash(plain), at).first->second;
-    if (same_text_[at] != at) {
-      same_words_[at] = same_words_[same_text_[at]];
-      continue;
-    }
+    if (plain.empty()) return;
+    plain_hashes[at] = stable_hash(plain);
     texts[at] = hashed_text(cases_[at]->text, are_logs_);
     whole_[at] = words_and_pairs(texts[at].words);
-    same_words_[at] = first_of_words.try_emplace(hash_of(whole_[at]), at).first->second;
+  });
+  for (std::size_t at = 0; at < cases_.size(); ++at) {
+    same_text_[at] = same_words_[at] = at;
+    if (!plain_hashes[at]) continue;
+    same_text_[at] = first_of_text.try_emplace(*plain_hashes[at], at).first->second;
+    if (same_text_[at] == at) {
+      same_words_[at] = first_of_words.try_emplace(hash_of(whole_[at]), at).first->second;
+    } else {
+      same_words_[at] = same_words_[same_text_[at]];
+      texts[at] = {};
+      whole_[at] = {};
+    }
   }
   const Boilerplate boilerplate(cases_, texts);
-  for (std::size_t at = 0; at < cases_.size(); ++at) {
+  for_each_case([&](std::size_t at) {
     const HashedText text = std::move(texts[at]);
     const std::vector<std::uint64_t> own = boilerplate.own_words(text);
     const bool is_all_own = own.size() == text.words.size();
-    bare_[at] = !is_all_own && own.size() <= 1;
-    own_[at] = is_all_own || bare_[at] ? whole_[at] : words_and_pairs(own);
-  }
+    bare_[at] = static_cast<char>(!is_all_own && own.size() <= 1);
+    own_[at] = is_all_own || bare_[at] != 0 ? whole_[at] : words_and_pairs(own);
+  });
 }
 
 double Likeness::similarity(std::size_t a, std::size_t b) const {
@@ -98,7 +113,7 @@ SimilaritySearch Likeness::search() const {
   return {.threshold = threshold_, .accept = [this](std::size_t a, std::size_t b) {
             a = same_text_[a];
             b = same_text_[b];
-            if (!bare_[a] && !bare_[b]) return similarity(a, b) >= threshold_;
+            if (bare_[a] == 0 && bare_[b] == 0) return similarity(a, b) >= threshold_;
             // With nothing of their own to go by, they must be all but equal.
             if (cases_[a]->label != cases_[b]->label) return false;
             const double shared = similarity(a, b);

@@ -49,7 +49,7 @@ class Likeness {
   // These are filled for the first case of each text alone.
   std::vector<TokenSet> whole_;
   std::vector<TokenSet> own_;  // Without boilerplate, unless the text is `bare_`.
-  std::vector<bool> bare_;     // Whether it has next to nothing but boilerplate.
+  std::vector<char> bare_;     // Whether it has next to nothing but boilerplate.
 };
 
 }  // namespace assay

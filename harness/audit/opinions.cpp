@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "harness/audit/copies.h"
 #include "harness/run/judge.h"
 #include "harness/run/plan.h"
 #include "harness/run/stored_run.h"
@@ -33,7 +34,7 @@ Opinion opinion_from(const Case& item, const Probabilities& probabilities) {
 std::vector<Fold> folds_over(const Cases& cases, std::size_t count, std::uint64_t seed) {
   const Cases in_order = shuffled(cases, seed);
   std::vector<Fold> folds;
-  for (const Cases& part : stratified_folds(cases, count, seed)) {
+  for (const Cases& part : stratified_folds(cases, count, seed, Copies(cases))) {
     const std::unordered_set<const Case*> held_out(part.begin(), part.end());
     Fold fold{.training = in_order, .held_out = part};
     std::erase_if(fold.training, [&](const Case* item) { return held_out.contains(item); });

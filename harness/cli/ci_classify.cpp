@@ -4,6 +4,7 @@
 #include "harness/cli/one_classifier.h"
 #include "harness/flaky/jobs/scan_file.h"
 #include "harness/report/diagnoses_report.h"
+#include "support/inputs.h"
 
 namespace assay {
 namespace {
@@ -22,7 +23,11 @@ ExitStatus run_ci_classify(const CiClassifyFlags& flags, Invocation& invocation)
                                  invocation.registry, flags.classifiers.context(invocation));
   const bool failed = classifier_failed(diagnosed.scan);
   const Path& output = flags.output.empty() ? flags.scan : flags.output;
-  if (!failed && output != "-") write_scan(diagnosed.written = output, diagnosed.scan);
+  if (!failed && output != "-") {
+    forget_input(flags.scan);
+    refuse_to_replace_input(output);
+    write_scan(diagnosed.written = output, diagnosed.scan);
+  }
   invocation.console.show(diagnosed);
   return failed ? ExitStatus::failed : ExitStatus::ok;
 }

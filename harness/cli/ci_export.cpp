@@ -8,6 +8,7 @@
 #include "harness/cli/commands.h"
 #include "harness/flaky/jobs/cases/export_cases.h"
 #include "harness/flaky/jobs/scan_file.h"
+#include "support/inputs.h"
 #include "support/text.h"
 
 namespace assay {
@@ -87,9 +88,6 @@ ExitStatus run_ci_export(const CiExportFlags& flags, Invocation& invocation) {
   }
   std::vector<Scan> scans;
   for (const std::string& file : flags.scans) {
-    if (std::error_code absent; std::filesystem::equivalent(file, flags.output, absent)) {
-      throw Error(Place{file}, "the cases would replace the scan", {"name another file with -o"});
-    }
     scans.push_back(read_scan(file, context.limits));
   }
   const ExportedCases exported =
@@ -106,6 +104,7 @@ ExitStatus run_ci_export(const CiExportFlags& flags, Invocation& invocation) {
     write_corpus_rows(every_case(exported.corpus),
                       [&](std::string_view bytes) { invocation.console.write(bytes); });
   } else {
+    refuse_to_replace_input(flags.output);
     write_corpus(every_case(exported.corpus), flags.output);
     invocation.console.show(written);
   }

@@ -4,11 +4,11 @@
 
 #include "corpus/logs/excerpt.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/output_file.h"
 #include "harness/flaky/jobs/scan_file.h"
 #include "harness/report/flaky/known_flakes_report.h"
 #include "support/byte_source.h"
 #include "support/github/actions.h"
+#include "support/inputs.h"
 #include "support/text.h"
 
 namespace assay {
@@ -59,8 +59,6 @@ ExitStatus run_match(const MatchFlags& flags, Invocation& invocation) {
   if (flags.logs.empty() != flags.run.has_value()) {
     throw Error("give either log files or --run RUN_ID");
   }
-  refuse_to_replace(flags.scan, flags.output);
-  for (const std::string& log : flags.logs) refuse_to_replace(log, flags.output);
   const Context& context = invocation.context;
   const Scan scan = read_scan(flags.scan, context.limits);
   const KnownFlakes known =
@@ -68,7 +66,7 @@ ExitStatus run_match(const MatchFlags& flags, Invocation& invocation) {
                                    : failures_in_logs(flags, context));
   Console& console = invocation.console;
   const bool to_file = !flags.output.empty() && flags.output != "-";
-  if (to_file) write_atomically(flags.output, known_flakes_comment(known));
+  if (to_file) write_output(flags.output, known_flakes_comment(known));
   if (to_file || console.json) {
     console.show(known);
     return ExitStatus::ok;

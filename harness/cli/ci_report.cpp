@@ -3,11 +3,11 @@
 #include <memory>
 
 #include "harness/cli/commands.h"
-#include "harness/cli/output_file.h"
 #include "harness/flaky/jobs/scan_file.h"
 #include "harness/report/files_report.h"
 #include "harness/report/flaky/flaky_json.h"
 #include "harness/report/flaky/flaky_markdown.h"
+#include "support/inputs.h"
 #include "support/text.h"
 
 namespace assay {
@@ -58,8 +58,6 @@ ExitStatus run_ci_report(const CiReportFlags& flags, Invocation& invocation) {
   if (!flags.previous.empty() && flags.period_days) {
     throw Error("--previous and --period both say what to compare with", {"give one of them"});
   }
-  refuse_to_replace(flags.scan, flags.output);
-  refuse_to_replace(flags.previous, flags.output);
   const Scan scan = read_scan(flags.scan, invocation.context.limits);
   std::optional<Scan> previous;
   if (!flags.previous.empty()) previous = read_scan(flags.previous, invocation.context.limits);
@@ -68,7 +66,7 @@ ExitStatus run_ci_report(const CiReportFlags& flags, Invocation& invocation) {
   const std::string text = written_as(form, report, flags);
   if (text.empty()) console.tell("the period had no flaky job, so the report is empty");
   if (to_file) {
-    write_atomically(flags.output, text);
+    write_output(flags.output, text);
     console.show(FilesWritten{{flags.output}});
   } else {
     console.write(text);

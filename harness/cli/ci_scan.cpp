@@ -7,6 +7,7 @@
 #include "harness/cli/commands.h"
 #include "harness/flaky/jobs/demo_runs.h"
 #include "harness/report/scan_overview.h"
+#include "support/inputs.h"
 #include "support/timestamp.h"
 
 namespace assay {
@@ -98,11 +99,12 @@ ExitStatus run_scan(const ScanFlags& flags, Invocation& invocation) {
                                ? scan_saved(flags, flags.offline, invocation.context)
                                : scan_live(flags, invocation.context, requests);
   if (file) {
+    refuse_to_replace_input(flags.output);
     stream_scan(scan, [&](std::string_view piece) { file->write(piece); });
     file->commit();
   }
   if (console.json || flags.output == "-") {
-    stream_scan(scan, [&](std::string_view piece) { console.write(piece); });
+    stream_scan(scan, [&](std::string_view piece) { console.write_json(piece); });
   } else {
     console.show(ScanOverview{scan, flags.output, requests});
   }

@@ -10,6 +10,7 @@
 #include "harness/cli/general_parameters.h"
 #include "harness/cli/settings.h"
 #include "support/environment.h"
+#include "support/inputs.h"
 #include "support/text.h"
 #include "support/version.h"
 
@@ -202,8 +203,8 @@ ExitStatus parse_and_run(int argc, const char* const* argv, const Registry& regi
     if (config_file.empty() && std::filesystem::exists(usual_config)) config_file = usual_config;
     invocation.all_settings = settings_of(commands);
     if (!config_file.empty() && chosen.command.reads_config) {
-      invocation.config =
-          Config(config_file, config_keys(invocation.all_settings), invocation.context.limits);
+      invocation.config = Config(config_file, config_keys(invocation.all_settings), registry,
+                                 invocation.context.limits);
     }
     for (const auto& [parameter, option] : chosen.parameters) {
       if (parameter.is_setting && option->empty())
@@ -221,6 +222,7 @@ int run_command_line(int argc, const char* const* argv, const Registry& registry
   // A closed pipe and a file-size limit become errors of the write that meets them.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  forget_inputs();
   Console console;
   try {
     const std::vector<const char*> words = with_implied_command({argv, argv + argc});

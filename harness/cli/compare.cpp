@@ -4,6 +4,7 @@
 #include "harness/cli/shared_parameters.h"
 #include "harness/report/comparison_report.h"
 #include "harness/report/markdown.h"
+#include "support/inputs.h"
 
 namespace assay {
 namespace {
@@ -21,7 +22,7 @@ ExitStatus run_compare(const CompareFlags& flags, Invocation& invocation) {
   if (sources.size() < 2) throw Error("compare needs at least two runs", {"assay compare OLD NEW"});
   const std::vector<LoadedRun> runs = load_runs(sources, completed(flags.load, invocation));
   const ComparisonReport report{compare_all(runs, flags.compare), flags.detail};
-  if (!flags.markdown.empty()) write_atomically(flags.markdown, markdown_of(report));
+  if (!flags.markdown.empty()) write_output(flags.markdown, markdown_of(report));
   invocation.console.show(report);
   return ExitStatus::ok;
 }

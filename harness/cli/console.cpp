@@ -13,6 +13,7 @@
 #include "support/display.h"
 #include "support/environment.h"
 #include "support/json_writer.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -23,11 +24,6 @@ constexpr std::chrono::milliseconds redraw_interval(100);
 
 bool is_terminal(int stream) { return ::isatty(stream) != 0 && environment("TERM") != "dumb"; }
 bool takes_colour(int stream) { return is_terminal(stream) && !environment("NO_COLOR"); }
-
-void write_errors(std::string_view text) {
-  const std::string shown = in_locale_charset(text);
-  std::fwrite(shown.data(), 1, shown.size(), stderr);
-}
 
 // The next file opened would take a closed stream's number, and get what is meant for the stream.
 // Opened the wrong way round, it still cannot be used.
@@ -55,8 +51,15 @@ std::string bar_of(std::size_t done, std::size_t total) {
 Console::Console()
     : colour_out_(takes_colour(STDOUT_FILENO)),
       colour_errors_(takes_colour(STDERR_FILENO)),
-      draws_bars_(is_terminal(STDERR_FILENO)) {
+      draws_bars_(is_terminal(STDERR_FILENO)),
+      in_ci_(environment("CI") || environment("GITHUB_ACTIONS") || environment("TF_BUILD") ||
+             environment("TEAMCITY_VERSION")) {
   occupy_closed_streams();
+}
+
+void Console::write_errors(std::string text) const {
+  const std::string shown = in_locale_charset(without_ci_commands(std::move(text), in_ci_));
+  std::fwrite(shown.data(), 1, shown.size(), stderr);
 }
 
 void Console::erase_bar() {
@@ -76,7 +79,16 @@ void Console::write(std::string_view text) {
 void Console::show_json(const std::function<void(Json&)>& fill) {
   Json object{{"format", json_format}};
   fill(object);
-  write_pretty_json(object, [&](std::string_view piece) { write(piece); });
+  redact_keys_in(object);
+  write_pretty_json(object, [&](std::string_view piece) { write_json(piece); });
+}
+
+void Console::write_json(std::string_view piece) {
+  if (!in_ci_) return write(piece);
+  std::string spelled(piece);
+  for (std::size_t at = 0; (at = spelled.find("##", at)) != spelled.npos;)
+    spelled.replace(at, 1, "\\u0023");
+  write(spelled);
 }
 
 void Console::tell(const std::string& news) {

@@ -10,6 +10,7 @@
 
 #include "harness/report/screen.h"
 #include "support/charset.h"
+#include "support/display.h"
 #include "support/error.h"
 #include "support/json.h"
 
@@ -31,11 +32,14 @@ class Console {
     } else {
       Screen screen(colour_out_);
       render(result, screen);
-      write(in_locale_charset(screen.text()));
+      write(in_locale_charset(without_ci_commands(screen.text(), in_ci_)));
     }
   }
 
   void show_json(const std::function<void(Json&)>& fill);
+
+  // Part of a JSON text, spelled so that no CI system takes it for a command.
+  void write_json(std::string_view piece);
 
   // To standard output, as it is.
   void write(std::string_view text);
@@ -52,10 +56,12 @@ class Console {
   using Clock = std::chrono::steady_clock;
 
   void erase_bar();
+  void write_errors(std::string text) const;
 
   bool colour_out_;
   bool colour_errors_;
   bool draws_bars_;
+  bool in_ci_;
   std::mutex mutex_;
   std::set<std::string> noticed_;
 

@@ -30,7 +30,7 @@ ConfigReading read_whole_config(const Invocation& invocation) {
   const std::vector<std::string> keys = config_keys(invocation.all_settings);
   try {
     if (!reading.file.empty())
-      reading.config = Config(reading.file, keys, invocation.context.limits);
+      reading.config = Config(reading.file, keys, invocation.registry, invocation.context.limits);
   } catch (const Error& fault) {
     reading.faults.push_back(fault);
   }

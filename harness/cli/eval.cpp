@@ -5,6 +5,7 @@
 #include "harness/report/files_report.h"
 #include "harness/report/forecast_report.h"
 #include "harness/run/evaluate.h"
+#include "support/inputs.h"
 
 namespace assay {
 namespace {
@@ -35,6 +36,8 @@ std::vector<Parameter> experiment_parameters(ExperimentOptions& options) {
               "Train on the past, or leave out one slice at a time"),
       setting("--holdout", number_value(options.plan.holdout, 0.001, 0.999),
               "The newest share to score, by time (default 0.3)"),
+      setting("--keep-leaks", switch_value(options.plan.keep_leaks),
+              "Train on copies of scored cases, as published protocols do"),
       setting("--positive", text_value(options.positive, "LABEL"),
               "Add ROC and precision-recall curves, for two labels"),
       option("--learning-curve", switch_value(options.learning_curve),
@@ -63,14 +66,14 @@ ExitStatus run_eval(const EvalOptions& options, Invocation& invocation) {
   }
   const RunsReport report{evaluate(experiment, specs, invocation.registry, options.out),
                           options.detail};
-  show_runs(report, invocation.console);
-  if (!options.page.empty()) {
+  const ExitStatus status = show_runs(report, invocation.console);
+  if (!options.page.empty() && !scored_runs(report).empty()) {
     HtmlOptions html = completed(options.html, {}, invocation);
     html.history = options.out;
-    write_atomically(options.page, html_report(report, html));
+    write_output(options.page, html_report(report, html));
     if (!invocation.console.json) invocation.console.show(FilesWritten{{options.page}});
   }
-  return ExitStatus::ok;
+  return status;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "harness/cli/shared_parameters.h"
 #include "harness/report/gate_report.h"
 #include "harness/report/markdown.h"
+#include "support/inputs.h"
 
 namespace assay {
 namespace {
@@ -26,9 +27,10 @@ ExitStatus run_gate(const GateFlags& flags, Invocation& invocation) {
   GateOptions options = flags.gate;
   options.load = completed(options.load, invocation);
   const GateResult result = gate(flags.runs, options);
-  if (!flags.markdown.empty()) write_atomically(flags.markdown, markdown_of(result));
-  if (!flags.junit.empty()) write_atomically(flags.junit, junit_of(result));
+  if (!flags.markdown.empty()) write_output(flags.markdown, markdown_of(result));
+  if (!flags.junit.empty()) write_output(flags.junit, junit_of(result));
   invocation.console.show(result);
+  if (result.outcome() == GateOutcome::inconclusive) return ExitStatus::failed;
   return result.passed() ? ExitStatus::ok : ExitStatus::found;
 }
 
@@ -48,6 +50,8 @@ Command gate_command() {
                    "A run, or a folder of earlier runs"),
            setting("--allow-missing-baseline", switch_value(options.allow_missing_baseline),
                    "This may be the first run"),
+           option("--accept", switch_value(options.accept),
+                  "The change is meant: judge later runs against this one"),
            setting("--alpha", number_value(options.alpha, 1e-9, 0.5),
                    "The chance of a false alarm (default 0.05)"),
            setting("--max-drop", number_value(options.max_drop, 0, 1),

@@ -17,8 +17,7 @@ struct MergeFlags {
 ExitStatus run_merge(const MergeFlags& flags, Invocation& invocation) {
   MergeOptions options = flags.merge;
   options.load = completed(options.load, invocation);
-  show_runs({merge_shards(flags.shards, options), flags.detail}, invocation.console);
-  return ExitStatus::ok;
+  return show_runs({merge_shards(flags.shards, options), flags.detail}, invocation.console);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 
 #include "harness/cli/commands.h"
@@ -7,6 +8,7 @@
 #include "harness/report/files_report.h"
 #include "harness/report/formats.h"
 #include "harness/run/run_list.h"
+#include "support/inputs.h"
 
 namespace assay {
 namespace {
@@ -30,10 +32,21 @@ ExitStatus run_report(const ReportFlags& flags, Invocation& invocation) {
   HtmlOptions html = completed(flags.html, flags.load, invocation);
   if (html.history.empty() && is_history_folder(flags.runs.front()))
     html.history = flags.runs.front();
-  const std::string report = report_in(flags.format.value_or(format_for(flags.output)),
-                                       load_runs(sources, html.load), flags.detail, html);
+  const ReportFormat format = flags.format.value_or(format_for(flags.output));
+  std::vector<LoadedRun> runs = load_runs(sources, html.load);
+  // A list of cases states no score, and is how to see what went wrong.
+  if (format != ReportFormat::csv && format != ReportFormat::junit) {
+    const auto is_scored = [](const LoadedRun& run) { return !unfit_for(Purpose::score, run); };
+    const bool some_are = std::ranges::any_of(runs, is_scored);
+    for (const LoadedRun& run : runs) {
+      if (is_scored(run)) continue;
+      if (!some_are || !is_history_folder(flags.runs.front())) require_fit(Purpose::score, run);
+      invocation.console.notice(unfit_for(Purpose::score, run)->error(run.source).what());
+    }
+  }
+  const std::string report = report_in(format, std::move(runs), flags.detail, html);
   if (to_file) {
-    write_atomically(flags.output, report);
+    write_output(flags.output, report);
     invocation.console.show(FilesWritten{{flags.output}});
   } else {
     invocation.console.write(report);

@@ -27,8 +27,7 @@ ExitStatus run_score(const ScoreOptions& options, Invocation& invocation) {
     if (!options.summary.positive.empty())
       check_positive(options.summary.positive, gold_labels(summary.figures));
   }
-  show_runs(std::move(report), invocation.console);
-  return ExitStatus::ok;
+  return show_runs(std::move(report), invocation.console);
 }
 
 }  // namespace

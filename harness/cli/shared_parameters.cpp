@@ -13,6 +13,8 @@ std::vector<Parameter> ClassifierFlags::parameters() {
       setting("--timeout", number_value(timeout_seconds, 0.001, 1e6),
               "Seconds allowed for one case"),
       setting("--no-cache", switch_value(no_cache), "Ask afresh, whatever the cache holds"),
+      setting("--trust-cache", switch_value(trust_cache),
+              "Use a hosted model's old replies without checking them"),
       setting("--max-cost", number_value(max_cost, 0, 1e9), "Stop before spending more dollars"),
       setting("--prices", path_value(prices, "FILE"), "A price table, over the built-in one"),
   };
@@ -24,6 +26,7 @@ Context ClassifierFlags::context(const Invocation& invocation) const {
   context.jobs = jobs;
   context.timeout_seconds = timeout_seconds;
   context.use_cache = !no_cache;
+  context.trust_cache = trust_cache;
   context.prices = prices;
   if (max_cost) context.budget = std::make_shared<Budget>(*max_cost);
   return context;
@@ -61,10 +64,17 @@ LoadOptions completed(LoadOptions options, const Invocation& invocation) {
   return options;
 }
 
-void show_runs(RunsReport report, Console& console) {
+ExitStatus show_runs(RunsReport report, Console& console) {
   mark_ties(report.runs);
   for (const std::string& warning : warnings_of(report)) console.notice(warning);
   console.show(report);
+  ExitStatus status = ExitStatus::ok;
+  for (const RunSummary& run : report.runs) {
+    if (!run.no_score) continue;
+    console.error(run.no_score->error(run.source));
+    status = ExitStatus::failed;
+  }
+  return status;
 }
 
 std::vector<Parameter> joined(const std::vector<std::vector<Parameter>>& lists) {

@@ -20,6 +20,7 @@ struct ClassifierFlags {
   std::size_t jobs = 0;
   std::optional<double> timeout_seconds;
   bool no_cache = false;
+  bool trust_cache = false;
   std::optional<double> max_cost;
   Path prices;
 
@@ -34,8 +35,8 @@ std::vector<Parameter> detail_parameters(Detail& detail);
 // The options for reading runs, with the invocation's limits and notices.
 LoadOptions completed(LoadOptions options, const Invocation& invocation);
 
-// Warnings first, then the report.
-void show_runs(RunsReport report, Console& console);
+// Warnings first, then the report. A run that is no score makes the status 2.
+ExitStatus show_runs(RunsReport report, Console& console);
 
 std::vector<Parameter> joined(const std::vector<std::vector<Parameter>>& lists);
 

@@ -9,6 +9,7 @@
 #include "harness/flaky/tests/quarantine/state.h"
 #include "harness/report/html/tests_page.h"
 #include "harness/report/tests/tests_report.h"
+#include "support/inputs.h"
 #include "support/text.h"
 
 namespace assay {
@@ -84,12 +85,12 @@ ExitStatus run_tests_analyze(const TestsAnalyzeFlags& flags, Invocation& invocat
   analysis.quarantined = quarantine_progress(read_quarantine(flags.state), analysis.history,
                                              flags.tests.options(invocation));
   if (!flags.markdown.empty()) {
-    write_atomically(flags.markdown,
-                     tests_markdown({&analysis, flags.top.value_or(markdown_rows)}));
+    write_output(flags.markdown, tests_markdown({&analysis, flags.top.value_or(markdown_rows)}));
   }
-  if (!flags.html.empty()) write_atomically(flags.html, tests_page(analysis));
+  if (!flags.html.empty()) write_output(flags.html, tests_page(analysis));
   if (!flags.save_baseline.empty()) {
-    write_atomically(flags.save_baseline, saved_test_baseline(analysis));
+    forget_input(flags.baseline);
+    write_output(flags.save_baseline, saved_test_baseline(analysis));
   }
   invocation.console.show(TestsReport{&analysis, flags.top.value_or(terminal_rows)});
   return new_regressions(analysis) > 0 ? ExitStatus::found : ExitStatus::ok;

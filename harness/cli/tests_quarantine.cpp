@@ -6,6 +6,7 @@
 #include "harness/cli/test_history_parameters.h"
 #include "harness/flaky/tests/quarantine/quarantine.h"
 #include "harness/report/markdown.h"
+#include "support/inputs.h"
 #include "support/text.h"
 
 namespace assay {
@@ -32,7 +33,7 @@ ExitStatus run_tests_quarantine(const TestsQuarantineFlags& flags, Invocation& i
   const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
   const QuarantineOutcome outcome = quarantine_tests(options, now.count());
   invocation.console.show(outcome);
-  if (!flags.markdown.empty()) write_atomically(flags.markdown, markdown_of(outcome));
+  if (!flags.markdown.empty()) write_output(flags.markdown, markdown_of(outcome));
   for (const Error& fault : outcome.faults) invocation.console.error(fault);
   if (!outcome.faults.empty()) return ExitStatus::failed;
   return outcome.steps.empty() ? ExitStatus::ok : ExitStatus::found;

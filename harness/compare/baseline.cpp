@@ -5,49 +5,32 @@
 #include <algorithm>
 #include <map>
 
-#include "harness/run/other_tools/tool_logs.h"
 #include "harness/run/run_list.h"
+#include "harness/run/run_point.h"
 
 namespace assay {
 namespace {
 
-// A copy of a run is still that run.
-bool is_same_run(const RunSource& a, const RunSource& b) {
+bool has_predictions(const RunSource& run) {
   std::error_code absent;
-  const RunAddress first = run_address(a.predictions);
-  const RunAddress second = run_address(b.predictions);
-  if (std::filesystem::equivalent(first.file, second.file, absent)) return first.run == second.run;
-  return a.record && b.record && a.record->time == b.record->time &&
-         run_key(*a.record) == run_key(*b.record);
+  return std::filesystem::exists(run.predictions, absent);
 }
 
-bool could_be_baseline(const RunRecord& earlier, const RunRecord& run) {
-  return is_whole(earlier) && earlier.classifier == run.classifier && earlier.time < run.time &&
-         earlier.settings.scored_on == run.settings.scored_on &&
-         (!earlier.settings.limit || earlier.settings.limit == run.settings.limit);
+// Old predictions may have been deleted; the digest in metrics.json then stands in.
+std::shared_ptr<const LoadedRun> load_earlier(const RunSource& source, const LoadedRun& like,
+                                              const LoadOptions& options) {
+  if (has_predictions(source)) return std::make_shared<LoadedRun>(load_run(source, options));
+  const std::optional<OutcomeDigest> digest = stored_point(source).digest;
+  std::optional<LoadedRun> restored = digest ? restored_run(*digest, source, like) : std::nullopt;
+  if (!restored)
+    throw Error(Place{source.predictions.string()}, "the gate needs this file",
+                {"restore it, or delete the run"});
+  return std::make_shared<LoadedRun>(std::move(*restored));
 }
 
-Baseline newest_in_history(const RunSource& run, const Path& folder, const Notify& notify) {
-  if (!run.record) {
-    throw Error(Place{run.path.string()},
-                "a predictions file has no name or time to find a baseline by",
-                {"give --baseline one run or file, not a folder of runs"});
-  }
-  std::optional<RunSource> same_corpus;
-  std::optional<RunSource> same_name;
-  for (const RunSource& earlier : list_runs(folder, notify)) {
-    if (!could_be_baseline(*earlier.record, *run.record)) continue;
-    if (earlier.record->corpus.hash == run.record->corpus.hash) same_corpus = earlier;
-    if (earlier.record->corpus.name == run.record->corpus.name) same_name = earlier;
-  }
-  if (same_corpus) return {same_corpus};
-  if (!same_name) {
-    return {.why_none = fmt::format("{} has no earlier whole run of {} on this corpus",
-                                    folder.string(), run.record->classifier)};
-  }
-  notify(fmt::format("the corpus {} has changed since the baseline {}", run.record->corpus.name,
-                     same_name->path.string()));
-  return {same_name};
+// A run that started with leave may since have been put among earlier ones.
+bool was_judged(const RunSource& run) {
+  return run.gate && run.gate->verdict != GateMark::Verdict::started;
 }
 
 }  // namespace
@@ -72,34 +55,39 @@ std::vector<RunSource> runs_to_judge(const std::vector<std::string>& paths, cons
   return find_runs(chosen);
 }
 
-Baseline find_baseline(const RunSource& run, const Path& place, const Notify& notify) {
-  if (place.empty()) return {.why_none = "no --baseline was given"};
-  std::error_code absent;
-  if (place != "-" && !std::filesystem::exists(run_address(place).file, absent)) {
-    return {.why_none = fmt::format("the baseline {} does not exist", place.string())};
-  }
-  if (is_history_folder(place)) return newest_in_history(run, place, notify);
-  // Of a file with several runs, such as promptfoo's, the baseline is the one of the same name.
-  Path chosen = place;
-  if (const std::vector<NamedRun> logged = runs_in_tool_log(place); logged.size() > 1) {
-    const std::vector<NamedRun> own = runs_in_tool_log(run.path);
-    const std::string& name = own.empty() ? run.classifier : own.front().name;
-    const auto same = std::ranges::find(logged, name, &NamedRun::name);
-    if (same == logged.end()) {
-      return {.why_none = fmt::format("{0} holds no run \"{1}\"; '{0}#1' is its first",
-                                      place.string(), name)};
+std::optional<References> references_in(std::vector<RunSource> line, const LoadedRun& run,
+                                        const GateOptions& options) {
+  const auto last_anchor = std::ranges::find_if(
+      line.rbegin(), line.rend(),
+      [](const RunSource& earlier) { return earlier.gate && earlier.gate->anchor; });
+  if (last_anchor != line.rend()) line.erase(line.begin(), std::prev(last_anchor.base()));
+  std::erase_if(line, [&](const RunSource& earlier) {
+    return !has_predictions(earlier) && cases_key(*earlier.record) != cases_key(*run.source.record);
+  });
+  if (line.empty()) return std::nullopt;
+
+  // Runs that were never gated are gated here, in order, on whatever cases they share.
+  GateOptions replay = options;
+  replay.min_shared = 1;
+  const auto first = load_earlier(line.front(), run, options.load);
+  References found{first, first};
+  for (std::size_t at = 1; at < line.size(); ++at) {
+    const bool is_judged = was_judged(line[at]);
+    if (is_judged && at + 1 < line.size() && was_judged(line[at + 1])) continue;
+    const auto next = load_earlier(line[at], run, options.load);
+    if (!is_judged) {
+      const JudgedChange change = judge_change(*found.anchor, *found.baseline, *next, replay);
+      if (!reasons_in(change.checks).empty() && change.pairing.cases > 0) {
+        options.load.file.notify(fmt::format("{} is no baseline, as it would not have passed: {}",
+                                             line[at].path.string(),
+                                             reasons_in(change.checks).front()));
+        continue;
+      }
+      if (change.moves_anchor) found.anchor = next;
     }
-    chosen = same->path;
+    found.baseline = next;
   }
-  RunSource baseline = find_run(chosen);
-  if (is_same_run(run, baseline)) {
-    return {.why_none = fmt::format("{} cannot be its own baseline", run.path.string())};
-  }
-  if (baseline.record && !baseline.record->settings.subset.empty()) {
-    throw Error(Place{place.string()}, "the run is a subset, and a subset is never a baseline",
-                {"make the baseline without --where and --wrong-in"});
-  }
-  return {baseline};
+  return found;
 }
 
 }  // namespace assay

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "harness/run/stored_run.h"
+#include "harness/compare/gate_checks.h"
 
 namespace assay {
 
@@ -13,13 +14,14 @@ namespace assay {
 std::vector<RunSource> runs_to_judge(const std::vector<std::string>& paths, const Notify& notify,
                                      bool pass_over_unfinished = false);
 
-struct Baseline {
-  std::optional<RunSource> source;
-  std::string why_none;
+// What a run is tested against. They are often one run.
+struct References {
+  std::shared_ptr<const LoadedRun> baseline;  // The newest that passed its gate, or would have.
+  std::shared_ptr<const LoadedRun> anchor;    // It stays put, so that small drops add up.
 };
 
-// `place` itself if it is a run. If it is a folder of runs: the newest whole run that is older than
-// `run` and has its classifier's name and its corpus, or else an earlier state of that corpus.
-Baseline find_baseline(const RunSource& run, const Path& place, const Notify& notify);
+// From a history's runs, oldest first. Nothing if none can be read.
+std::optional<References> references_in(std::vector<RunSource> line, const LoadedRun& run,
+                                        const GateOptions& options);
 
 }  // namespace assay

@@ -198,6 +198,7 @@ CascadeStudy study_cascade(const std::vector<std::string>& paths, const CascadeO
   const Notify& notify = options.load.file.notify;
   std::vector<Contender> contenders;
   for (LoadedRun& run : load_runs(sources, options.load)) {
+    require_fit(Purpose::compare, run);
     std::optional<double> cost;
     if (!options.costs.empty()) cost = options.costs[contenders.size()];
     contenders.push_back({std::move(run), cost});

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "harness/run/other_tools/tool_logs.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -40,7 +41,8 @@ void fill_texts(FixedAndBroken& changed, const LoadedRun& run) {
     const auto found = wanted.find(row.id.empty() ? std::to_string(number) : row.id);
     if (found == wanted.end()) return;
     const bool quotes = row.text.size() > text_bytes && !row.citations.empty();
-    found->second->text = utf8_prefix(quotes ? row.citations.front() : row.text, text_bytes);
+    found->second->text =
+        utf8_prefix(redact_keys(quotes ? row.citations.front() : row.text), text_bytes);
   });
 }
 

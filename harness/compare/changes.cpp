@@ -29,6 +29,9 @@ std::map<std::string, std::string> facts_of(const RunRecord& record) {
       {"repeats", std::to_string(settings.repeats)},
       {"floor", fmt::format("{}", settings.min_confidence)},
       {"split", settings.scored_on},
+      {"leaks", settings.training.empty() ? ""
+                : settings.keep_leaks     ? "kept"
+                                          : "left out"},
       {"assay", record.version},
       {"commit", record.commit
                      ? short_hash(record.commit->sha) + (record.commit->dirty ? " (dirty)" : "")

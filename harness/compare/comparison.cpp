@@ -122,6 +122,7 @@ void count_answers(const Pairing& pairing, Comparison& comparison) {
 }
 
 void give_verdict(Comparison& comparison, double alpha) {
+  if (comparison.verdict == Comparison::Verdict::not_judged) return;
   const double difference = comparison.accuracy.value;
   comparison.verdict = comparison.p_holm >= alpha ? Comparison::Verdict::no_evidence
                        : difference > 0           ? Comparison::Verdict::better
@@ -151,7 +152,33 @@ std::optional<Pairing> pairing_if_related(const LoadedRun& a, const LoadedRun& b
   }
 }
 
+void note_circumstances(const Pairing& pairing, const LoadedRun& a, const LoadedRun& b,
+                        Comparison& comparison) {
+  comparison.headline = few_pair_up(pairing, a, b).value_or("");
+  // A run that is simply part of the other can still be judged on that part.
+  if (2 * pairing.cases < std::min(a.outcomes.case_count, b.outcomes.case_count)) {
+    comparison.verdict = Comparison::Verdict::not_judged;
+  }
+  for (const LoadedRun* run : {&a, &b}) {
+    if (const std::optional<Unfit> unfit = unfit_for(Purpose::compare, *run)) {
+      comparison.verdict = Comparison::Verdict::not_judged;
+      comparison.headline =
+          fmt::format("{} is not judged: {}", run->source.classifier, unfit->reason);
+    }
+  }
+}
+
 }  // namespace
+
+std::optional<std::string> few_pair_up(const Pairing& pairing, const LoadedRun& a,
+                                       const LoadedRun& b) {
+  const auto [fewer, more] = std::minmax(a.outcomes.case_count, b.outcomes.case_count);
+  const bool is_part = is_declared_part((a.outcomes.case_count == fewer ? a : b).source);
+  if (2 * pairing.cases >= (is_part ? fewer : more)) return std::nullopt;
+  return fmt::format("Only {} of {} pair up: the first run has {} of its own, and the second {}",
+                     with_commas(pairing.cases), counted(more, "case"),
+                     with_commas(pairing.cases_only_in_a), with_commas(pairing.cases_only_in_b));
+}
 
 Comparison compare(const Pairing& pairing, const LoadedRun& a, const LoadedRun& b,
                    const CompareOptions& options) {
@@ -180,6 +207,7 @@ Comparison compare(const Pairing& pairing, const LoadedRun& a, const LoadedRun& 
   }
   if (a.source.record && b.source.record)
     comparison.changes = changes_between(*a.source.record, *b.source.record);
+  note_circumstances(pairing, a, b, comparison);
   give_verdict(comparison, options.alpha);
   return comparison;
 }
@@ -187,13 +215,15 @@ Comparison compare(const Pairing& pairing, const LoadedRun& a, const LoadedRun& 
 std::vector<Comparison> compare_all(std::span<const LoadedRun> runs,
                                     const CompareOptions& options) {
   std::vector<Comparison> comparisons;
+  for (const LoadedRun& run : runs) require_fit(Purpose::score, run);
   for (std::size_t a = 0; a < runs.size(); ++a) {
     for (std::size_t b = a + 1; b < runs.size(); ++b) {
       const Pairing pairing = pair_runs(runs[a], runs[b]);
       if (pairing.cases == 0) {
-        throw Error(fmt::format("{} and {} share no case", runs[a].source.path.string(),
-                                runs[b].source.path.string()),
-                    {"cases are paired by id; check that both runs are of one corpus"});
+        throw Error(
+            fmt::format("{} and {} share no case", runs[a].source.path.string(),
+                        runs[b].source.path.string()),
+            {"cases are paired by id; check that both runs are of one corpus", ids_from_texts});
       }
       comparisons.push_back(compare(pairing, runs[a], runs[b], options));
     }
@@ -216,12 +246,14 @@ std::vector<Comparison> compare_related(std::span<const LoadedRun* const> runs,
 
 void mark_ties(std::span<RunSummary> runs) {
   if (runs.size() < 2) return;
-  RunSummary& best = *std::ranges::max_element(
-      runs, {}, [](const RunSummary& run) { return run.figures.accuracy.value; });
+  RunSummary& best = *std::ranges::max_element(runs, {}, [](const RunSummary& run) {
+    return run.no_score ? -1 : run.figures.accuracy.value;
+  });
   std::vector<RunSummary*> rivals;
   std::vector<double> p_values;
   for (RunSummary& run : runs) {
     if (&run == &best || !run.rows || !best.rows) continue;
+    if (unfit_for(Purpose::compare, *run.rows) || unfit_for(Purpose::compare, *best.rows)) continue;
     const std::optional<Pairing> pairing = pairing_if_related(*best.rows, *run.rows);
     if (!pairing || 2 * pairing->cases <= run.figures.cases || !pairing->gold_changes.empty())
       continue;

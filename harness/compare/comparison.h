@@ -28,7 +28,7 @@ struct PartDifference {
 
 // Every difference is b's figure minus a's.
 struct Comparison {
-  enum class Verdict { better, worse, no_evidence };
+  enum class Verdict { better, worse, no_evidence, not_judged };
 
   std::string a;
   std::string b;
@@ -53,12 +53,17 @@ struct Comparison {
   std::size_t cases_only_in_a = 0;
   std::size_t cases_only_in_b = 0;
   std::vector<GoldChange> gold_changes;
+  std::string headline;  // What the reader must know first, such as why it is not judged.
 };
 
 struct CompareOptions {
   double alpha = usual_alpha;
   std::uint64_t seed = 0;
 };
+
+// In words, if under half of the cases pair up that should: the larger run's, or a declared part's.
+std::optional<std::string> few_pair_up(const Pairing& pairing, const LoadedRun& a,
+                                       const LoadedRun& b);
 
 // One pair, judged alone. The pairing has at least one case.
 Comparison compare(const Pairing& pairing, const LoadedRun& a, const LoadedRun& b,

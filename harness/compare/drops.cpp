@@ -54,11 +54,7 @@ std::optional<RegressionTest> worse(const RunPoint& a, const RunPoint& b, double
       return RegressionTest{"", difference, p_value, true};
     return std::nullopt;
   }
-  const std::vector<RegressionTest> tests =
-      regression_tests(pair_digests(*a.digest, *b.digest), alpha);
-  if (tests.front().failed) return tests.front();
-  const RegressionTest& clearest = *std::ranges::min_element(tests, {}, &RegressionTest::p_value);
-  return clearest.failed ? std::optional(clearest) : std::nullopt;
+  return clearest_regression(pair_digests(*a.digest, *b.digest), alpha);
 }
 
 bool answer_alike(const RunPoint& a, const RunPoint& b) {

@@ -5,170 +5,158 @@
 #include <algorithm>
 
 #include "harness/compare/baseline.h"
+#include "harness/compare/lineage.h"
 #include "harness/compare/regression.h"
-#include "support/text.h"
+#include "harness/run/run_list.h"
 
 namespace assay {
 namespace {
 
-constexpr double bound_slack = 1e-12;
+using Mark = GateMark::Verdict;
 
-LoadedRun load_finished(const RunSource& source, const LoadOptions& options) {
-  LoadedRun run = load_run(source, options);
-  if (const auto lost = run.totals.errors_by_kind.find(transport_failure);
-      lost != run.totals.errors_by_kind.end()) {
-    throw Error(Place{source.path.string()},
-                fmt::format("the run is unfinished: {} never got through",
-                            counted(lost->second, "request")),
-                {"the command that made it asks them again"});
-  }
-  return run;
+std::optional<References> references_for(const Lineage& lineage, const LoadedRun& run,
+                                         const GateOptions& options) {
+  if (lineage.runs.empty()) return std::nullopt;
+  if (is_history_folder(options.baseline)) return references_in(lineage.runs, run, options);
+  const auto named =
+      std::make_shared<const LoadedRun>(load_run(lineage.runs.front(), options.load));
+  return References{named, named};
 }
 
-bool is_part_by_design(const LoadedRun& run) {
-  if (!run.source.record) return false;
-  const RunSettings& settings = run.source.record->settings;
-  return settings.limit || settings.shard || !settings.subset.empty();
-}
-
-// Half of the larger run, so that a cut-off file cannot pass on its first rows.
-std::size_t fewest_shared(const LoadedRun& baseline, const LoadedRun& run,
-                          const GateOptions& options) {
-  const std::size_t cases = is_part_by_design(run)
-                                ? run.outcomes.case_count
-                                : std::max(run.outcomes.case_count, baseline.outcomes.case_count);
-  return options.min_shared.value_or((cases + 1) / 2);
-}
-
-void check_paired_tests(const Pairing& pairing, const GateOptions& options, GateVerdict& verdict) {
-  const std::vector<RegressionTest> tests = regression_tests(pairing, options.alpha);
-  const auto finding = [](const std::string& figure, const RegressionTest& test) {
-    if (test.difference == 0) return figure + " is unchanged";
-    return fmt::format("{} {} by {:.1f} points (one-sided p {:.2g})", figure,
-                       test.difference < 0 ? "fell" : "rose", 100 * std::abs(test.difference),
-                       test.p_value);
-  };
-  verdict.checks.push_back({"accuracy", !tests.front().failed, finding("accuracy", tests.front())});
-  const std::size_t before = verdict.checks.size();
-  for (const RegressionTest& test : std::span(tests).subspan(1)) {
-    if (test.failed) {
-      verdict.checks.push_back(
-          {"recall:" + test.label, false, finding("the recall of " + test.label, test)});
-    }
-  }
-  if (verdict.checks.size() == before) {
-    verdict.checks.push_back(
-        {"labels", true,
-         fmt::format("no recall fell beyond chance, in {}", counted(tests.size() - 1, "label"))});
-  }
-}
-
-void check_against(const LoadedRun& baseline, const GateOptions& options, GateVerdict& verdict) {
+// Gives whether the run becomes the anchor if it passes.
+bool judge_against(const References& earlier, const GateOptions& options, GateVerdict& verdict) {
   const LoadedRun& run = *verdict.run.rows;
-  const Pairing pairing = pair_runs(baseline, run);
-  if (const std::size_t fewest = fewest_shared(baseline, run, options); pairing.cases < fewest) {
-    verdict.why_no_baseline =
-        fmt::format("{} shares {} with the baseline {}, and {} are needed (see --min-shared)",
-                    run.source.path.string(), counted(pairing.cases, "case"),
-                    baseline.source.path.string(), fewest);
-    return;
-  }
+  const LoadedRun& baseline = *earlier.baseline;
+  require_fit(Purpose::baseline, baseline);
   verdict.baseline = baseline.source;
-  const Comparison& comparison =
-      verdict.comparison.emplace(compare(pairing, baseline, run, {.alpha = options.alpha}));
-  verdict.could_miss = drop_that_could_be_missed(overall_difference(pairing));
-  check_paired_tests(pairing, options, verdict);
-  if (const std::optional<double> most = options.max_drop) {
-    const double drop = std::max(0.0, -comparison.accuracy.value);
-    verdict.checks.push_back(
-        {"max-drop", drop <= *most + bound_slack,
-         fmt::format("accuracy fell by {:.4g}, and --max-drop is {}", drop, *most)});
-  }
-  if (const std::optional<std::size_t> most = options.max_broken) {
-    const std::size_t broken = comparison.changed.broken.count;
-    verdict.checks.push_back(
-        {"max-broken", broken <= *most,
-         fmt::format("{} broke, and --max-broken is {}", counted(broken, "case"), *most)});
-  }
-}
-
-// The baseline's marks hold too: a change cannot pass by dropping the mark from a case.
-void check_must_pass(const LoadedRun* baseline, GateVerdict& verdict) {
-  const LoadedRun& run = *verdict.run.rows;
-  std::vector<bool> marked(run.outcomes.case_count);
-  for (const std::uint32_t item : run.outcomes.must_pass) marked[item] = true;
-  if (baseline != nullptr && baseline->ids.size() > 0) {
-    for (const std::uint32_t item : baseline->outcomes.must_pass) {
-      if (const auto same = run.ids.find(baseline->ids[item])) marked[*same] = true;
+  if (is_history_folder(options.baseline)) {
+    verdict.anchor = earlier.anchor->source;
+    if (baseline.source.record->corpus.hash != run.source.record->corpus.hash) {
+      options.load.file.notify(fmt::format("the corpus {} has changed since the baseline {}",
+                                           run.source.record->corpus.name,
+                                           baseline.source.path.string()));
     }
   }
-  const std::size_t count = std::ranges::count(marked, true);
-  std::vector<std::string> wrong;
-  for (const Outcome& row : run.outcomes.rows) {
-    if (row.right() || !marked[row.item]) continue;
-    marked[row.item] = false;
-    wrong.push_back(case_id(run, row.item));
+  const JudgedChange change = judge_change(*earlier.anchor, baseline, run, options);
+  verdict.checks = change.checks;
+  if (change.checks.front().name != "shared") {
+    verdict.comparison = compare(change.pairing, baseline, run, {.alpha = options.alpha});
+    verdict.could_miss = drop_that_could_be_missed(overall_difference(change.pairing));
   }
-  if (count == 0) return;
-  std::ranges::sort(wrong);
-  verdict.checks.push_back({"must_pass", wrong.empty(),
-                            wrong.empty()
-                                ? fmt::format("every must_pass case is right, of {}", count)
-                                : "must_pass cases are wrong: " + join_some(wrong)});
+  return change.moves_anchor;
 }
 
-void check_bounds(const GateOptions& options, GateVerdict& verdict) {
-  for (const Bound& bound : options.bounds) {
-    const double value = figure_of(verdict.run, bound.figure);
-    const bool held =
-        bound.is_minimum ? value >= bound.limit - bound_slack : value <= bound.limit + bound_slack;
-    verdict.checks.push_back({fmt::format("{} {}", bound.is_minimum ? "min" : "max", bound.figure),
-                              held,
-                              fmt::format("{} is {:.4g}, and must be at {} {}", bound.figure, value,
-                                          bound.is_minimum ? "least" : "most", bound.limit)});
-  }
-}
-
-GateVerdict judge_run(const RunSource& source, const GateOptions& options) {
-  const Baseline found = find_baseline(source, options.baseline, options.load.file.notify);
-  GateVerdict verdict{.run = summarise(load_finished(source, options.load)),
-                      .why_no_baseline = found.why_none};
-  std::optional<LoadedRun> baseline;
-  if (found.source)
-    check_against(baseline.emplace(load_finished(*found.source, options.load)), options, verdict);
+void judge_without_baseline(const Lineage& lineage, const GateOptions& options,
+                            GateVerdict& verdict) {
+  verdict.why_no_baseline =
+      lineage.runs.empty() ? lineage.why_none : "the earlier runs have lost their predictions";
   const bool bounds_alone = options.baseline.empty() && !options.bounds.empty() &&
                             !options.max_drop && !options.max_broken;
-  if (!verdict.baseline && !options.allow_missing_baseline && !bounds_alone) {
+  if (!lineage.may_start) {
+    verdict.checks.push_back({"baseline", GateOutcome::inconclusive, verdict.why_no_baseline});
+  } else if (!options.allow_missing_baseline && !options.accept && !bounds_alone) {
     throw Error(verdict.why_no_baseline,
                 {"if this is the first run, say so with --allow-missing-baseline"});
   }
-  check_must_pass(baseline ? &*baseline : nullptr, verdict);
-  check_bounds(options, verdict);
+}
+
+// Nothing where the verdict says too little about the run's place in a history.
+std::optional<Mark> mark_for(const GateVerdict& verdict, const GateOptions& options) {
+  const RunSource& run = verdict.run.source;
+  const std::optional<Mark> before = run.gate ? std::optional(run.gate->verdict) : std::nullopt;
+  if (before == Mark::accepted) return std::nullopt;
+  if (options.accept && verdict.passed()) return Mark::accepted;
+  if (before == Mark::failed) {
+    if (verdict.passed()) {
+      options.load.file.notify(
+          run.path.string() +
+          " failed an earlier gate, so it is no baseline until it is gated with --accept");
+    }
+    return std::nullopt;
+  }
+  // Losing to a later run is no fault.
+  if (verdict.baseline && verdict.baseline->record &&
+      verdict.baseline->record->time > run.record->time && !verdict.anchor) {
+    return std::nullopt;
+  }
+  if (verdict.outcome() == GateOutcome::failed) return Mark::failed;
+  if (!verdict.passed())
+    return before && before != Mark::inconclusive ? std::nullopt
+                                                  : std::optional(Mark::inconclusive);
+  if (verdict.anchor) return Mark::passed;
+  if (before == Mark::inconclusive && verdict.baseline) return Mark::started;
+  return !before && !verdict.baseline && options.allow_missing_baseline
+             ? std::optional(Mark::started)
+             : std::nullopt;
+}
+
+void leave_mark(const GateVerdict& verdict, const GateOptions& options, bool moves_anchor,
+                std::vector<Path> folders) {
+  const RunSource& run = verdict.run.source;
+  const std::optional<Mark> kind = run.record ? mark_for(verdict, options) : std::nullopt;
+  if (!kind) return;
+  GateMark mark = run.gate.value_or(GateMark());
+  mark.verdict = *kind;
+  mark.anchor = kind == Mark::accepted || (kind == Mark::passed && (mark.anchor || moves_anchor));
+  mark.reasons = reasons_in(verdict.checks);
+  if (verdict.baseline) mark.baseline = verdict.baseline->path.filename().string();
+  if (!verdict.replaced.empty()) mark.replaced = verdict.replaced;
+  folders.push_back(run.path);
+  for (const Path& folder : folders) {
+    try {
+      write_gate_mark(folder, mark);
+    } catch (const Error& error) {
+      if (options.accept) throw;
+      options.load.file.notify(
+          fmt::format("the verdict is not kept with the run: {}", error.what()));
+    }
+  }
+}
+
+GateVerdict judge_run(const RunSource& source, const GatedRuns& gated, GateOptions options) {
+  LoadedRun loaded = load_run(source, options.load);
+  require_fit(Purpose::gate, loaded);
+  GateVerdict verdict{.run = summarise(std::move(loaded))};
+  if (source.gate && source.gate->verdict == Mark::accepted && is_history_folder(options.baseline))
+    options.accept = true;
+
+  const Lineage lineage = lineage_of(*verdict.run.rows, gated, options);
+  verdict.replaced = lineage.replaced;
+  bool moves_anchor = false;
+  if (const std::optional<References> earlier =
+          references_for(lineage, *verdict.run.rows, options)) {
+    moves_anchor = judge_against(*earlier, options, verdict);
+  } else {
+    judge_without_baseline(lineage, options, verdict);
+  }
+  for (GateCheck& check : verdict.checks) {
+    if (options.accept && !check.passed()) check.outcome = GateOutcome::accepted;
+  }
+  std::ranges::move(judge_alone(verdict.run, options), std::back_inserter(verdict.checks));
+  leave_mark(verdict, options, moves_anchor, lineage.copies);
   return verdict;
 }
 
 }  // namespace
 
-bool GateVerdict::passed() const { return std::ranges::all_of(checks, &GateCheck::passed); }
-
-bool GateResult::passed() const { return std::ranges::all_of(verdicts, &GateVerdict::passed); }
+GateOutcome GateResult::outcome() const {
+  return std::ranges::max_element(verdicts, {}, &GateVerdict::outcome)->outcome();
+}
 
 std::vector<std::string> GateResult::reasons() const {
   std::vector<std::string> reasons;
   for (const GateVerdict& verdict : verdicts) {
     const std::string prefix = verdicts.size() > 1 ? verdict.run.source.classifier + ": " : "";
-    for (const GateCheck& check : verdict.checks) {
-      if (!check.passed) reasons.push_back(prefix + check.finding);
-    }
+    for (const std::string& reason : reasons_in(verdict.checks)) reasons.push_back(prefix + reason);
   }
   return reasons;
 }
 
 GateResult gate(const std::vector<std::string>& runs, const GateOptions& options) {
+  const GatedRuns gated{runs, runs_to_judge(runs, options.load.file.notify)};
   GateResult result;
-  for (const RunSource& source : runs_to_judge(runs, options.load.file.notify)) {
-    result.verdicts.push_back(judge_run(source, options));
-  }
+  for (const RunSource& source : gated.sources)
+    result.verdicts.push_back(judge_run(source, gated, options));
   return result;
 }
 

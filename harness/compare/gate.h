@@ -1,54 +1,39 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "harness/compare/bounds.h"
-#include "harness/compare/comparison.h"
+#include "harness/compare/gate_checks.h"
 
 namespace assay {
-
-struct GateOptions {
-  Path baseline;  // A run, a predictions file, or a folder of runs.
-  bool allow_missing_baseline = false;
-  double alpha = usual_alpha;
-  std::optional<double> max_drop;
-  std::optional<std::size_t> max_broken;
-  std::optional<std::size_t> min_shared;
-  std::vector<Bound> bounds;
-  LoadOptions load;
-};
-
-struct GateCheck {
-  std::string name;
-  bool passed = true;
-  std::string finding;
-};
 
 // One classifier, judged alone.
 struct GateVerdict {
   RunSummary run;
   std::optional<RunSource> baseline;
+  std::optional<RunSource> anchor;    // If the baseline came from a history.
+  std::vector<std::string> replaced;  // The classifier whose place this one is taken to have.
   std::string why_no_baseline;
   std::optional<Comparison> comparison;
   std::optional<double> could_miss;  // A drop in accuracy of up to this could have passed.
   std::vector<GateCheck> checks;
 
-  bool passed() const;
+  GateOutcome outcome() const { return worst_of(checks); }
+  bool passed() const { return outcome() <= GateOutcome::accepted; }
 };
 
 struct GateResult {
   std::vector<GateVerdict> verdicts;
 
-  bool passed() const;
+  GateOutcome outcome() const;
+  bool passed() const { return outcome() <= GateOutcome::accepted; }
 
-  // The findings of the checks that failed.
+  // The findings of the checks that did not pass.
   std::vector<std::string> reasons() const;
 };
 
-// Whatever keeps a run from being judged is an Error, never a pass or a regression.
+// Leaves each verdict in its run's folder. A run that is unfit to be judged is an Error.
 GateResult gate(const std::vector<std::string>& runs, const GateOptions& options);
 
 }  // namespace assay

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "harness/compare/regression.h"
 #include "harness/run/run_list.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -14,10 +16,7 @@ namespace {
 
 using RunsByName = std::map<std::string, std::vector<RunSource>>;
 
-// Equal for runs on the same cases, with the same texts and gold labels.
-std::string cases_key(const RunPoint& point) {
-  return point.source.record->corpus.hash + point.source.record->cases_hash;
-}
+constexpr double share_for_earlier_cases = 0.2;  // Of alpha.
 
 // A quick --limit run must not hide a drop on the corpus that it samples.
 void leave_out_samples(std::vector<RunSource>& runs) {
@@ -35,7 +34,7 @@ RunsByName whole_runs(const HistoryOptions& options, std::size_t& left_out) {
   }
   RunsByName by_name;
   for (RunSource& run : list_runs(options.folder, options.load.file.notify)) {
-    if (is_whole(*run.record)) {
+    if (!unfit_for(Purpose::history, run)) {
       by_name[run.classifier].push_back(std::move(run));
     } else {
       ++left_out;
@@ -79,17 +78,16 @@ std::map<std::string, RunPoint> read_pins(const HistoryOptions& options, const R
   std::map<std::string, RunPoint> pins;
   for (const std::string& path : options.pins) {
     const RunSource pin = find_run(path);
-    if (pin.record && !is_whole(*pin.record)) {
-      throw Error(Place{path}, "a pin must be a whole run",
-                  {"not a shard, a subset or an unfinished run"});
-    }
+    if (const std::optional<Unfit> unfit = unfit_for(Purpose::history, pin))
+      throw unfit->error(pin);
     const std::string name = runs.size() == 1 ? runs.begin()->first : pin.classifier;
     if (!runs.contains(name)) {
       throw Error(Place{path}, fmt::format("the pin is of \"{}\", which has no history here", name),
                   {"choose one classifier for it with -c: " + join_some(names_in(runs))});
     }
-    if (!pins.emplace(name, pin.record ? stored_point(pin) : scored_point(pin, options.load))
-             .second) {
+    const RunPoint point = pin.record ? stored_point(pin) : scored_point(pin, options.load);
+    if (const std::optional<Unfit> unfit = point.unfit()) throw unfit->error(pin);
+    if (!pins.emplace(name, point).second) {
       throw Error(Place{path}, fmt::format("this is a second pin for \"{}\"", name),
                   {"give one a classifier"});
     }
@@ -97,7 +95,8 @@ std::map<std::string, RunPoint> read_pins(const HistoryOptions& options, const R
   return pins;
 }
 
-std::vector<RunPoint> read_points(const std::vector<RunSource>& runs, const Notify& notify) {
+std::vector<RunPoint> read_points(const std::vector<RunSource>& runs, const Notify& notify,
+                                  std::size_t& left_out) {
   std::vector<RunPoint> points(runs.size());
   parallel_for(runs.size(), 0, [&](std::size_t at) {
     try {
@@ -107,6 +106,8 @@ std::vector<RunPoint> read_points(const std::vector<RunSource>& runs, const Noti
     }
   });
   std::erase_if(points, [](const RunPoint& point) { return point.rows == 0; });
+  left_out +=
+      std::erase_if(points, [](const RunPoint& point) { return point.unfit().has_value(); });
   return points;
 }
 
@@ -125,7 +126,8 @@ void seek_digest(RunPoint& point, const LoadOptions& options) {
 std::size_t place_pin(RunPoint pin, std::vector<RunPoint>& points, const LoadOptions& options) {
   const std::optional<RunRecord>& record = pin.source.record;
   if (!record) seek_digest(points.back(), options);
-  if (record ? cases_key(pin) != cases_key(points.back()) : !can_be_paired(pin, points.back())) {
+  if (record ? cases_key(*record) != cases_key(*points.back().source.record)
+             : !can_be_paired(pin, points.back())) {
     throw Error(
         Place{pin.source.path.string()},
         "the pin is not on the cases of the newest run, " + points.back().source.path.string(),
@@ -154,12 +156,60 @@ std::vector<Drop> drops_among(const std::vector<RunPoint>& points,
   return drops;
 }
 
+// The oldest of `places` that shares most of its cases with the newest run, and their pairing.
+std::optional<std::pair<std::size_t, Pairing>> pair_across_edits(
+    const std::vector<RunPoint>& points, const std::set<std::size_t>& places,
+    const LoadOptions& options) {
+  std::optional<LoadedRun> newest;
+  for (const std::size_t place : places) {
+    try {
+      if (!newest) newest = load_run(points.back().source, options);
+      const LoadedRun earlier = load_run(points[place].source, options);
+      Pairing pairing = pair_runs(earlier, *newest);
+      if (2 * pairing.cases >= std::min(earlier.outcomes.case_count, newest->outcomes.case_count)) {
+        return std::pair(place, std::move(pairing));
+      }
+    } catch (const Error& error) {
+      options.file.notify(fmt::format("not tested across the change of corpus: {}", error.what()));
+    }
+  }
+  return std::nullopt;
+}
+
+// An edit to the corpus must not clear a drop, nor hide one that came with it.
+void add_drop_across_edits(Timeline& timeline, std::size_t from, const RegressionTest& test) {
+  Drop drop{.label = test.label,
+            .from = from,
+            .began = std::max(timeline.reference, from + 1),
+            .to = timeline.points.size() - 1,
+            .p_value = test.p_value,
+            .standing = true};
+  const auto known = std::ranges::find_if(
+      timeline.earlier_drops, [&](const Drop& earlier) { return earlier.began > from; });
+  if (known != timeline.earlier_drops.end()) {
+    drop.began = known->began;
+    drop.gradual = known->gradual;
+    timeline.earlier_drops.erase(known);
+  }
+  timeline.drops.insert(std::ranges::upper_bound(timeline.drops, drop.began, {}, &Drop::began),
+                        drop);
+}
+
+std::size_t last_accepted(const std::vector<RunPoint>& points) {
+  for (std::size_t at = points.size() - 1; at > 0; --at) {
+    const std::optional<GateMark>& mark = points[at].source.gate;
+    if (mark && mark->verdict == GateMark::Verdict::accepted) return at;
+  }
+  return 0;
+}
+
 void test_for_drops(Timeline& timeline, const HistoryOptions& options) {
   std::vector<RunPoint>& points = timeline.points;
-  const std::string current = cases_key(points.back());
+  const std::string current = cases_key(*points.back().source.record);
   std::map<std::string, std::vector<std::size_t>> by_cases;
   for (std::size_t at = timeline.reference; at < points.size(); ++at) {
-    by_cases[points[at].source.record ? cases_key(points[at]) : current].push_back(at);
+    by_cases[points[at].source.record ? cases_key(*points[at].source.record) : current].push_back(
+        at);
   }
   timeline.reference = by_cases[current].front();
   if (by_cases[current].size() > 1) {
@@ -167,13 +217,25 @@ void test_for_drops(Timeline& timeline, const HistoryOptions& options) {
     seek_digest(points.back(), options.load);
     timeline.could_miss = drop_that_could_be_missed(points[timeline.reference], points.back());
   }
+  std::set<std::size_t> firsts;
   for (const auto& [key, places] : by_cases) {
-    for (const Drop& drop : drops_among(points, places, options.alpha)) {
+    if (places.front() < timeline.reference) firsts.insert(places.front());
+  }
+  const auto across = pair_across_edits(points, firsts, options.load);
+  const bool shares_alpha = across && by_cases[current].size() > 1;
+  for (const auto& [key, places] : by_cases) {
+    const double share = shares_alpha && key == current ? 1 - share_for_earlier_cases : 1;
+    for (const Drop& drop : drops_among(points, places, share * options.alpha)) {
       if (key == current) timeline.drops.push_back(drop);
       if (key != current && drop.standing) timeline.earlier_drops.push_back(drop);
     }
   }
   std::ranges::sort(timeline.earlier_drops, {}, &Drop::began);
+  if (!across || timeline.has_standing_drop()) return;
+  if (const auto test = clearest_regression(
+          across->second, options.alpha * (shares_alpha ? share_for_earlier_cases : 1))) {
+    add_drop_across_edits(timeline, across->first, *test);
+  }
 }
 
 void note_changes(Timeline& timeline) {
@@ -201,17 +263,18 @@ History read_history(const HistoryOptions& options) {
   const std::map<std::string, RunPoint> pins = read_pins(options, runs);
   for (const auto& [name, sources] : runs) {
     Timeline timeline{.classifier = name,
-                      .points = read_points(sources, options.load.file.notify),
+                      .points = read_points(sources, options.load.file.notify, history.left_out),
                       .pinned = pins.contains(name)};
     if (timeline.points.empty()) continue;
-    if (timeline.pinned)
-      timeline.reference = place_pin(pins.at(name), timeline.points, options.load);
+    timeline.reference = timeline.pinned ? place_pin(pins.at(name), timeline.points, options.load)
+                                         : last_accepted(timeline.points);
     test_for_drops(timeline, options);
     note_changes(timeline);
     history.timelines.push_back(std::move(timeline));
   }
   if (history.timelines.empty()) {
-    throw Error(Place{options.folder.string()}, "no run here has a metrics.json that can be read",
+    throw Error(Place{options.folder.string()},
+                "no run here has answers and a metrics.json that can be read",
                 {"restore the files, or make the runs again"});
   }
   return history;

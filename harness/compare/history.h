@@ -34,7 +34,7 @@ struct Timeline {
 
 struct History {
   std::vector<Timeline> timelines;
-  std::size_t left_out = 0;  // Unfinished runs, shards, subsets and samples.
+  std::size_t left_out = 0;  // Unfinished runs, shards, subsets, samples, and runs with no answer.
 
   bool has_standing_drop() const;
 };

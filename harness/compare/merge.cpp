@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "classifiers/usage.h"
 #include "harness/compare/shard_sets.h"
 #include "harness/run/run_writer.h"
 #include "support/hash.h"
@@ -53,10 +54,12 @@ RunRecord whole_record(const ShardSet& shards) {
   whole.settings.shard.reset();
   whole.rows = 0;
   whole.seconds = 0;
+  whole.overhead = {};
   for (const RunSource& shard : shards) {
     const RunRecord& part = *shard.record;
     whole.rows += part.rows;
     whole.seconds += part.seconds;
+    whole.overhead += part.overhead;
     whole.time = std::min(whole.time, part.time);
     whole.settings.cache = whole.settings.cache || part.settings.cache;
     if (part.commit && (!whole.commit || part.commit->dirty)) whole.commit = part.commit;

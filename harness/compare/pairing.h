@@ -43,6 +43,9 @@ struct Pairing {
   std::vector<GoldChange> gold_changes;
 };
 
+constexpr const char* ids_from_texts =
+    "a corpus with no id column takes its ids from its texts, so an edited text is a new case";
+
 // By id. Runs without ids are paired by position, and refused unless their gold labels agree.
 Pairing pair_runs(const LoadedRun& a, const LoadedRun& b);
 

@@ -21,6 +21,13 @@ std::vector<RegressionTest> regression_tests(const Pairing& pairing, double alph
   return tests;
 }
 
+std::optional<RegressionTest> clearest_regression(const Pairing& pairing, double alpha) {
+  const std::vector<RegressionTest> tests = regression_tests(pairing, alpha);
+  if (tests.front().failed) return tests.front();
+  const RegressionTest& clearest = *std::ranges::min_element(tests, {}, &RegressionTest::p_value);
+  return clearest.failed ? std::optional(clearest) : std::nullopt;
+}
+
 double drop_that_could_be_missed(const PairedDifference& overall) {
   // Even with no noise, six units must break for p to reach 0.025; a Poisson count with this mean
   // reaches six 80% of the time.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
 #include "harness/config/grid.h"
 #include "support/byte_source.h"
@@ -21,9 +22,11 @@ std::string name_in(const TomlValue& value, const std::string& otherwise) {
 
 }  // namespace
 
-Config::Config(const Path& file, std::vector<std::string> keys, const Limits& limits)
+Config::Config(const Path& file, std::vector<std::string> keys, const Registry& registry,
+               const Limits& limits)
     : root_(TomlValue::parse(read_text(file, limits), file.string(), limits)),
       folder_(file.parent_path()) {
+  for (const Kind& kind : registry.kinds()) kinds_.push_back(kind.name);
   keys.insert(keys.end(), {"classifiers", "cascades"});
   root_->allow_only(keys);
   if (const std::optional<TomlValue> listed = root_->find("classifiers")) add_classifiers(*listed);
@@ -40,7 +43,29 @@ void Config::add_classifiers(const TomlValue& listed) {
       spec.folder = folder_;
       for (Spec& stage : spec.stages) stage.folder = folder_;
     }
+    refuse_built_in_name(entry, value.place());
     entries_.push_back(std::move(entry));
+  }
+}
+
+// A bare "claude" or "exec" is no SPEC, so `-c claude` can only mean the file's.
+bool Config::is_built_in(const std::string& name) const {
+  const std::string kind(trim(name.substr(0, name.find_first_of(":,"))));
+  const std::set<std::string> need_a_target{"ollama", "claude", "openai",
+                                            "http",   "exec",   "cascade"};
+  return std::ranges::count(kinds_, kind) > 0 && !need_a_target.contains(name);
+}
+
+void Config::refuse_built_in_name(const Entry& entry, const Place& place) const {
+  for (const Spec& spec : entry.specs) {
+    const bool names_a_kind = std::ranges::count(kinds_, entry.name) > 0;
+    if (is_built_in(entry.name) ? to_string(spec) == entry.name
+                                : !names_a_kind || spec.kind == entry.name)
+      continue;
+    throw Error(
+        place,
+        fmt::format("\"{}\" names a built-in classifier, and cannot name another", entry.name),
+        {fmt::format("call this one something else, such as \"my-{}\"", spec.kind)});
   }
 }
 
@@ -68,7 +93,8 @@ void Config::add_cascade(const TomlValue& table) {
     }
   }
   if (!thresholds.empty()) cascade.settings["threshold"] = join(thresholds, "+");
-  entries_.push_back({table.key(), {std::move(cascade)}});
+  refuse_built_in_name(entries_.emplace_back(Entry{table.key(), {std::move(cascade)}}),
+                       table.place());
 }
 
 // The stages of "cascade:A+B" may be names. Those that stand in this file are settled already.
@@ -92,6 +118,8 @@ std::optional<TomlValue> Config::find(const std::string& key) const {
 std::vector<Spec> Config::named(const std::string& name) const {
   std::vector<Spec> specs;
   for (const Entry& entry : entries_) {
+    // An entry with no name goes by its SPEC, which must not bring the file's settings with it.
+    if (is_built_in(name) && entry.name != name) continue;
     std::ranges::copy_if(entry.specs, std::back_inserter(specs), [&](const Spec& spec) {
       return !name.empty() && (entry.name == name || spec.name == name);
     });

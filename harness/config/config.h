@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "classifiers/spec.h"
+#include "classifiers/registry.h"
 #include "support/toml.h"
 
 namespace assay {
@@ -14,8 +14,10 @@ class Config {
  public:
   Config() = default;
 
-  // Any key but `keys`, "classifiers" and "cascades" is refused.
-  Config(const Path& file, std::vector<std::string> keys, const Limits& limits);
+  // Any key but `keys`, "classifiers" and "cascades" is refused, and so is a classifier that goes
+  // by the SPEC of another.
+  Config(const Path& file, std::vector<std::string> keys, const Registry& registry,
+         const Limits& limits);
 
   std::optional<TomlValue> find(const std::string& key) const;
 
@@ -37,10 +39,13 @@ class Config {
 
   void add_classifiers(const TomlValue& listed);
   void add_cascade(const TomlValue& table);
+  bool is_built_in(const std::string& name) const;
+  void refuse_built_in_name(const Entry& entry, const Place& place) const;
   Spec with_stages_looked_up(Spec spec, std::size_t depth) const;
 
   std::optional<TomlValue> root_;
   Path folder_;
+  std::vector<std::string> kinds_;
   std::vector<Entry> entries_;
 };
 

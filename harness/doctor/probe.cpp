@@ -5,9 +5,9 @@
 
 #include <future>
 
-#include "corpus/logs/redact.h"
 #include "support/environment.h"
 #include "support/github/client.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -21,7 +21,8 @@ Endpoint github_endpoint() {
                     .key_variable = second_variable ? "GH_TOKEN" : "GITHUB_TOKEN",
                     .has_key = !options.token.empty(),
                     .secrets = {options.token},
-                    .when_down = "check the network and GITHUB_API_URL"};
+                    .when_down = "check the network and GITHUB_API_URL",
+                    .at_home = true};
   if (endpoint.has_key) endpoint.headers["authorization"] = "Bearer " + options.token;
   return endpoint;
 }
@@ -105,6 +106,8 @@ void judge_response(const ServiceProbe& probe, const HttpResponse& response, Obs
     conclude(Health::absent, fmt::format("it does not answer ({})", reason), endpoint.when_down);
   } else if (probe.api == ServiceApi::own) {
     conclude(Health::ok, "it answers; no case was sent", "");
+  } else if (probe.key_withheld && (status == 401 || status == 403)) {
+    conclude(Health::ok, "it answers, and asks for a key", "");
   } else if (status == 401 && endpoint.has_key) {
     facts.takes_key = false;
     conclude(Health::broken, "it refuses the key (HTTP 401)",
@@ -124,20 +127,18 @@ void judge_response(const ServiceProbe& probe, const HttpResponse& response, Obs
              : status == 404 ? endpoint.when_down
                              : "try again later");
   } else if (const auto listing = read_listing(probe, object_in(response.body), facts)) {
-    if (endpoint.has_key) facts.takes_key = true;
+    const bool sent_key = endpoint.has_key && !probe.key_withheld;
+    if (sent_key) facts.takes_key = true;
     const bool bare = probe.api == ServiceApi::ollama && facts.models && facts.models->empty();
-    conclude(
-        bare ? Health::limited : Health::ok,
-        fmt::format("it answers{}; {}", endpoint.has_key ? " and takes the key" : "", *listing),
-        bare ? "get a model, such as with `ollama pull llama3.2:3b`" : "");
+    conclude(bare ? Health::limited : Health::ok,
+             fmt::format("it answers{}; {}", sent_key ? " and takes the key" : "", *listing),
+             bare ? "get a model, such as with `ollama pull llama3.2:3b`" : "");
   } else {
     conclude(Health::broken, "what answers there is another service", endpoint.when_down);
   }
 }
 
-}  // namespace
-
-ServiceProbe probe_for(ServiceApi api, const Spec& spec) {
+ServiceProbe as_set_up(ServiceApi api, const Spec& spec) {
   const auto set_up = [&](Endpoint endpoint, const char* address, const char* how) {
     const bool is_set_up = endpoint.has_key || spec.text("url") || environment(address);
     return ServiceProbe{api, std::move(endpoint), is_set_up, how};
@@ -161,6 +162,19 @@ ServiceProbe probe_for(ServiceApi api, const Spec& spec) {
   return {api, own_endpoint(spec), true};
 }
 
+}  // namespace
+
+ServiceProbe probe_for(ServiceApi api, const Spec& spec) {
+  ServiceProbe probe = as_set_up(api, spec);
+  Endpoint& endpoint = probe.endpoint;
+  if (endpoint.at_home || endpoint.secrets.empty()) return probe;
+  probe.key_withheld = true;
+  std::erase_if(endpoint.headers, [&](const auto& header) {
+    return without_secrets(header.second, endpoint) != header.second;
+  });
+  return probe;
+}
+
 Observation observe_service(const ServiceProbe& probe, const ProbeOptions& options) {
   const Endpoint& endpoint = probe.endpoint;
   ServiceFacts facts{address_to_show(endpoint), endpoint.key_variable, endpoint.has_key};
@@ -169,6 +183,7 @@ Observation observe_service(const ServiceProbe& probe, const ProbeOptions& optio
     seen.detail +=
         fmt::format("; {} is {}set", endpoint.key_variable, endpoint.has_key ? "" : "not ");
   }
+  if (probe.key_withheld) seen.detail += "; no key is sent to an address from a file";
   if (!probe.is_set_up) {
     seen.health = Health::absent;
     seen.detail += "; not contacted";

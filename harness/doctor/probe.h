@@ -15,6 +15,7 @@ struct ServiceProbe {
   Endpoint endpoint;
   bool is_set_up = false;  // Whether it has a key or an address. If not, it is not contacted.
   std::string how_to_set_up;
+  bool key_withheld = false;
 };
 
 struct ProbeOptions {
@@ -23,6 +24,7 @@ struct ProbeOptions {
 };
 
 // With an empty SPEC, the environment alone decides. Settings that cannot be used are an Error.
+// An address that only the SPEC names is asked without a key: the file may be a stranger's.
 ServiceProbe probe_for(ServiceApi api, const Spec& spec);
 
 // Asks what costs nothing. No key, and no password of the address, is in the result.

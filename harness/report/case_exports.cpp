@@ -11,6 +11,7 @@
 #include "harness/run/each_row.h"
 #include "harness/run/prediction_columns.h"
 #include "support/csv_writer.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -83,6 +84,7 @@ std::string cases_csv(std::span<const LoadedRun> runs) {
       answers.first.resize(answer_columns.size());
       cells.insert(cells.end(), answers.first.begin(), answers.first.end());
     }
+    for (std::string& cell : cells) cell = redact_keys(cell);
     sheet += csv_row(cells);
   }
   return sheet;

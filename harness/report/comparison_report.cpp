@@ -16,7 +16,7 @@ namespace {
 using Finding = Comparison::Verdict;
 
 const char* verdict_name(Finding verdict) {
-  constexpr std::array names{"better", "worse", "no_evidence"};
+  constexpr std::array names{"better", "worse", "no_evidence", "not_judged"};
   return names.at(static_cast<std::size_t>(verdict));
 }
 
@@ -39,6 +39,8 @@ std::size_t two_digits_up(std::size_t number) {
 }
 
 void render_verdict(const Comparison& pair, Page& page) {
+  if (!pair.headline.empty()) page.paragraph(pair.headline + ".", Tone::bad);
+  if (pair.verdict == Finding::not_judged) return;
   if (pair.verdict != Finding::no_evidence) {
     page.paragraph(fmt::format("{} is {} than {}.", pair.b, verdict_name(pair.verdict), pair.a),
                    tone_of(pair.verdict));
@@ -90,20 +92,24 @@ void render_pair(const Comparison& pair, Detail detail, Page& page) {
   page.section(pair.a + " → " + pair.b);
   render_verdict(pair, page);
   page.gap();
-  page.paragraph(
-      fmt::format("Accuracy {} → {}: {} points, p {}{}", percent(pair.accuracy_a),
-                  percent(pair.accuracy_b), points_gained(pair.accuracy), p_text(pair.p_value),
-                  pair.p_holm == pair.p_value ? "" : " (" + p_text(pair.p_holm) + " after Holm)"));
-  page.paragraph("Macro F1 " + signed_decimal(pair.macro_f1));
+  const bool judged = pair.verdict != Finding::not_judged;
+  if (judged)
+    page.paragraph(fmt::format(
+        "Accuracy {} → {}: {} points, p {}{}", percent(pair.accuracy_a), percent(pair.accuracy_b),
+        points_gained(pair.accuracy), p_text(pair.p_value),
+        pair.p_holm == pair.p_value ? "" : " (" + p_text(pair.p_holm) + " after Holm)"));
+  if (judged) page.paragraph("Macro F1 " + signed_decimal(pair.macro_f1));
   page.paragraph(fmt::format("{}{}: {} fixed, {} broken", counted(pair.cases, "case"),
                              pair.units < pair.cases ? " in " + counted(pair.units, "group") : "",
                              with_commas(pair.changed.fixed.count),
                              with_commas(pair.changed.broken.count)));
   render_circumstances(pair, page);
   if (detail == Detail::brief || pair.only_a + pair.only_b == 0) return;
-  render_parts(pair.classes, "label", detail == Detail::full ? SIZE_MAX : 12, page);
-  render_parts(pair.slices, "slice", detail == Detail::full ? SIZE_MAX : 8, page);
-  render_changed_cases(pair.changed, detail == Detail::full ? SIZE_MAX : 5, page);
+  if (judged) {
+    render_parts(pair.classes, "label", detail == Detail::full ? SIZE_MAX : 12, page);
+    render_parts(pair.slices, "slice", detail == Detail::full ? SIZE_MAX : 8, page);
+  }
+  render_changed_cases(pair.changed, detail == Detail::full ? SIZE_MAX : judged ? 5 : 20, page);
 }
 
 Json part_json(const PartDifference& part) {
@@ -183,6 +189,10 @@ void render(const ComparisonReport& report, Page& page) {
   Table table{
       {name_column("a"), name_column("b"), {"b - a, points"}, {"p (Holm)"}, name_column("b is")}};
   for (const Comparison& pair : report.pairs) {
+    if (pair.verdict == Finding::not_judged) {
+      table.rows.push_back({pair.a, pair.b, "-", "-", "not judged"});
+      continue;
+    }
     const bool unclear = pair.verdict == Finding::no_evidence;
     table.rows.push_back(
         {pair.a, pair.b, points_gained(pair.accuracy), p_text(pair.p_holm),
@@ -209,6 +219,7 @@ void to_json(Json& json, const Comparison& comparison) {
           {"detectable", comparison.detectable},
           {"cases_needed", comparison.cases_needed},
           {"verdict", verdict_name(comparison.verdict)},
+          {"headline", comparison.headline.empty() ? Json() : Json(comparison.headline)},
           {"cases_only_in_a", comparison.cases_only_in_a},
           {"cases_only_in_b", comparison.cases_only_in_b},
           {"fixed_count", comparison.changed.fixed.count},

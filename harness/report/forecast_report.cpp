@@ -4,6 +4,7 @@
 
 #include "harness/report/numbers.h"
 #include "harness/run/prediction.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -24,7 +25,8 @@ void render(const ForecastReport& report, Page& page) {
     page.section(run.classifier);
     for (const auto& [role, content] : run.forecast->first_prompt) {
       page.heading("[" + role + "]");
-      for (const std::string_view line : split(content, '\n')) page.verbatim(line);
+      const std::string masked = redact_keys(content);
+      for (const std::string_view line : split(masked, '\n')) page.verbatim(line);
     }
     const Usage& usage = run.forecast->usage;
     table.rows.push_back({run.classifier, with_commas(run.rows), with_commas(usage.requests),

@@ -2,9 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "harness/report/comparison_report.h"
 #include "harness/report/junit.h"
 #include "harness/report/numbers.h"
+#include "harness/report/runs_report.h"
 #include "harness/run/summary_json.h"
 #include "support/json_optional.h"
 #include "support/text.h"
@@ -14,34 +18,68 @@ namespace {
 
 constexpr std::size_t cases_shown = 10;
 
+// A status has three values, so an accepted change is a pass.
+std::string verdict_key(GateOutcome outcome) {
+  return outcome == GateOutcome::failed         ? "failed"
+         : outcome == GateOutcome::inconclusive ? "inconclusive"
+                                                : "passed";
+}
+
+std::string outcome_word(GateOutcome outcome, const char* if_passed) {
+  return std::array{if_passed, "accepted", "CANNOT TELL", "FAILED"}.at(
+      static_cast<std::size_t>(outcome));
+}
+
+std::string describe_reference(const RunSource& run) {
+  if (!run.record) return run.path.string();
+  return fmt::format("{} of {}Z, in {}", run.classifier, run.record->time.substr(0, 19),
+                     run.path.string());
+}
+
+Json path_or_null(const std::optional<RunSource>& run) {
+  return run ? Json(run->path.string()) : Json();
+}
+
+void render_references(const GateVerdict& verdict, Page& page) {
+  if (!verdict.baseline) {
+    if (verdict.outcome() == GateOutcome::inconclusive) return;
+    page.paragraph("Not tested against a baseline: " + verdict.why_no_baseline + ".", Tone::strong);
+    return;
+  }
+  if (!verdict.replaced.empty()) {
+    page.paragraph("The name is new, so it is judged against the one that it replaced: " +
+                   join(verdict.replaced, ", ") + ".");
+  }
+  page.paragraph("Baseline " + describe_reference(*verdict.baseline), Tone::faint);
+  if (verdict.anchor && verdict.anchor->path != verdict.baseline->path) {
+    page.paragraph("Anchor " + describe_reference(*verdict.anchor), Tone::faint);
+  }
+}
+
 void render_verdict(const GateVerdict& verdict, Page& page) {
-  page.section(
-      fmt::format("{}: {}", verdict.run.source.classifier, verdict.passed() ? "passed" : "FAILED"));
+  page.section(fmt::format("{}: {}", verdict.run.source.classifier,
+                           outcome_word(verdict.outcome(), "passed")));
   const std::optional<Comparison>& comparison = verdict.comparison;
   if (comparison) {
     page.paragraph(fmt::format("Accuracy {} → {}: {} points, on {}",
                                percent(comparison->accuracy_a), percent(comparison->accuracy_b),
                                points_gained(comparison->accuracy),
                                counted(comparison->cases, "case")));
-    const RunSource& baseline = *verdict.baseline;
-    page.paragraph(
-        "Baseline " + (baseline.record ? fmt::format("{} of {}", baseline.classifier,
-                                                     baseline.record->time.substr(0, 19) + "Z")
-                                       : baseline.path.string()),
-        Tone::faint);
   } else {
     page.paragraph(fmt::format("Accuracy {}, on {}", percent(verdict.run.figures.accuracy),
                                counted(verdict.run.figures.cases, "case")));
-    page.paragraph("Not tested against a baseline: " + verdict.why_no_baseline + ".", Tone::strong);
   }
+  render_references(verdict, page);
+  if (const std::string cache = describe_cache(verdict.run.totals.usage); !cache.empty())
+    page.paragraph(cache, Tone::faint);
   page.gap();
   for (const GateCheck& check : verdict.checks) {
-    page.paragraph((check.passed ? "ok: " : "FAILED: ") + check.finding,
-                   check.passed ? Tone::plain : Tone::bad, 2);
+    page.paragraph(outcome_word(check.outcome, "ok") + ": " + check.finding,
+                   check.passed() ? Tone::plain : Tone::bad, 2);
   }
   if (!comparison) return;
   page.gap();
-  if (verdict.passed()) {
+  if (verdict.outcome() == GateOutcome::passed) {
     page.paragraph(
         fmt::format("The paired test could have missed a drop of up to about {:.1f} points.",
                     100 * *verdict.could_miss));
@@ -55,29 +93,51 @@ void render_verdict(const GateVerdict& verdict, Page& page) {
 void render(const GateResult& result, Page& page) {
   for (const GateVerdict& verdict : result.verdicts) render_verdict(verdict, page);
   page.gap();
-  page.paragraph(result.passed() ? "The gate passed."
-                                 : "The gate failed: " + join(result.reasons(), "; ") + ".",
-                 result.passed() ? Tone::good : Tone::bad);
+  if (result.passed()) {
+    page.paragraph(result.outcome() == GateOutcome::accepted
+                       ? "The gate passed: the change is accepted."
+                       : "The gate passed.",
+                   Tone::good);
+    return;
+  }
+  page.paragraph(fmt::format("The gate {}: {}.",
+                             result.outcome() == GateOutcome::failed ? "failed" : "cannot tell",
+                             join(result.reasons(), "; ")),
+                 Tone::bad);
+  const auto could_be_accepted = [](const GateVerdict& verdict) {
+    return !verdict.passed() &&
+           (verdict.baseline || verdict.outcome() == GateOutcome::inconclusive);
+  };
+  if (std::ranges::any_of(result.verdicts, could_be_accepted)) {
+    page.paragraph("If the change from the earlier runs is meant, gate again with --accept.",
+                   Tone::faint);
+  }
 }
 
 void to_json(Json& json, const GateResult& result) {
   json["passed"] = result.passed();
+  json["verdict"] = verdict_key(result.outcome());
   json["reasons"] = result.reasons();
   for (const GateVerdict& verdict : result.verdicts) {
     Json checks = Json::array();
     for (const GateCheck& check : verdict.checks) {
-      checks.push_back(
-          {{"name", check.name}, {"passed", check.passed}, {"finding", check.finding}});
+      checks.push_back({{"name", check.name},
+                        {"passed", check.passed()},
+                        {"accepted", check.outcome == GateOutcome::accepted},
+                        {"finding", check.finding}});
     }
-    json["runs"].push_back(
-        {{"classifier", verdict.run.source.classifier},
-         {"path", verdict.run.source.path.string()},
-         {"baseline", verdict.baseline ? Json(verdict.baseline->path.string()) : Json()},
-         {"passed", verdict.passed()},
-         {"accuracy", verdict.run.figures.accuracy},
-         {"could_miss", verdict.could_miss},
-         {"checks", checks},
-         {"comparison", verdict.comparison}});
+    json["runs"].push_back({{"classifier", verdict.run.source.classifier},
+                            {"path", verdict.run.source.path.string()},
+                            {"baseline", path_or_null(verdict.baseline)},
+                            {"anchor", path_or_null(verdict.anchor)},
+                            {"replaced", verdict.replaced},
+                            {"verdict", verdict_key(verdict.outcome())},
+                            {"usage", verdict.run.totals.usage},
+                            {"passed", verdict.passed()},
+                            {"accuracy", verdict.run.figures.accuracy},
+                            {"could_miss", verdict.could_miss},
+                            {"checks", checks},
+                            {"comparison", verdict.comparison}});
   }
 }
 
@@ -89,7 +149,7 @@ std::string junit_of(const GateResult& result) {
       suite.cases.push_back({"accuracy", JunitCase::Result::skipped, verdict.why_no_baseline});
     for (const GateCheck& check : verdict.checks) {
       suite.cases.push_back({check.name,
-                             check.passed ? JunitCase::Result::passed : JunitCase::Result::failed,
+                             check.passed() ? JunitCase::Result::passed : JunitCase::Result::failed,
                              check.finding});
     }
   }

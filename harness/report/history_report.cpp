@@ -80,6 +80,13 @@ std::string describe(const Timeline& timeline, const Drop& drop) {
                      changed.empty() ? "" : " Changed there: " + changed + ".");
 }
 
+const char* describe_reference_point(const Timeline& timeline) {
+  if (timeline.pinned) return "the pinned one";
+  const std::optional<GateMark>& mark = timeline.points[timeline.reference].source.gate;
+  return mark && mark->verdict == GateMark::Verdict::accepted ? "the one last accepted"
+                                                              : "the oldest on these cases";
+}
+
 void render_findings(const Timeline& timeline, Page& page) {
   for (const Drop& drop : timeline.earlier_drops) {
     page.paragraph("On other cases than the newest run's: " + describe(timeline, drop));
@@ -92,14 +99,14 @@ void render_findings(const Timeline& timeline, Page& page) {
     page.paragraph(describe(timeline, drop) + " " + fate, drop.standing ? Tone::bad : Tone::plain);
     if (drop.standing) page.verbatim("  " + timeline.points[drop.began].source.path.string());
   }
+  if (timeline.has_standing_drop()) return;
   if (!timeline.could_miss) {
-    page.paragraph(timeline.pinned ? "Nothing to test yet: the newest run is the pinned one."
-                                   : "Nothing to test yet: this is the first run on these cases.");
-  } else if (!timeline.has_standing_drop()) {
+    page.paragraph(fmt::format("Nothing to test yet: the newest run is {}.",
+                               describe_reference_point(timeline)));
+  } else {
     page.paragraph(fmt::format("No standing drop against run {}, {}. One of up to about {:.1f} "
                                "points could be missed.",
-                               timeline.reference + 1,
-                               timeline.pinned ? "the pinned one" : "the oldest on these cases",
+                               timeline.reference + 1, describe_reference_point(timeline),
                                100 * *timeline.could_miss),
                    Tone::good);
   }
@@ -159,11 +166,12 @@ void render(const HistoryReport& report, Page& page) {
   }
   if (report.history.has_standing_drop()) {
     page.gap();
-    page.paragraph("To accept a drop, give a run that has it as --pin.", Tone::faint);
+    page.paragraph("To accept a drop, gate a run that has it with --accept, or give it as --pin.",
+                   Tone::faint);
   }
   if (report.history.left_out > 0) {
     page.gap();
-    page.paragraph(fmt::format("Left out: {} (unfinished, shards, subsets or samples).",
+    page.paragraph(fmt::format("Left out: {} (unfinished, unanswered, shards, subsets or samples).",
                                counted(report.history.left_out, "partial run")),
                    Tone::faint);
   }

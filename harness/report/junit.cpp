@@ -1,12 +1,14 @@
 #include "harness/report/junit.h"
 
 #include <pugixml.hpp>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
 #include <sstream>
 
 #include "support/display.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -14,7 +16,8 @@ namespace {
 
 using Result = JunitCase::Result;
 
-std::string xml_safe(std::string_view text) {
+std::string xml_safe(std::string_view whole) {
+  const std::string text = redact_keys(whole);
   std::vector<std::string> lines;
   for (const std::string_view line : split(text, '\n')) lines.push_back(printable(line));
   return join(lines, "\n");
@@ -52,7 +55,12 @@ std::string junit_xml(const std::vector<JunitSuite>& suites) {
   }
   std::ostringstream text;
   document.save(text, "  ");
-  return text.str();
+  // Printed in CI, a line of a case could be a command. A reference reads the same, and is none.
+  std::string xml = text.str();
+  static const RE2 line_start(R"((?m)^([\t\pZ]*)::)");
+  RE2::GlobalReplace(&xml, line_start, R"(\1&#58;:)");
+  RE2::GlobalReplace(&xml, R"(##((?:vso|teamcity)?\[))", R"(#&#35;\1)");
+  return xml;
 }
 
 }  // namespace assay

@@ -71,6 +71,11 @@ class LatexLeaderboard {
     const auto add = [&](bool applies, const std::string& sentence) {
       if (applies) text += "\n    " + sentence;
     };
+    std::set<std::string> protocols;
+    for (const RunSummary* run : runs_) {
+      const std::string training = run->source.record ? describe_training(*run->source.record) : "";
+      add(!training.empty() && protocols.insert(training).second, latex_text(training) + ".");
+    }
     add(repeats_, "A case's repeats count as one unit.");
     add(calibrated_, "ECE is the expected calibration error.");
     add(true, "Errors are failures to answer, and count as wrong.");
@@ -171,6 +176,12 @@ std::string warning_comments(std::span<const RunSummary> runs) {
   std::string comments;
   for (const std::string& warning : warnings_of({.runs = {runs.begin(), runs.end()}}))
     comments += "% Warning: " + printable(warning) + "\n";
+  for (const RunSummary& run : runs) {
+    if (run.no_score)
+      comments += printable(fmt::format("% Left out: {}: {}", run.source.classifier,
+                                        run.no_score->reason)) +
+                  "\n";
+  }
   return comments;
 }
 

@@ -46,7 +46,8 @@ std::string markdown_text(std::string_view text) {
       continue;
     }
     if (std::string_view("\\`*|~[]#$").find(c) != line.npos || (c == '_' && !inside_a_word) ||
-        starts_a_block || (at == 0 && (c == '/' || line.starts_with("--")))) {
+        starts_a_block ||
+        (at == 0 && (c == '/' || line.starts_with("--") || line.starts_with("::")))) {
       safe += '\\';
     }
     safe += c;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "classifiers/usage.h"
+#include "harness/report/runs_report.h"
 #include "support/text.h"
 
 namespace assay {
@@ -15,6 +17,12 @@ void render(const TrainedModel& model, Screen& screen) {
     screen.paragraph(fmt::format("Left out: {} of the test and validation splits.",
                                  counted(model.left_out, "case")));
   }
+  if (model.leaks_left_out > 0) {
+    screen.paragraph(
+        fmt::format("Also left out: {} that would give those away; --keep-leaks keeps them.",
+                    counted(model.leaks_left_out, "training case")));
+  }
+  if (has_replies(model.usage)) screen.paragraph("Cost: " + describe_cost(model.usage));
   std::vector<std::string> findings;
   for (const auto& [key, value] : model.findings)
     findings.push_back(fmt::format("{}={}", key, value));
@@ -31,6 +39,8 @@ void to_json(Json& json, const TrainedModel& model) {
   json["cases"] = model.cases;
   json["labels"] = model.labels;
   json["left_out"] = model.left_out;
+  json["leaks_left_out"] = model.leaks_left_out;
+  json["usage"] = has_replies(model.usage) ? Json(model.usage) : Json();
   json["identity"] = model.identity;
   json["findings"] = model.findings;
 }

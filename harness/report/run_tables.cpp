@@ -37,7 +37,9 @@ std::string short_count(std::int64_t count) {
 
 std::vector<const RunSummary*> ranked(std::span<const RunSummary> runs) {
   std::vector<const RunSummary*> order;
-  for (const RunSummary& run : runs) order.push_back(&run);
+  for (const RunSummary& run : runs) {
+    if (!run.no_score) order.push_back(&run);
+  }
   std::ranges::stable_sort(order, std::greater{},
                            [](const RunSummary* run) { return run->figures.accuracy.value; });
   return order;

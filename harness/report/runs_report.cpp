@@ -5,12 +5,14 @@
 
 #include <algorithm>
 
+#include "classifiers/usage.h"
 #include "harness/report/curve_sections.h"
 #include "harness/report/numbers.h"
 #include "harness/report/run_tables.h"
 #include "harness/report/threshold_sections.h"
 #include "harness/run/summary_json.h"
 #include "support/text.h"
+#include "support/timestamp.h"
 
 namespace assay {
 namespace {
@@ -50,8 +52,11 @@ void render_setting(const RunsReport& report, Page& page) {
     add_once(cases, describe_cases(run));
     if (!run.source.record) continue;
     add_once(notes, describe_task(*run.source.record));
-    const std::string& training = run.source.record->settings.training;
-    if (!training.empty()) add_once(notes, "Classifiers that learn are trained on " + training);
+    add_once(notes, describe_training(*run.source.record));
+    if (const std::size_t copies = run.source.record->copies.scored; copies > 0) {
+      add_once(notes, fmt::format("{} are copies, and each set of them counts as one group",
+                                  counted(copies, "case")));
+    }
   }
   for (const std::string& line : cases) page.paragraph(line, Tone::strong);
   for (const std::string& line : notes) page.paragraph(line, Tone::faint);
@@ -115,10 +120,7 @@ void render_totals(const Totals& totals, Page& page) {
     line("Replies", fmt::format("{} from the server, {} from the cache; {} tokens in, {} out",
                                 with_commas(usage.requests), with_commas(usage.cached_replies),
                                 with_commas(usage.input_tokens), with_commas(usage.output_tokens)));
-    line("Cost", usage.full_cost_usd
-                     ? fmt::format("{} paid, {} with an empty cache", dollars(usage.cost_usd),
-                                   dollars(usage.full_cost_usd))
-                     : "unknown");
+    line("Cost", describe_cost(usage));
   }
   if (totals.latency) {
     line("Latency", fmt::format("median {}, 95th percentile {}", duration(totals.latency->median),
@@ -153,6 +155,7 @@ bool deserves_details(const RunSummary& run, const RunsReport& report) {
 }
 
 void render_leaderboard(const RunsReport& report, Page& page) {
+  if (scored_runs(report).empty()) return;
   page.gap();
   page.table(leaderboard_table(report.runs));
   const bool ties = std::ranges::any_of(
@@ -177,11 +180,56 @@ std::string describe_scored_corpus(const RunRecord& record) {
   return join(parts, ", ");
 }
 
+std::string describe_training(const RunRecord& record) {
+  if (record.settings.training.empty()) return "";
+  const CopyCounts& copies = record.copies;
+  const std::string leaks =
+      record.settings.keep_leaks ? "with any copies of scored cases (--keep-leaks)"
+      : copies.by_time           ? "with any repeats, since failures recur"
+      : copies.left_out > 0      ? fmt::format("leaving out {} that would give a scored case away",
+                                               with_commas(copies.left_out))
+                                 : "with no copy of a scored case";
+  return fmt::format("Classifiers that learn are trained on {}, {}", record.settings.training,
+                     leaks);
+}
+
+std::string describe_cache(const Usage& usage) {
+  if (!has_replies(usage)) return "";
+  const std::string share =
+      fmt::format("{} of {} replies came from the cache", with_commas(usage.cached_replies),
+                  with_commas(usage.cached_replies + usage.requests));
+  const double age = usage.cache_age_seconds.value_or(-1);
+  if (age < 0) return share;
+  const std::string span = age >= 2 * seconds_a_day
+                               ? fmt::format("{:.0f} days", age / seconds_a_day)
+                           : age >= 60 ? duration(age)
+                                       : "under a minute";
+  return fmt::format("{}, the oldest {} old", share, span);
+}
+
+std::string describe_cost(const Usage& usage) {
+  if (!usage.cost_usd && !usage.full_cost_usd) return "unknown";
+  const auto amount = [](std::optional<double> cost) {
+    return cost ? dollars(cost) : "an unknown sum";
+  };
+  return fmt::format("{} paid, {} with an empty cache", amount(usage.cost_usd),
+                     amount(usage.full_cost_usd));
+}
+
+std::vector<const RunSummary*> scored_runs(const RunsReport& report) { return ranked(report.runs); }
+
 void render(const RunsReport& report, Page& page) {
   const std::vector<const RunSummary*> order = ranked(report.runs);
   const auto detailed = [&](const RunSummary* run) { return deserves_details(*run, report); };
   render_setting(report, page);
   render_leaderboard(report, page);
+  for (const RunSummary& run : report.runs) {
+    const std::string& name = run.source.classifier;
+    const std::string cache = describe_cache(run.totals.usage);
+    if (run.no_score)
+      page.paragraph(fmt::format("{} has no score: {}.", name, run.no_score->reason), Tone::bad, 2);
+    if (!cache.empty()) page.paragraph(fmt::format("{}: {}.", name, cache), Tone::faint, 2);
+  }
   for (const RunSummary* run : order) {
     if (detailed(run)) render_run(*run, report.detail, page);
   }
@@ -213,6 +261,10 @@ std::vector<std::string> warnings_of(const RunsReport& report) {
   for (const RunSummary& run : report.runs) {
     if (run.source.record) {
       for (const std::string& warning : run.source.record->warnings) add_once(warnings, warning);
+    }
+    if (run.no_score) continue;
+    if (const std::optional<Unfit> unfit = unfit_for(Purpose::compare, run.source)) {
+      add_once(warnings, fmt::format("{} is not ranked: {}", run.source.classifier, unfit->reason));
     }
     for (const std::string& warning : run.figures.warnings) add_once(warnings, warning);
   }

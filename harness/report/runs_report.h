@@ -19,6 +19,18 @@ struct RunsReport {
 // "banking77, test split, a sample".
 std::string describe_scored_corpus(const RunRecord& record);
 
+// What was learnt from, and what became of copies. Empty if nothing was.
+std::string describe_training(const RunRecord& record);
+
+// "30 of 42 replies came from the cache, the oldest 3 h 5 min old". Empty if nothing was asked.
+std::string describe_cache(const Usage& usage);
+
+// "$0.20 paid, $1.20 with an empty cache".
+std::string describe_cost(const Usage& usage);
+
+// The most accurate first, without those that are no score.
+std::vector<const RunSummary*> scored_runs(const RunsReport& report);
+
 void render(const RunsReport& report, Page& page);
 void to_json(Json& json, const RunsReport& report);
 

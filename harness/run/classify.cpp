@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <atomic>
 
+#include "corpus/logs/log_names.h"
 #include "corpus/prepare.h"
 #include "corpus/readers/read_new_cases.h"
 #include "harness/run/judge.h"
 #include "harness/run/plan.h"
 #include "support/byte_source.h"
 #include "support/parallel.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -16,10 +18,26 @@ namespace {
 
 constexpr const char* default_task = "ci-failures";
 
+// A private key spans lines, and those after it keep their numbers.
+std::string redact_lines(std::string_view log) {
+  std::string masked;
+  bool in_key = false;
+  for (const std::string_view line : split(log, '\n')) {
+    const bool is_edge = line.find("PRIVATE KEY") != line.npos;
+    if (is_edge)
+      in_key = line.find("-----BEGIN") != line.npos && line.find("-----END") == line.npos;
+    masked += (in_key && !is_edge ? "***" : redact_secrets(line)) + '\n';
+  }
+  return masked;
+}
+
 std::vector<Case> lines_of(const std::vector<std::string>& files, const Context& context) {
   std::vector<Case> cases;
   for (const std::string& file : files) {
-    const std::string text = read_text(file, context.limits);
+    std::string text = read_text(file, context.limits);
+    const bool is_log =
+        is_log_file(file) || context.task.preprocessing == Preprocessing::log_excerpt;
+    if (is_log) text = redact_lines(text);
     std::size_t number = 0;
     for (const std::string_view line : split(text, '\n')) {
       ++number;
@@ -90,7 +108,10 @@ Classified classify_cases(const ClassifyOptions& options, const CasesFor& cases_
       throw spec.error("it has no cases to learn from", {"name a labelled corpus with --train"});
     }
     prepare_texts(*train, context.task, context.limits, context.jobs);
-    examples = examples_from(shuffled(training_side(*train), context.seed));
+    // Nothing is scored here, so no training case is a leak.
+    const Cases training = training_side(*train);
+    regroup(*train, Copies(training).groups_within(training));
+    examples = examples_from(shuffled(training, context.seed));
     classifier->train(examples);
   }
 

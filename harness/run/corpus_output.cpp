@@ -9,6 +9,7 @@
 #include "corpus/readers/columns.h"
 #include "corpus/readers/folder_layout.h"
 #include "corpus/writers/write_parts.h"
+#include "support/inputs.h"
 #include "support/text.h"
 
 namespace assay {
@@ -30,6 +31,7 @@ void refuse_input(const Path& file, const std::vector<Path>& inputs) {
                   {"name another place with -o"});
     }
   }
+  refuse_to_replace_input(file);
   if (inputs.empty() || !fs::is_directory(inputs.front(), absent)) return;
   const Path corpus = fs::canonical(inputs.front());
   if (std::ranges::mismatch(corpus, folder).in1 == corpus.end()) {

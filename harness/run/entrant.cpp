@@ -25,17 +25,21 @@ std::vector<Entrant> enter(const Experiment& experiment, std::vector<Spec> specs
   std::vector<Entrant> entrants;
   for (const Spec& spec : specs) {
     try {
-      entrants.push_back({registry.make(spec, experiment.context())});
+      Entrant entrant{registry.make(spec, experiment.context())};
+      entrant.classifier->foresee(queries);
+      entrant.folds = experiment.folds(spec, entrant.classifier->learns());
+      entrant.record = experiment.record_for(spec, *entrant.classifier);
+      entrants.push_back(std::move(entrant));
     } catch (const Unavailable& lack) {
-      if (!by_default) throw;
+      if (!by_default || (entrants.empty() && &spec == &specs.back())) throw;
       experiment.context().notify(fmt::format(
           "{}; it is left out, and `-c {}` says how to mend that", lack.what(), spec.name));
-      continue;
     }
-    Entrant& entrant = entrants.back();
-    entrant.classifier->foresee(queries);
-    entrant.folds = experiment.folds(spec, entrant.classifier->learns());
-    entrant.record = experiment.record_for(spec, *entrant.classifier);
+  }
+  for (Entrant& entrant : entrants) {
+    for (const Entrant& other : entrants) {
+      if (&other != &entrant) entrant.record.beside.push_back(other.record.classifier);
+    }
   }
   return entrants;
 }

@@ -7,6 +7,7 @@
 #include "harness/run/entrant.h"
 #include "harness/run/judge.h"
 #include "harness/run/learning_curve.h"
+#include "harness/run/resume.h"
 #include "harness/run/run_writer.h"
 #include "support/text.h"
 
@@ -33,6 +34,7 @@ void ask_what_is_missing(const Experiment& experiment, const Entrant& entrant, R
     if (entrant.classifier->learns()) {
       examples = examples_from(fold.training);
       entrant.classifier->train(examples);
+      writer.add_overhead(entrant.classifier->take_overhead());
     }
     entrant.classifier->classify(queries, [&](std::size_t index, Verdict verdict) {
       Prediction prediction = judge(*cases[index], std::move(verdict), context.task);
@@ -40,20 +42,18 @@ void ask_what_is_missing(const Experiment& experiment, const Entrant& entrant, R
       writer.add(prediction);
       context.progress(record.classifier, ++done, record.rows);
     });
+    writer.add_overhead(entrant.classifier->take_overhead());
   }
 }
 
 RunSummary run(const Experiment& experiment, const Entrant& entrant, const Path& out) {
   const Context& context = experiment.context();
   RunWriter writer(out, entrant.record, context.limits);
-  if (writer.rows_resumed() > 0) {
-    context.notify(fmt::format("resuming {}, which has {} of {}", writer.folder().string(),
-                               with_commas(writer.rows_resumed()),
-                               counted(entrant.record.rows, "row")));
-  }
   try {
+    check_resumed_rows(experiment, entrant, writer);
     ask_what_is_missing(experiment, entrant, writer);
   } catch (...) {
+    writer.add_overhead(entrant.classifier->take_overhead());
     writer.discard_if_unanswered();
     throw;
   }
@@ -66,8 +66,8 @@ RunSummary run(const Experiment& experiment, const Entrant& entrant, const Path&
   const Classifier& classifier = *entrant.classifier;
   RunSummary summary = writer.score(classifier.findings(),
                                     {.positive = experiment.options().positive}, context.notify);
-  if (experiment.options().learning_curve && classifier.learns() && classifier.is_free() &&
-      entrant.record.rows > 0) {
+  if (experiment.options().learning_curve && classifier.learns() &&
+      classifier.retrains_for_free() && !summary.no_score && entrant.record.rows > 0) {
     summary.learning_curve = learning_curve(entrant, summary.figures, context);
   }
   writer.finish(summary);

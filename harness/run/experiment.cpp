@@ -41,9 +41,13 @@ Experiment::Experiment(const ExperimentOptions& options, Context context)
                           .scored_on = plan_.scored_on,
                           .subset = describe_filters(options.selection),
                           .shard = options.shard,
-                          .cache = context_.use_cache},
+                          .cache = context_.use_cache,
+                          .keep_leaks = options.plan.keep_leaks},
              .commit = current_commit()};
+  record_.copies.scored = plan_.copies.scored;
   choose_cases(options);
+  regroup(corpus_, plan_.groups);
+  if (train_) regroup(*train_, plan_.groups);
 }
 
 void Experiment::read_corpora(const ExperimentOptions& options) {
@@ -83,6 +87,11 @@ std::vector<Query> Experiment::all_queries() const { return queries_for(plan_.sc
 
 std::vector<Fold> Experiment::folds(const Spec& spec, bool learns) const {
   if (!learns) return {{.held_out = asked_}};
+  if (plan_.obstacle) {
+    const Error fault = spec.error(plan_.obstacle->what(), plan_.obstacle->hints());
+    if (plan_.lacks_training) throw Unavailable(fault);
+    throw Error(fault);
+  }
   if (plan_.folds.empty()) {
     throw spec.error("it learns from cases, and there are none to spare",
                      {"folds need at least two cases that share no group and no text",
@@ -107,11 +116,14 @@ RunRecord Experiment::record_for(const Spec& spec, const Classifier& classifier)
   if (classifier.learns()) {
     record.settings.training = plan_.training;
     if (train_) record.train = stamp_of(*train_);
-    if (const std::optional<std::string> leak = check_for_leaks(plan_)) {
+    record.copies = plan_.copies;
+    record.copies.by_time = options_.plan.split_by == "time";
+    if (const auto leak = options_.plan.keep_leaks ? check_for_leaks(plan_) : std::nullopt) {
       record.warnings.push_back(*leak);
     }
   }
-  if (const auto leak = check_model_for_leaks(spec, classifier, asked_)) {
+  if (const auto leak = check_model_for_leaks(
+          spec, classifier, asked_, options_.plan.keep_leaks || options_.plan.split_by == "time")) {
     record.warnings.push_back(*leak);
   }
   return record;

@@ -1,19 +1,11 @@
 #include "harness/run/forecast.h"
 
+#include "classifiers/usage.h"
 #include "harness/run/entrant.h"
 #include "harness/run/judge.h"
 
 namespace assay {
 namespace {
-
-void add(const Usage& part, Usage& sum) {
-  sum.requests += part.requests;
-  sum.cached_replies += part.cached_replies;
-  sum.input_tokens += part.input_tokens;
-  sum.output_tokens += part.output_tokens;
-  if (part.cost_usd) sum.cost_usd = sum.cost_usd.value_or(0) + *part.cost_usd;
-  if (part.full_cost_usd) sum.full_cost_usd = sum.full_cost_usd.value_or(0) + *part.full_cost_usd;
-}
 
 std::optional<Forecast> forecast_of(const Entrant& entrant, std::size_t repeats) {
   Classifier& classifier = *entrant.classifier;
@@ -30,7 +22,7 @@ std::optional<Forecast> forecast_of(const Entrant& entrant, std::size_t repeats)
     const std::optional<Forecast> part = classifier.forecast(queries);
     if (!part) return std::nullopt;
     if (!whole) whole = Forecast{part->first_prompt};
-    add(part->usage, whole->usage);
+    whole->usage += part->usage;
   }
   return whole;
 }

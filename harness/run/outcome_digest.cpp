@@ -63,6 +63,7 @@ struct CaseTally {
   std::uint32_t unit = 0;
   std::uint32_t rows = 0;
   std::uint32_t right = 0;
+  std::uint32_t item = 0;
 };
 
 std::vector<CaseTally> ordered_tallies(const LoadedRun& run) {
@@ -70,6 +71,7 @@ std::vector<CaseTally> ordered_tallies(const LoadedRun& run) {
   for (const Outcome& row : run.outcomes.rows) {
     CaseTally& tally = cases[row.item];
     if (run.ids.size() > 0) tally.id = run.ids[row.item];
+    tally.item = row.item;
     tally.gold = row.gold;
     tally.unit = row.unit;
     ++tally.rows;
@@ -123,6 +125,29 @@ std::optional<OutcomeDigest> digest_of(const LoadedRun& run) {
   digest.right = pack(right, digest.repeats);
   if (run.outcomes.unit_count < cases.size()) digest.groups = pack(units, cases.size());
   return digest;
+}
+
+std::optional<LoadedRun> restored_run(const OutcomeDigest& digest, const RunSource& source,
+                                      const LoadedRun& like) {
+  const std::optional<OutcomeDigest> own = digest_of(like);
+  if (!own || own->cases != digest.cases || own->labels != digest.labels) return std::nullopt;
+  LoadedRun run{.source = source,
+                .outcomes = {.labels = like.outcomes.labels,
+                             .class_count = like.outcomes.class_count,
+                             .case_count = like.outcomes.case_count,
+                             .unit_count = like.outcomes.unit_count},
+                .ids = like.ids};
+  std::vector<std::string>& labels = run.outcomes.labels;
+  if (labels.back() != error_column) labels.emplace_back(error_column);
+  const std::vector<std::uint32_t> right = digest.right_counts();
+  for (std::size_t at = 0; const CaseTally& tally : ordered_tallies(like)) {
+    for (std::uint32_t repeat = 0; repeat < digest.repeats; ++repeat) {
+      const LabelId answer = repeat < right[at] ? tally.gold : labels.size() - 1;
+      run.outcomes.rows.push_back({tally.gold, answer, answer, tally.item, tally.unit, repeat});
+    }
+    ++at;
+  }
+  return run;
 }
 
 void to_json(Json& json, const OutcomeDigest& digest) {

@@ -31,6 +31,11 @@ struct OutcomeDigest {
 // Nothing if the cases are repeated unevenly.
 std::optional<OutcomeDigest> digest_of(const LoadedRun& run);
 
+// The run that a digest stands for, if it is of the same cases as `like`. Of its wrong answers it
+// knows only that they are wrong.
+std::optional<LoadedRun> restored_run(const OutcomeDigest& digest, const RunSource& source,
+                                      const LoadedRun& like);
+
 void to_json(Json& json, const OutcomeDigest& digest);
 
 // Nothing if it is damaged, or of a later format.

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "corpus/writers/write_corpus.h"
 #include "harness/audit/leaks.h"
 #include "harness/run/split_by.h"
 #include "support/error.h"
@@ -33,9 +34,9 @@ std::optional<Split> split_to_score(const Corpus& corpus, std::optional<Split> a
   return std::nullopt;
 }
 
-void cross_validate(Plan& plan, const PlanOptions& options) {
-  const std::vector<Cases> parts =
-      stratified_folds(plan.scored, options.folds.value_or(default_folds), options.seed);
+void cross_validate(Plan& plan, const Copies& copies, const PlanOptions& options) {
+  const std::vector<Cases> parts = stratified_folds(
+      plan.scored, options.folds.value_or(default_folds), options.seed, std::cref(copies));
   if (parts.size() < 2) return;
   const Cases in_order = shuffled(plan.scored, options.seed);
   for (const Cases& part : parts) {
@@ -73,17 +74,44 @@ void split_by_column(Plan& plan, const Cases& training, const PlanOptions& optio
                       : fmt::format("the past of each of {} periods", plan.folds.size());
 }
 
-void refuse_to_score_the_training_cases(const Fold& fold) {
+bool scores_its_training_cases(const Fold& fold) {
   std::unordered_map<std::string_view, std::string_view> text_of_id;
   for (const Case* item : fold.training) text_of_id.emplace(item->id, item->text);
-  const auto is_trained_on = [&](const Case* item) {
+  return std::ranges::all_of(fold.held_out, [&](const Case* item) {
     const auto twin = text_of_id.find(item->id);
     return twin != text_of_id.end() && twin->second == item->text;
-  };
-  if (std::ranges::all_of(fold.held_out, is_trained_on)) {
-    throw Error("every scored case is also a training case, so the score would mean nothing",
-                {"leave out --train to cross-validate, or train on other cases"});
+  });
+}
+
+// Only where copies are the cause: a corpus may be as small as its owner likes.
+std::optional<Error> too_few_units(const Cases& before, const Cases& left, const Copies& copies) {
+  constexpr std::size_t fewest_units = 10;
+  std::unordered_set<std::string_view> labels;
+  for (const Case* item : before) labels.insert(item->label);
+  const std::size_t units = inseparable_sets(left, std::cref(copies)).size();
+  if (units >= std::max(fewest_units, 2 * labels.size()) ||
+      2 * units >= inseparable_sets(before, std::identity()).size()) {
+    return std::nullopt;
   }
+  return Error(fmt::format("too few cases are left to learn from: of {}, {} remain once copies and "
+                           "leaks are set aside",
+                           with_commas(before.size()), with_commas(units)),
+               {"`assay corpus audit` shows the copies; add cases that differ",
+                "--keep-leaks learns from copies, which flatters the score"});
+}
+
+// Folds made by `cross_validate` have no leaks, and pass through unchanged.
+void remove_leaks(Plan& plan, const Cases& pool, const Copies& copies) {
+  std::unordered_set<const Case*> left_out;
+  if (!plan.obstacle) plan.obstacle = too_few_units(pool, pool, copies);
+  for (Fold& fold : plan.folds) {
+    const Cases before = fold.training;
+    const Cases leaks = copies.remove_leaks(fold.training, fold.held_out);
+    left_out.insert(leaks.begin(), leaks.end());
+    if (!plan.obstacle && !leaks.empty())
+      plan.obstacle = too_few_units(before, fold.training, copies);
+  }
+  plan.copies.left_out = left_out.size();
 }
 
 }  // namespace
@@ -120,22 +148,62 @@ Plan make_plan(const Corpus& corpus, const Corpus* train, const PlanOptions& opt
   } else if (!scores_training_side) {
     training = training_side(corpus);
   }
+  Cases all = plan.scored;
+  all.insert(all.end(), training.begin(), training.end());
+  const Copies copies = options.keep_leaks ? Copies() : Copies(std::move(all));
+  // Held-out cases learn from each other only if the user asks for that.
+  const bool may_fold = scores_training_side || options.folds;
   if (!options.split_by.empty() && (!training.empty() || split != Split::validation)) {
     split_by_column(plan, training, options);
   } else if (!training.empty()) {
-    plan.training = fmt::format("{} of {}", counted(training.size(), "case"),
+    plan.folds.push_back({shuffled(training, options.seed), plan.scored});
+  } else if (may_fold) {
+    cross_validate(plan, copies, options);
+  }
+  if (plan.folds.size() == 1 && scores_its_training_cases(plan.folds.front())) {
+    plan.obstacle =
+        Error("every scored case is also a training case, so the score would mean nothing",
+              {"leave out --train to cross-validate, or train on other cases"});
+  }
+  plan.groups = copies.groups_within(plan.scored);
+  plan.copies.scored = plan.groups.size();
+  // Failures really recur, so a split by time keeps its repeats.
+  if (options.split_by != "time" && !options.keep_leaks && (may_fold || !plan.folds.empty())) {
+    remove_leaks(plan, training.empty() ? plan.scored : training, copies);
+    if (!training.empty())
+      plan.groups.merge(
+          copies.groups_within(plan.folds.size() == 1 ? plan.folds.front().training : training));
+  }
+  if (plan.training.empty() && !training.empty()) {
+    plan.training = fmt::format("{} of {}", counted(plan.folds.front().training.size(), "case"),
                                 train != nullptr ? "the training corpus" : "the train split");
-    plan.folds.push_back({shuffled(std::move(training), options.seed), plan.scored});
-  } else if (split != Split::validation) {
-    cross_validate(plan, options);
+  }
+  if (plan.folds.empty() && !may_fold) {
+    plan.obstacle =
+        Error(fmt::format("{} has only held-out cases, which are not trained on", corpus.name),
+              {"name training cases with --train, or cross-validate on these with --folds 5"});
+    plan.lacks_training = true;
   }
   return plan;
+}
+
+Cases ready_training_side(Corpus& corpus, bool keep_leaks) {
+  Cases training = training_side(corpus);
+  if (keep_leaks) return training;
+  Cases held_out = cases_in(corpus, Split::test);
+  std::ranges::copy(cases_in(corpus, Split::validation), std::back_inserter(held_out));
+  const Copies copies(every_case(corpus));
+  const Cases before = training;
+  if (!copies.remove_leaks(training, held_out).empty()) {
+    if (const std::optional<Error> few = too_few_units(before, training, copies)) throw Error(*few);
+  }
+  regroup(corpus, copies.groups_within(training));
+  return training;
 }
 
 std::optional<std::string> check_for_leaks(const Plan& plan) {
   if (plan.folds.size() != 1) return std::nullopt;
   const Fold& fold = plan.folds.front();
-  refuse_to_score_the_training_cases(fold);
   Cases cases = fold.training;
   cases.insert(cases.end(), fold.held_out.begin(), fold.held_out.end());
   const auto held_out = cases.begin() + std::ssize(fold.training);

@@ -7,6 +7,9 @@
 #include <vector>
 
 #include "corpus/splits.h"
+#include "harness/audit/copies.h"
+#include "harness/run/run_record.h"
+#include "support/error.h"
 
 namespace assay {
 
@@ -16,6 +19,7 @@ struct PlanOptions {
   std::string split_by;  // "time", a slice, or empty.
   double holdout = 0.3;  // The newest share that is scored, by time and without `folds`.
   std::uint64_t seed = 0;
+  bool keep_leaks = false;  // Whether copies are taken for unrelated cases.
 };
 
 // A classifier that learns is trained on `training` to be asked about `held_out`.
@@ -31,6 +35,10 @@ struct Plan {
   std::string scored_on;    // "all", "newest", or the name of a split.
   std::vector<Fold> folds;  // Their held-out cases make up `scored`. None if nothing can be learnt.
   std::string training;     // In words.
+  std::optional<Error> obstacle;  // Why nothing can be learnt.
+  bool lacks_training = false;    // Whether that is for want of a training side.
+  Copies::Groups groups;          // That make each set of copies one unit.
+  CopyCounts copies;
 };
 
 // `train` may be null.
@@ -39,8 +47,11 @@ Plan make_plan(const Corpus& corpus, const Corpus* train, const PlanOptions& opt
 // What may be learnt from in a corpus: all but its test and validation splits.
 Cases training_side(const Corpus& corpus);
 
-// A warning if held-out cases have their text, nearly their text, or their group on the training
-// side too. Refuses a plan that trains on the very cases that it scores.
+// The same without the copies of those splits' cases, and with copies in one group.
+Cases ready_training_side(Corpus& corpus, bool keep_leaks);
+
+// For a plan that keeps its leaks: a warning if held-out cases have their text, nearly their text,
+// or their group on the training side too.
 std::optional<std::string> check_for_leaks(const Plan& plan);
 
 std::string split_name(Split split);

@@ -53,6 +53,17 @@ void to_json(Json& json, const Usage& usage) {
           {"output_tokens", usage.output_tokens},
           {"cost_usd", usage.cost_usd},
           {"full_cost_usd", usage.full_cost_usd}};
+  if (usage.cache_age_seconds) json["cache_age_seconds"] = *usage.cache_age_seconds;
+}
+
+void from_json(const Json& json, Usage& usage) {
+  const auto number = [&](const char* key) {
+    return member_of(json, key).get<std::optional<double>>();
+  };
+  usage = {count_in(json, "requests"),      count_in(json, "cached_replies"),
+           count_in(json, "repairs"),       count_in(json, "input_tokens"),
+           count_in(json, "output_tokens"), number("cost_usd"),
+           number("full_cost_usd"),         number("cache_age_seconds")};
 }
 
 void to_json(Json& json, const Neighbour& neighbour) {

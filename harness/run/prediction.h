@@ -44,6 +44,7 @@ struct Prediction {
 std::string label_key(std::string_view spelling);
 
 void to_json(Json& json, const Usage& usage);
+void from_json(const Json& json, Usage& usage);
 void to_json(Json& json, const Neighbour& neighbour);
 
 // The prediction as a JSON line, with its line break.

@@ -7,10 +7,12 @@
 #include <array>
 #include <cmath>
 
+#include "corpus/logs/log_names.h"
 #include "corpus/readers/records.h"
 #include "harness/metrics/outcomes.h"
 #include "harness/run/prediction_columns.h"
 #include "support/name_table.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -80,6 +82,7 @@ class RowReader {
         }
       } else if (column.role == Use::one_slice && field.type != Field::Type::null) {
         row_.slices.emplace_back(column.subject, field.value);
+        if (is_log_column(column.subject)) row_.slices.back().second = redact_secrets(field.value);
       }
     }
     if (row_.probabilities.size() == 1 && !probabilities_.other_label.empty()) {
@@ -336,7 +339,8 @@ class RowReader {
                        .input_tokens = count("input_tokens"),
                        .output_tokens = count("output_tokens"),
                        .cost_usd = paid,
-                       .full_cost_usd = full || count("cached_replies") > 0 ? full : paid};
+                       .full_cost_usd = full || count("cached_replies") > 0 ? full : paid,
+                       .cache_age_seconds = member<double>(*usage, "cache_age_seconds")};
   }
 
   static constexpr auto single_roles = static_cast<std::size_t>(Use::one_probability);

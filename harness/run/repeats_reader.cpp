@@ -80,11 +80,8 @@ class RepeatsReader {
   }
 
   void read_run(const RunSource& source) {
-    if (source.record && source.record->status != RunStatus::finished) {
-      throw Error(Place{source.path.string()},
-                  "some requests never got through, and would look like flaky cases",
-                  {"the command that made the run asks them again"});
-    }
+    // Requests that never got through would look like flaky cases.
+    if (const auto unfit = unfit_for(Purpose::score, source)) throw unfit->error(source);
     std::size_t rows = 0;
     read_predictions(source.predictions, options_, [&](const Prediction& row, std::size_t line) {
       ++rows;

@@ -39,10 +39,4 @@ std::vector<RunSource> list_runs(const Path& folder, const Notify& notify) {
   return runs;
 }
 
-bool is_whole(const RunRecord& record) {
-  const std::optional<Shard>& shard = record.settings.shard;
-  return record.status == RunStatus::finished && record.settings.subset.empty() &&
-         (!shard || shard->count == 1);
-}
-
 }  // namespace assay

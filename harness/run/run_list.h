@@ -13,7 +13,4 @@ std::vector<RunSource> list_runs(const Path& folder, const Notify& notify);
 // A folder that holds runs, and is not itself one.
 bool is_history_folder(const Path& path);
 
-// Finished, and neither a subset nor a shard: fit to be a baseline, or a point of history.
-bool is_whole(const RunRecord& record);
-
 }  // namespace assay

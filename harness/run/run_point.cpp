@@ -21,6 +21,8 @@ RunPoint stored_point(const RunSource& source) {
   const Place place{(source.path / metrics_name).string()};
   const Json json = parse_json(read_text(place.file), place);
   try {
+    if (json.contains("no_score"))
+      return {.source = source, .rows = json.at("n"), .errors = json.at("errors")};
     RunPoint point{.source = source,
                    .rows = json.at("n"),
                    .errors = json.at("errors"),

@@ -21,6 +21,8 @@ struct RunPoint {
   std::optional<double> cost_usd;
   std::map<std::string, double> recalls;
   std::optional<OutcomeDigest> digest;
+
+  std::optional<Unfit> unfit() const { return unfit_for(Purpose::history, source, {rows, errors}); }
 };
 
 // From metrics.json alone.

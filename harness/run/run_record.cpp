@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "classifiers/usage.h"
+#include "harness/run/prediction.h"
 #include "support/byte_source.h"
 #include "support/hash.h"
 #include "support/json_optional.h"
@@ -31,7 +33,8 @@ Json settings_json(const RunSettings& settings) {
           {"limit", settings.limit},
           {"subset", settings.subset},
           {"shard", shard ? Json{{"index", shard->index}, {"count", shard->count}} : Json()},
-          {"cache", settings.cache}};
+          {"cache", settings.cache},
+          {"keep_leaks", settings.keep_leaks}};
 }
 
 RunSettings settings_from(const Json& json, std::uint64_t seed) {
@@ -42,7 +45,8 @@ RunSettings settings_from(const Json& json, std::uint64_t seed) {
                        .training = json.at("training"),
                        .limit = json.at("limit").get<std::optional<std::size_t>>(),
                        .subset = json.at("subset"),
-                       .cache = json.at("cache")};
+                       .cache = json.at("cache"),
+                       .keep_leaks = json.value("keep_leaks", true)};
   if (const Json& shard = json.at("shard"); !shard.is_null()) {
     settings.shard = Shard{shard.at("index"), shard.at("count")};
   }
@@ -71,7 +75,14 @@ RunRecord record_from(const Json& json) {
       .time = json.at("time"),
       .seconds = json.at("seconds"),
       .warnings = json.at("warnings"),
+      .beside = json.value("beside", std::vector<std::string>()),
   };
+  const Json& copies = member_of(json, "copies");
+  record.copies = {static_cast<std::size_t>(count_in(copies, "scored")),
+                   static_cast<std::size_t>(count_in(copies, "left_out")),
+                   member_of(copies, "by_time") == true};
+  if (const Json& overhead = member_of(json, "overhead"); !overhead.is_null())
+    record.overhead = overhead;
   if (const Json& train = json.at("train"); !train.is_null()) record.train = corpus_from(train);
   if (const Json& git = json.at("git"); !git.is_null()) {
     record.commit = Commit{git.at("commit"), git.at("dirty")};
@@ -105,7 +116,13 @@ Json run_record_json(const RunRecord& record) {
           {"time", record.time},
           {"seconds", record.seconds},
           {"git", commit ? Json{{"commit", commit->sha}, {"dirty", commit->dirty}} : Json()},
-          {"warnings", record.warnings}};
+          {"warnings", record.warnings},
+          {"copies",
+           {{"scored", record.copies.scored},
+            {"left_out", record.copies.left_out},
+            {"by_time", record.copies.by_time}}},
+          {"beside", record.beside},
+          {"overhead", has_replies(record.overhead) ? Json(record.overhead) : Json()}};
 }
 
 std::string run_key(const RunRecord& record) {

@@ -46,6 +46,14 @@ struct RunSettings {
   std::vector<std::string> subset;   // The filters that picked the cases, if any did.
   std::optional<Shard> shard;
   bool cache = true;
+  bool keep_leaks = false;
+};
+
+// What was done about cases that copy each other.
+struct CopyCounts {
+  std::size_t scored = 0;    // Cases that count as one unit with their copies.
+  std::size_t left_out = 0;  // Training cases that would give a scored one away.
+  bool by_time = false;      // The past was learnt from as it is.
 };
 
 // The content of run.json.
@@ -67,10 +75,18 @@ struct RunRecord {
   double seconds = 0;
   std::optional<Commit> commit;
   std::vector<std::string> warnings;
+  CopyCounts copies;
+  std::vector<std::string> beside;  // The other classifiers of its command.
+  Usage overhead;                   // What was spent that no row holds.
 };
 
 // Equal for runs that ask the same classifier the same questions.
 std::string run_key(const RunRecord& record);
+
+// Equal for runs on the same cases, with the same texts and gold labels.
+inline std::string cases_key(const RunRecord& record) {
+  return record.corpus.hash + record.cases_hash;
+}
 
 Json run_record_json(const RunRecord& record);
 void write_run_record(const Path& folder, const RunRecord& record);

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "classifiers/usage.h"
 #include "harness/run/summary_json.h"
 #include "support/leftovers.h"
 
@@ -61,13 +62,18 @@ void remove_if_never_begun(const Path& folder) {
 
 }  // namespace
 
+BareAnswer bare_answer(const Prediction& row) {
+  return {row.raw_predicted.empty() ? row.predicted : row.raw_predicted,
+          row.confidence.value_or(0)};
+}
+
 RunWriter::RunWriter(const Path& out, RunRecord record, const Limits& limits)
     : record_(std::move(record)), limits_(limits) {
   make_folders(out);
   const std::string suffix = "-" + slug(record_.classifier) + run_key(record_).substr(0, 8);
   if (!take_up_unfinished(out, suffix)) start_new(out, suffix);
-  write_run_record(folder_, record_);
   if (std::filesystem::exists(folder_ / predictions_name)) keep_answered_rows();
+  write_run_record(folder_, record_);
   predictions_.emplace(folder_ / predictions_name);
 }
 
@@ -87,21 +93,31 @@ bool RunWriter::take_up_unfinished(const Path& out, const std::string& suffix) {
     folder_ = twin;
     record_.time = earlier.time;
     record_.seconds = earlier.seconds;
+    if (!has_replies(record_.overhead)) record_.overhead = earlier_overhead_ = earlier.overhead;
+    // Its rows are about to change, so it is not whole until it is finished again.
+    write_run_record(folder_, record_);
     return true;
   }
   return false;
 }
 
-void RunWriter::start_new(const Path& out, const std::string& suffix) {
+void RunWriter::set_time() {
   using namespace std::chrono;
   const auto now = system_clock::now();
   const std::tm utc = fmt::gmtime(system_clock::to_time_t(now));
   const auto fraction = duration_cast<microseconds>(now.time_since_epoch()).count() % 1'000'000;
   record_.time = fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:06}Z", utc, fraction);
+}
+
+void RunWriter::start_new(const Path& out, const std::string& suffix) {
+  set_time();
+  std::string stamp = record_.time.substr(0, record_.time.find('.'));
+  std::erase_if(stamp, [](char c) { return c == '-' || c == ':'; });
+  std::ranges::replace(stamp, 'T', '-');
   // Making the folder is the claim on its name, so two writers never share one.
   for (int attempt = 1; folder_.empty(); ++attempt) {
     const std::string counter = attempt == 1 ? "" : fmt::format(".{}", attempt);
-    const Path folder = out / fmt::format("{:%Y%m%d-%H%M%S}{}{}", utc, counter, suffix);
+    const Path folder = out / (stamp + counter + suffix);
     std::error_code fault;
     const bool made = std::filesystem::create_directory(folder, fault);
     if (fault) throw file_error(folder, "make the folder", fault.value());
@@ -117,16 +133,48 @@ void RunWriter::keep_answered_rows() {
   if (std::filesystem::is_empty(file)) return;
   AtomicFile kept(file);
   read_predictions(file, {.limits = limits_}, [&](const Prediction& row, std::size_t) {
-    if (is_unanswered(row)) return;
-    if (resumed_.insert(row_key(row.id, row.repeat.value_or(0))).second) {
+    const Usage usage = row.usage.value_or(Usage{});
+    if (is_unanswered(row)) {
+      record_.overhead = earlier_overhead_ += paid_in_vain(usage);
+    } else if (resumed_.emplace(row_key(row.id, row.repeat.value_or(0)), bare_answer(row)).second) {
       kept.write(prediction_line(row));
+      resumed_usage_ += usage;
     }
   });
   kept.commit();
 }
 
+const BareAnswer* RunWriter::resumed(std::string_view id, std::uint32_t repeat) const {
+  const auto found = resumed_.empty() ? resumed_.end() : resumed_.find(row_key(id, repeat));
+  return found == resumed_.end() ? nullptr : &found->second;
+}
+
+void RunWriter::start_afresh() {
+  predictions_.reset();
+  write_atomically(folder_ / predictions_name, "");
+  predictions_.emplace(folder_ / predictions_name);
+  resumed_.clear();
+  set_time();
+  record_.seconds = 0;
+  earlier_overhead_ += paid_in_vain(std::exchange(resumed_usage_, {}));
+  add_overhead({});
+  write_run_record(folder_, record_);
+}
+
+void RunWriter::add_overhead(const Usage& usage) {
+  own_overhead_ += usage;
+  record_.overhead = earlier_overhead_;
+  record_.overhead += own_overhead_;
+  // Each attempt trains anew, and a run with an empty cache would do so once.
+  if (record_.overhead.full_cost_usd) {
+    record_.overhead.full_cost_usd =
+        std::max(earlier_overhead_.full_cost_usd, own_overhead_.full_cost_usd);
+  }
+  if (has_replies(usage)) write_run_record(folder_, record_);
+}
+
 bool RunWriter::has(std::string_view id, std::uint32_t repeat) const {
-  return !resumed_.empty() && resumed_.contains(row_key(id, repeat));
+  return resumed(id, repeat) != nullptr;
 }
 
 void RunWriter::add(const Prediction& prediction) {
@@ -167,7 +215,7 @@ void RunWriter::finish(const RunSummary& summary) {
 }
 
 std::optional<Failure> RunWriter::discard_if_unanswered() {
-  if (answered_ || !resumed_.empty()) return std::nullopt;
+  if (answered_ || !resumed_.empty() || record_.overhead.requests > 0) return std::nullopt;
   std::error_code ignored;
   for (const char* name : {predictions_name, metrics_name, "run.json"}) {
     std::filesystem::remove(folder_ / name, ignored);

@@ -5,12 +5,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_set>
+#include <unordered_map>
 
+#include "classifiers/drift.h"
 #include "harness/run/stored_run.h"
 #include "support/descriptor.h"
 
 namespace assay {
+
+BareAnswer bare_answer(const Prediction& row);
 
 // A run folder that is being filled. No other process can take it meanwhile.
 class RunWriter {
@@ -23,6 +26,15 @@ class RunWriter {
   // The rows that an earlier attempt left.
   std::size_t rows_resumed() const { return resumed_.size(); }
   bool has(std::string_view id, std::uint32_t repeat) const;
+
+  // What that attempt answered. Null if it left no such row.
+  const BareAnswer* resumed(std::string_view id, std::uint32_t repeat) const;
+
+  // Drops those rows, as another program's.
+  void start_afresh();
+
+  // Adds what was spent outside the rows, and stores it at once.
+  void add_overhead(const Usage& usage);
 
   // Safe to call from any thread. The row outlives a kill of this process.
   void add(const Prediction& prediction);
@@ -41,12 +53,16 @@ class RunWriter {
   bool take_up_unfinished(const Path& out, const std::string& suffix);
   void start_new(const Path& out, const std::string& suffix);
   void keep_answered_rows();
+  void set_time();
 
   RunRecord record_;
   Limits limits_;
   Path folder_;
   std::optional<Descriptor> lock_;
-  std::unordered_set<std::string> resumed_;
+  std::unordered_map<std::string, BareAnswer> resumed_;
+  Usage resumed_usage_;
+  Usage earlier_overhead_;
+  Usage own_overhead_;
   std::mutex mutex_;
   std::optional<LineAppender> predictions_;
   bool answered_ = false;

@@ -24,7 +24,7 @@ Task task_for_model(Task stored, std::span<const std::string> labels) {
 }
 
 std::optional<std::string> check_model_for_leaks(const Spec& spec, const Classifier& classifier,
-                                                 const Cases& scored) {
+                                                 const Cases& scored, bool keep_leaks) {
   std::vector<std::string> leaked;
   for (const Case* item : scored) {
     if (classifier.was_trained_on(query_for(*item))) leaked.push_back(item->id);
@@ -38,6 +38,11 @@ std::optional<std::string> check_model_for_leaks(const Spec& spec, const Classif
         {"score it on other cases, or leave out model= to cross-validate"});
   }
   std::ranges::sort(leaked);
+  if (!keep_leaks) {
+    throw spec.error(fmt::format("the model was trained on {} ({})", share, join_some(leaked, 3)),
+                     {"leave out model= and give --train, which leaves those out of training",
+                      "or score it all the same with --keep-leaks"});
+  }
   return fmt::format("leak: {} share a text with the model's training cases ({})", share,
                      join_some(leaked, 3));
 }

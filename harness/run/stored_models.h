@@ -13,9 +13,9 @@ namespace assay {
 // Refuses a corpus that has none of the model's labels.
 Task task_for_model(Task stored, std::span<const std::string> labels);
 
-// A warning if a model from a file learnt from some of the `scored` cases. Refuses it if it learnt
-// from most of them.
+// Refuses a model from a file that learnt from any of the `scored` cases. With `keep_leaks`, only
+// if it learnt from most of them; fewer get this warning.
 std::optional<std::string> check_model_for_leaks(const Spec& spec, const Classifier& classifier,
-                                                 const Cases& scored);
+                                                 const Cases& scored, bool keep_leaks);
 
 }  // namespace assay

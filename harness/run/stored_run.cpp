@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "classifiers/usage.h"
 #include "corpus/task.h"
 #include "harness/metrics/claims.h"
 #include "harness/run/other_tools/tool_logs.h"
@@ -43,19 +44,13 @@ std::string abstention_for(const RunSource& source, const LoadOptions& options,
   return label.value_or(abstain_column);
 }
 
-void check_whole(const RunSource& source, std::size_t rows, const Notify& notify) {
+void check_whole(const RunSource& source, std::size_t rows) {
   if (!source.record) return;
   if (rows != source.record->rows) {
     throw Error(Place{source.predictions.string()},
                 fmt::format("it has {}, but the run made {}", counted(rows, "row"),
                             with_commas(source.record->rows)),
                 {"restore the file, or copy it out of the run's folder to score it as it is"});
-  }
-  if (source.record->status == RunStatus::unreached) {
-    notify(
-        fmt::format("{}: some requests never got through, and count as errors; the command "
-                    "that made the run asks them again",
-                    source.path.string()));
   }
 }
 
@@ -72,7 +67,7 @@ RunSource run_in_folder(const Path& folder) {
       !std::filesystem::exists(predictions) && std::filesystem::exists(packed)) {
     predictions = packed;
   }
-  return {record.classifier, folder, predictions, record};
+  return {record.classifier, folder, predictions, record, read_gate_mark(folder)};
 }
 
 RunSource find_run(const Path& path) {
@@ -91,10 +86,8 @@ RunSource find_run(const Path& path) {
   const Path folder = is_folder ? path : parent;
   if (!is_run_folder(folder)) throw not_a_run(folder);
   RunSource source = run_in_folder(folder);
-  if (source.record->status == RunStatus::running) {
-    throw Error(Place{folder.string()}, "the run is unfinished",
-                {"the command that started it finishes it"});
-  }
+  if (source.record->status == RunStatus::running)
+    throw unfit_for(Purpose::score, source)->error(source);
   return source;
 }
 
@@ -132,7 +125,8 @@ LoadedRun load_run(const RunSource& source, const LoadOptions& options) {
   }
   run.outcomes = builder.take_outcomes();
   run.ids = builder.take_ids();
-  check_whole(source, run.outcomes.rows.size(), options.file.notify);
+  check_whole(source, run.outcomes.rows.size());
+  if (source.record) run.totals.usage += source.record->overhead;
   if (source.record && source.record->free) {
     run.totals.usage.cost_usd = run.totals.usage.full_cost_usd = 0;
   }
@@ -169,7 +163,8 @@ RunSummary summarise(LoadedRun loaded, const SummaryOptions& options) {
   const LoadedRun& run = *rows;
   const std::uint64_t seed =
       options.seed.value_or(run.source.record ? run.source.record->settings.seed : 0);
-  RunSummary summary{.source = run.source, .totals = run.totals};
+  RunSummary summary{
+      .source = run.source, .totals = run.totals, .no_score = unfit_for(Purpose::score, run)};
   Calibration calibrated;
   parallel_for(2, 0, [&](std::size_t half) {
     if (half == 1) {

@@ -9,6 +9,8 @@
 #include "harness/metrics/curves.h"
 #include "harness/metrics/figures.h"
 #include "harness/metrics/recalibration.h"
+#include "harness/run/fitness.h"
+#include "harness/run/gate_mark.h"
 #include "harness/run/prediction_reader.h"
 #include "harness/run/run_record.h"
 #include "harness/run/totals.h"
@@ -25,6 +27,7 @@ struct RunSource {
   Path path;
   Path predictions;
   std::optional<RunRecord> record;
+  std::optional<GateMark> gate;
 };
 
 // Whatever its status.
@@ -77,6 +80,7 @@ struct RunSummary {
   Coverage coverage;
   std::optional<FloorChoice> floor_choice;
   std::optional<Recalibration> recalibration;
+  std::optional<Unfit> no_score;  // If set, the figures are not shown.
 };
 
 struct SummaryOptions {

@@ -164,8 +164,10 @@ Json recalibration_json(const Recalibration& result) {
 void add_figures(const RunSummary& summary, Json& json) {
   const Figures& figures = summary.figures;
   const auto if_any_rows = [&](const Estimate& estimate) {
-    return optional_estimate(figures.rows > 0 ? std::optional(estimate) : std::nullopt);
+    return optional_estimate(figures.rows > 0 && !summary.no_score ? std::optional(estimate)
+                                                                   : std::nullopt);
   };
+  if (summary.no_score) json["no_score"] = summary.no_score->reason;
   json["n"] = figures.rows;
   json["cases"] = figures.cases;
   json["units"] = figures.units;
@@ -177,7 +179,7 @@ void add_figures(const RunSummary& summary, Json& json) {
   json["weighted_f1"] = if_any_rows(figures.weighted_f1);
   json["balanced_accuracy"] = if_any_rows(figures.balanced_accuracy);
   json["mcc"] = if_any_rows(figures.mcc);
-  json["kappa"] = optional_estimate(figures.kappa);
+  json["kappa"] = optional_estimate(summary.no_score ? std::nullopt : figures.kappa);
   json["calibration"] = calibration_json(figures.calibration);
   json["citations"] = citations_json(summary.totals.citations);
   json["usage"] = usage_json(summary.totals);

@@ -6,6 +6,7 @@
 
 #include "harness/metrics/bootstrap.h"
 #include "harness/metrics/outcomes.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -29,6 +30,8 @@ void TotalsBuilder::add_usage(const Usage& usage) {
   totals_.usage.repairs += usage.repairs;
   totals_.usage.input_tokens += usage.input_tokens;
   totals_.usage.output_tokens += usage.output_tokens;
+  totals_.usage.cache_age_seconds =
+      std::max(totals_.usage.cache_age_seconds, usage.cache_age_seconds);
   paid_ += std::llround(usage.cost_usd.value_or(0) * picodollars);
   full_cost_ += std::llround(usage.full_cost_usd.value_or(0) * picodollars);
   paid_known_ = paid_known_ && usage.cost_usd;
@@ -48,7 +51,7 @@ void TotalsBuilder::add_mistake(const Prediction& prediction) {
   const std::string& text =
       prediction.citations.empty() ? prediction.text : prediction.citations.front();
   Mistake mistake{prediction.id, prediction.label, prediction.predicted, *prediction.confidence,
-                  std::string(utf8_prefix(text, mistake_text_bytes))};
+                  std::string(utf8_prefix(redact_keys(text), mistake_text_bytes))};
   if (const auto same = std::ranges::find(kept, mistake.id, &Mistake::id);
       !mistake.id.empty() && same != kept.end()) {
     if (ranks_before(*same, mistake)) return;

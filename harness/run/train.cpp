@@ -4,6 +4,7 @@
 
 #include "harness/run/judge.h"
 #include "harness/run/plan.h"
+#include "support/inputs.h"
 
 namespace assay {
 namespace {
@@ -12,11 +13,7 @@ namespace {
 void check_output(const TrainOptions& options) {
   const Place place{options.output.string()};
   std::error_code absent;
-  if (equivalent(options.output, options.corpus, absent) ||
-      equivalent(options.output, options.task, absent)) {
-    throw Error(place, "the model would replace a file that it is made from",
-                {"name another file with -o"});
-  }
+  refuse_to_replace_input(options.output);
   if (is_directory(options.output, absent)) {
     throw Error(place, "this is a folder, and a model is one file", {"name a file with -o"});
   }
@@ -31,21 +28,22 @@ Error cannot_be_stored(const Spec& spec) {
 
 TrainedModel train_model(const TrainOptions& options, const Spec& spec, const Registry& registry,
                          Context context) {
-  check_output(options);
   if (!options.task.empty()) context.task = load_task(options.task, context.limits);
   Corpus corpus = open_corpus(options.corpus, {.text_column = options.text_column,
                                                .label_column = options.label_column,
                                                .limits = context.limits,
                                                .notify = context.notify});
   if (options.task.empty()) context.task = task_for_labels(labels_of(corpus));
-  const Cases cases = training_side(corpus);
-  if (cases.empty()) {
+  const std::size_t training_cases = training_side(corpus).size();
+  if (training_cases == 0) {
     throw Error(Place{corpus.name}, "it has only test and validation cases",
                 {"those are never trained on; name a corpus with training cases"});
   }
   const std::unique_ptr<Classifier> classifier = registry.make(spec, context);
   if (!classifier->learns()) throw cannot_be_stored(spec);
   prepare_texts(corpus, context.task, context.limits, context.jobs);
+  check_output(options);
+  const Cases cases = ready_training_side(corpus, options.keep_leaks);
   const std::vector<Example> examples = examples_from(shuffled(cases, context.seed));
   classifier->train(examples);
   const std::optional<std::string> bytes = classifier->stored_model();
@@ -60,7 +58,9 @@ TrainedModel train_model(const TrainOptions& options, const Spec& spec, const Re
           .task = context.task.name,
           .cases = cases.size(),
           .labels = labels.size(),
-          .left_out = corpus.cases.size() - cases.size(),
+          .left_out = corpus.cases.size() - training_cases,
+          .leaks_left_out = training_cases - cases.size(),
+          .usage = classifier->take_overhead(),
           .identity = classifier->identity(),
           .findings = classifier->findings()};
 }

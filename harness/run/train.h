@@ -14,6 +14,7 @@ struct TrainOptions {
   std::string text_column;
   std::string label_column;
   Path output;
+  bool keep_leaks = false;
 };
 
 struct TrainedModel {
@@ -23,7 +24,9 @@ struct TrainedModel {
   std::string task;
   std::size_t cases = 0;
   std::size_t labels = 0;
-  std::size_t left_out = 0;  // Test and validation cases.
+  std::size_t left_out = 0;        // Test and validation cases.
+  std::size_t leaks_left_out = 0;  // Training cases that copy those.
+  Usage usage;
   Identity identity;
   Identity findings;
 };

@@ -31,21 +31,33 @@ Json openai_request(const Chat& chat, const ChatSettings& settings, const Conces
   return body;
 }
 
+TokenCounts openai_tokens(const Json& usage) {
+  const std::int64_t input = count_in(usage, "prompt_tokens");
+  const Json& details = member_of(usage, "prompt_tokens_details");
+  const std::int64_t read = std::min(input, count_in(details, "cached_tokens"));
+  const std::int64_t written = std::min(
+      input - read,
+      std::max(count_in(details, "cache_write_tokens"), count_in(usage, "cache_write_tokens")));
+  // Gemini and xAI leave thinking out of completion_tokens.
+  std::int64_t output = count_in(usage, "completion_tokens");
+  const std::int64_t thought =
+      count_in(member_of(usage, "completion_tokens_details"), "reasoning_tokens");
+  if (thought > output) output += thought;
+  return {.input = input - read - written,
+          .cache_write = written,
+          .cache_read = read,
+          .output = std::max(output, count_in(usage, "total_tokens") - input)};
+}
+
 std::optional<Reply> read_openai_reply(const Json& body) {
   const Json& choice = body.at("choices").at(0);
   const Json& message = choice.at("message");
-  const Json& usage = member_of(body, "usage");
   const std::string reason = text_in(choice, "finish_reason");
   if (reason == "error") return std::nullopt;
-  const std::int64_t input = count_in(usage, "prompt_tokens");
-  const std::int64_t cached =
-      std::min(input, count_in(member_of(usage, "prompt_tokens_details"), "cached_tokens"));
   Reply reply{.text = text_in(message, "content"),
               .stop = reason == "length" ? Reply::Stop::cut_off : Reply::Stop::complete,
               .model = text_in(body, "model"),
-              .tokens = {.input = input - cached,
-                         .cache_read = cached,
-                         .output = count_in(usage, "completion_tokens")},
+              .tokens = openai_tokens(member_of(body, "usage")),
               .chances = token_chances(member_of(member_of(choice, "logprobs"), "content"))};
   if (const Json& parts = member_of(message, "content"); parts.is_array()) {
     for (const Json& part : parts) reply.text += text_in(part, "text");

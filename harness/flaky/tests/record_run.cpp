@@ -160,7 +160,8 @@ std::string free_name(const std::string& wanted, IsTaken is_taken) {
 
 // The folder appears whole, or not at all.
 void file_together(const std::string& name, const std::vector<Arrival*>& arrivals,
-                   const Path& history) {
+                   const RunRecording& options) {
+  const Path& history = options.history;
   const Path folder = history / free_name(name, [&](const std::string& each) {
                         return fs::exists(history / each);
                       });
@@ -168,7 +169,8 @@ void file_together(const std::string& name, const std::vector<Arrival*>& arrival
   make_folders(draft);
   for (Arrival* const arrival : arrivals) {
     const Path& report = arrival->filed.report;
-    const std::string bytes = read_bytes(report);
+    const std::optional<std::string> masked = redacted_junit(report, options.limits);
+    const std::string bytes = masked ? *masked : read_bytes(report);
     const std::string stem = free_name(
         sidecar_path(report).stem().stem().string(),
         [&](const std::string& each) { return fs::exists(draft / (each + ".meta.json")); });
@@ -204,7 +206,7 @@ RecordedRun record_run(const RunRecording& options) {
       arrival.filed.stored = same->second.second;
     }
   }
-  for (const auto& [name, together] : by_folder) file_together(name, together, options.history);
+  for (const auto& [name, together] : by_folder) file_together(name, together, options);
   RecordedRun run;
   for (Arrival& arrival : arrivals) run.reports.push_back(std::move(arrival.filed));
   return run;

@@ -5,6 +5,7 @@
 
 #include "support/byte_source.h"
 #include "support/json.h"
+#include "support/redact.h"
 
 namespace assay {
 namespace {
@@ -55,7 +56,7 @@ class BaselineReader {
   std::string id_of(const Json& entry) const {
     const Json& id = entry.is_object() ? member_of(entry, "id") : entry;
     if (!id.is_string()) refuse("an id is missing, or is not text");
-    return id.get<std::string>();
+    return redact_name(id.get<std::string>());
   }
 
   void add_ids(const Json& entries, std::set<std::string>& ids) const {

@@ -44,6 +44,8 @@ Json floors_json(const LoadedRun& run) {
 Json run_json(const RunSummary& run, const HtmlOptions& options) {
   Json json = summary_json(run);
   json.erase("confusion");  // It has labels² cells, and the page counts the rows itself.
+  json["training"] = run.source.record ? describe_training(*run.source.record) : "";
+  json["cache"] = describe_cache(run.totals.usage);
   json["floors"] = floors_json(*run.rows);
   const Outcomes& outcomes = run.rows->outcomes;
   if (outcomes.rows.size() > outcomes.case_count) {
@@ -109,7 +111,13 @@ std::string describe_left_out(const CaseDetails& details, const HtmlOptions& opt
 }  // namespace
 
 std::string html_report(RunsReport report, const HtmlOptions& options) {
-  std::erase_if(report.runs, [](const RunSummary& run) { return !run.rows; });
+  std::vector<std::string> warnings = warnings_of(report);
+  for (const RunSummary& run : report.runs) {
+    if (run.no_score)
+      warnings.push_back(
+          fmt::format("{} has no score: {}", run.source.classifier, run.no_score->reason));
+  }
+  std::erase_if(report.runs, [](const RunSummary& run) { return !run.rows || run.no_score; });
   if (report.runs.empty()) throw Error("no case was scored, so there is no page to make");
   mark_ties(report.runs);
   std::vector<const LoadedRun*> rows;
@@ -126,7 +134,7 @@ std::string html_report(RunsReport report, const HtmlOptions& options) {
             {"cases_a_block", cases_a_block},
             {"no_text", options.no_text},
             {"left_out", left_out},
-            {"warnings", warnings_of(report)},
+            {"warnings", warnings},
             {"pairs", pairs_json(rows)},
             {"history", history_json(report, options)}};
   for (RunSummary& run : report.runs) {

@@ -1,6 +1,7 @@
 #include "harness/report/html/web_page.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <array>
 #include <map>
@@ -10,6 +11,7 @@
 #include "harness/data.h"
 #include "support/display.h"
 #include "support/files.h"
+#include "support/redact.h"
 #include "support/text.h"
 
 namespace assay {
@@ -94,6 +96,13 @@ class Bundle {
   std::string text_ = "const modules = {};\n";
 };
 
+std::string without_keys(const std::string& text) {
+  if (!holds_key(text)) return text;
+  Json json = Json::parse(text);
+  redact_keys_in(json);
+  return dump_json(json);
+}
+
 std::string styles_in(const std::string& folder) {
   std::string styles;
   for (const EmbeddedFile& file : harness_data()) {
@@ -112,7 +121,8 @@ std::string page_html(const WebPage& page) {
   std::string blocks;
   for (const DataBlock& block : page.blocks) {
     // In JSON this character occurs only in strings, and without it nothing can end the block.
-    const std::string json = replaced(block.json, "<", [](char) { return "\\u003c"; });
+    const std::string json =
+        replaced(without_keys(block.json), "<", [](char) { return "\\u003c"; });
     blocks += filled(web_file("block.html.in"), {{"name", block.name}, {"json", json}});
   }
   const std::string title = replaced(printable(page.title), "<>&", [](char c) {

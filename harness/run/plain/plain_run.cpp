@@ -9,6 +9,7 @@
 #include <set>
 
 #include "harness/run/plain/plain_piece.h"
+#include "support/inputs.h"
 #include "support/large_vector.h"
 #include "support/parallel.h"
 
@@ -21,7 +22,9 @@ constexpr std::size_t shape_sample_bytes = mebibyte / 4;
 class PlainFile {
  public:
   PlainFile(const Path& path, std::size_t size)
-      : file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC)), size_(size) {}
+      : file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC)), size_(size) {
+    note_input(file_);
+  }
 
   std::size_t size() const { return size_; }
 

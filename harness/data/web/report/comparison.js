@@ -12,6 +12,7 @@ import { rowsOf } from "./rows.js";
 import { chosenRun, pairOf, ranked, runOptions } from "./runs.js";
 
 function finding(pair, base, run) {
+  if (pair.verdict === "not_judged") return `${pair.headline}.`;
   const [newer, older] = [run, base].map((each) => h("b", named(each.classifier)));
   const gain = pair.turn(pair.accuracy);
   const range = `${points(gain.value)} points (${points(gain.low)} to ${points(gain.high)})`;

@@ -26,6 +26,7 @@ export function conclusion() {
   }
   const leads = [names([best]), ` leads with ${percent(value)}`];
   const pair = pairOf(second, best);
+  if (pair?.verdict === "not_judged") return `${pair.headline}.`;
   if (second.tied_with_best == null || !pair) {
     return [
       leads,

@@ -20,7 +20,8 @@ import { ranked, report } from "./runs.js";
 const ROW_HEIGHT = 28;
 
 function costOf(run) {
-  const cost = run.usage.full_cost_usd ?? run.usage.cost_usd;
+  const { full_cost_usd: full, cost_usd: paid, cached_replies: cached } = run.usage;
+  const cost = cached > 0 ? full : (full ?? paid);
   return cost == null ? null : (1000 * cost) / run.n;
 }
 
@@ -153,6 +154,11 @@ function warnings() {
     : h("details.card", h("summary", counted(notices.length, "warning")), notices);
 }
 
+function circumstances() {
+  const caches = ranked.map((run) => run.cache && `${run.classifier}: ${run.cache}`);
+  return [...new Set([...ranked.map((run) => run.training), ...caches])].filter(Boolean);
+}
+
 export function drawOverview() {
   const tied = ranked.some((run) => run.tied_with_best);
   return [
@@ -169,6 +175,7 @@ export function drawOverview() {
         tied && "≈ cannot be told from the best by a paired test. ",
         "A name leads to its mistakes.",
       ),
+      circumstances().map((line) => h("p.note", `${line}.`)),
     ),
     tradeOffs(),
   ];

@@ -9,13 +9,13 @@
 #include <csignal>
 
 #include "corpus/logs/excerpt.h"
-#include "corpus/logs/redact.h"
 #include "corpus/writers/write_corpus.h"
 #include "harness/flaky/jobs/cases/build_history.h"
 #include "support/byte_source.h"
 #include "support/environment.h"
 #include "support/git/commit.h"
 #include "support/hash.h"
+#include "support/redact.h"
 #include "support/subprocess.h"
 #include "support/text.h"
 

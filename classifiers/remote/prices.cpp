@@ -1,4 +1,4 @@
-#include "classifiers/llm/prices.h"
+#include "classifiers/remote/prices.h"
 
 #include "classifiers/data.h"
 #include "support/byte_source.h"
@@ -8,14 +8,14 @@ namespace assay {
 namespace {
 
 constexpr double cache_write_factor = 1.25;
-constexpr double cache_read_factor = 0.1;
 constexpr double batch_factor = 0.5;
 
-Price usual_price(double input, double output, std::string source) {
+// An entry that gives no price for cache reads takes them as `read_share` of the input's.
+Price usual_price(double input, double output, double read_share, std::string source) {
   return {.input = input,
           .output = output,
           .cache_write = input * cache_write_factor,
-          .cache_read = input * cache_read_factor,
+          .cache_read = input * read_share,
           .source = std::move(source)};
 }
 
@@ -24,10 +24,11 @@ double amount(const TomlValue& value) {
   return value.number();
 }
 
-Price parse_price(const TomlValue& entry, const std::string& source) {
+Price parse_price(const TomlValue& entry, double read_share, const std::string& source) {
   entry.allow_only(
       {"input", "output", "cache_write", "cache_read", "long_prompt_tokens", "long_prompt_factor"});
-  Price price = usual_price(amount(entry.at("input")), amount(entry.at("output")), source);
+  Price price =
+      usual_price(amount(entry.at("input")), amount(entry.at("output")), read_share, source);
   if (const auto value = entry.find("cache_write")) price.cache_write = amount(*value);
   if (const auto value = entry.find("cache_read")) price.cache_read = amount(*value);
   if (const auto value = entry.find("long_prompt_tokens")) {
@@ -45,12 +46,12 @@ bool is_snapshot_of(std::string_view model, const std::string& name) {
 }
 
 std::optional<Price> price_in_table(const TomlValue& table, std::string source,
-                                    const std::string& model) {
+                                    const std::string& model, double read_share) {
   table.allow_only({"date", "models"});
   if (const auto date = table.find("date")) source += " of " + date->text();
   std::optional<Price> found;
   for (const TomlValue& entry : table.at("models").entries()) {
-    const Price price = parse_price(entry, source);
+    const Price price = parse_price(entry, read_share, source);
     if (entry.key() == model || (!found && is_snapshot_of(model, entry.key()))) found = price;
   }
   return found;
@@ -65,18 +66,28 @@ double Price::cost(const TokenCounts& tokens, bool batched) const {
          (batched ? batch_factor : 1);
 }
 
-std::optional<Price> find_price(const Spec& spec, const Context& context) {
+std::optional<Price> find_price(const Spec& spec, const Priced& priced, const Context& context) {
+  // A discount that is not known is not taken.
+  double read_share = spec.kind == "claude" || priced.model.starts_with("claude-") ? 0.1 : 1;
+  const std::string_view built_in = find_embedded(classifier_data(), "prices.toml").value();
+  const std::optional<Price> listed = price_in_table(
+      TomlValue::parse(built_in, "prices.toml"), "the built-in table", priced.model, read_share);
+  if (listed) read_share = listed->cache_read / listed->input;
+
   const std::optional<double> input = spec.number("price_in", 0, 1e9);
-  const std::optional<double> output = spec.number("price_out", 0, 1e9);
-  if (input && output) return usual_price(*input, *output, "the SPEC");
+  const std::optional<double> output = priced.writes ? spec.number("price_out", 0, 1e9) : input;
+  if (input && output) return usual_price(*input, *output, read_share, "the SPEC");
   if (input || output) throw spec.error("price_in and price_out go together");
   if (const Path& file = context.prices; !file.empty()) {
     const TomlValue table = TomlValue::parse(read_text(file), file.string(), context.limits);
-    if (auto price = price_in_table(table, file.filename().string(), spec.target)) return price;
+    if (auto price = price_in_table(table, file.filename().string(), priced.model, read_share))
+      return price;
   }
-  const std::string_view built_in = find_embedded(classifier_data(), "prices.toml").value();
-  return price_in_table(TomlValue::parse(built_in, "prices.toml"), "the built-in table",
-                        spec.target);
+  if (priced.is_local) return Price{.source = "a local server"};
+  if (listed || !context.budget) return listed;
+  throw spec.error("--max-cost needs a price, and this model has none",
+                   {std::string("give dollars a million tokens with price_in=") +
+                    (priced.writes ? " and price_out=" : "") + ", or --prices FILE"});
 }
 
 }  // namespace assay

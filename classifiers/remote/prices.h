@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "classifiers/llm/chat.h"
 #include "classifiers/registry.h"
+#include "classifiers/remote/tokens.h"
 
 namespace assay {
 
@@ -22,7 +22,15 @@ struct Price {
   double cost(const TokenCounts& tokens, bool batched) const;
 };
 
-// From the SPEC's `price_in` and `price_out`, else the user's table, else the built-in one.
-std::optional<Price> find_price(const Spec& spec, const Context& context);
+// What `find_price` must know of a model.
+struct Priced {
+  std::string model;
+  bool is_local = false;
+  bool writes = true;  // False for an embedder, which has no price for output.
+};
+
+// From the SPEC's `price_in` and `price_out`, else the user's table, else the built-in one. Without
+// one, --max-cost is refused.
+std::optional<Price> find_price(const Spec& spec, const Priced& priced, const Context& context);
 
 }  // namespace assay

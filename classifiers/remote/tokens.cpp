@@ -1,4 +1,4 @@
-#include "classifiers/llm/tokens.h"
+#include "classifiers/remote/tokens.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,6 @@
 namespace assay {
 namespace {
 
-constexpr std::int64_t tokens_a_message = 8;
 constexpr std::int64_t tokens_of_the_mark = 24;
 
 // In tenths of a token.
@@ -35,13 +34,6 @@ std::int64_t estimate_tokens(std::string_view text) {
   std::int64_t tenths = 0;
   for (const char byte : text) tenths += weight_of(byte);
   return (tenths + 9) / 10;
-}
-
-std::int64_t estimate_tokens(const Chat& chat) {
-  std::int64_t tokens = tokens_a_message + (chat.system ? estimate_tokens(*chat.system) : 0);
-  for (const Message& message : chat.messages)
-    tokens += tokens_a_message + estimate_tokens(message.content);
-  return tokens;
 }
 
 std::string shortened_to(std::string_view text, std::int64_t tokens) {

@@ -1,4 +1,4 @@
-#include "corpus/logs/redact.h"
+#include "support/redact.h"
 
 #include <gmock/gmock.h>
 

@@ -1,0 +1,251 @@
+#include "harness/compare/gate_checks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "harness/compare/regression.h"
+#include "support/text.h"
+
+namespace assay {
+namespace {
+
+using Checks = std::vector<GateCheck>;
+
+constexpr double bound_slack = 1e-12;
+constexpr double share_for_anchor = 0.2;  // Of alpha. A slide grows until even this finds it.
+constexpr double drop_worth_doubt = 0.05;
+
+GateOutcome passed_if(bool held) { return held ? GateOutcome::passed : GateOutcome::failed; }
+
+std::optional<std::string> too_few_shared(const Pairing& pairing, const LoadedRun& earlier,
+                                          const LoadedRun& run, const GateOptions& options) {
+  if (options.min_shared ? pairing.cases >= *options.min_shared
+                         : !few_pair_up(pairing, earlier, run)) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "only {} of the run's {} pair up with the baseline's {}, which is under {} ({})",
+      with_commas(pairing.cases), counted(run.outcomes.case_count, "case"),
+      with_commas(earlier.outcomes.case_count), options.min_shared ? "--min-shared" : "half",
+      ids_from_texts);
+}
+
+void check_paired_tests(const Pairing& pairing, double alpha, Checks& checks) {
+  const std::vector<RegressionTest> tests = regression_tests(pairing, alpha);
+  const auto finding = [](const std::string& figure, const RegressionTest& test) {
+    if (test.difference == 0) return figure + " is unchanged";
+    return fmt::format("{} {} by {:.1f} points (one-sided p {:.2g})", figure,
+                       test.difference < 0 ? "fell" : "rose", 100 * std::abs(test.difference),
+                       test.p_value);
+  };
+  checks.push_back(
+      {"accuracy", passed_if(!tests.front().failed), finding("accuracy", tests.front())});
+  const std::size_t before = checks.size();
+  for (const RegressionTest& test : std::span(tests).subspan(1)) {
+    if (test.failed) {
+      checks.push_back({"recall:" + test.label, GateOutcome::failed,
+                        finding("the recall of " + test.label, test)});
+    }
+  }
+  if (checks.size() == before) {
+    checks.push_back(
+        {"labels", GateOutcome::passed,
+         fmt::format("no recall fell beyond chance, in {}", counted(tests.size() - 1, "label"))});
+  }
+}
+
+// Copies count as one unit, which can leave too few for any drop to be significant.
+void check_behind_copies(Pairing pairing, const LoadedRun& run, double alpha, Checks& checks) {
+  const PairedDifference by_unit = overall_difference(pairing);
+  for (PairedRow& row : pairing.rows) row.unit = run.outcomes.rows[row.row_b].item;
+  const double drop = -by_unit.estimate().value;
+  if (drop < drop_worth_doubt || overall_difference(pairing).p_worse() > alpha / 2) return;
+  checks.push_back(
+      {"copies", GateOutcome::inconclusive,
+       fmt::format("accuracy fell by {:.1f} points, but the cases that broke are copies of too few "
+                   "texts to rule out chance",
+                   100 * drop)});
+}
+
+std::vector<std::string> wrong_among(const LoadedRun& run, std::set<std::uint32_t> items) {
+  std::vector<std::string> wrong;
+  for (const Outcome& row : run.outcomes.rows) {
+    if (!row.right() && items.erase(row.item) > 0) wrong.push_back(case_id(run, row.item));
+  }
+  std::ranges::sort(wrong);
+  return wrong;
+}
+
+// A change cannot pass by dropping the mark from a case, nor by dropping the case.
+void check_earlier_marks(const LoadedRun& earlier, const LoadedRun& run, Checks& checks) {
+  const bool by_position = earlier.ids.size() == 0 || run.ids.size() == 0;
+  std::set<std::uint32_t> unmarked;
+  std::vector<std::string> gone;
+  for (const std::uint32_t item : earlier.outcomes.must_pass) {
+    if (const auto same = by_position ? std::optional(item) : run.ids.find(earlier.ids[item])) {
+      unmarked.insert(*same);
+    } else {
+      gone.push_back(case_id(earlier, item));
+    }
+  }
+  for (const std::uint32_t item : run.outcomes.must_pass) unmarked.erase(item);
+  if (const std::vector<std::string> wrong = wrong_among(run, unmarked); !wrong.empty()) {
+    checks.push_back({"must_pass", GateOutcome::failed,
+                      "cases that were must_pass are wrong: " + join_some(wrong)});
+  }
+  if (gone.empty() || is_declared_part(run.source)) return;
+  std::ranges::sort(gone);
+  checks.push_back(
+      {"missing-cases", GateOutcome::failed, "must_pass cases are missing: " + join_some(gone)});
+}
+
+// A label that lost its cases cannot be seen to fall.
+void check_earlier_labels(const Pairing& pairing, const LoadedRun& earlier, const LoadedRun& run,
+                          const GateOptions& options, Checks& checks) {
+  if (is_declared_part(run.source) ||
+      (pairing.cases_only_in_a == 0 && pairing.gold_changes.empty()))
+    return;
+  std::vector<bool> paired(earlier.outcomes.rows.size());
+  for (const PairedRow& row : pairing.rows) paired[row.row_a] = true;
+  std::set<std::string> relabelled;
+  for (const GoldChange& change : pairing.gold_changes) relabelled.insert(change.id);
+  std::vector<std::size_t> had(earlier.outcomes.class_count);
+  std::vector<std::size_t> kept(had.size());
+  for (std::size_t at = 0; const Outcome& row : earlier.outcomes.rows) {
+    ++had[row.gold];
+    if (paired[at++] && !relabelled.contains(case_id(earlier, row.item))) ++kept[row.gold];
+  }
+  std::set<LabelId> golds;
+  for (const Outcome& row : run.outcomes.rows) golds.insert(row.gold);
+  std::set<std::string> present;
+  for (const LabelId gold : golds) present.insert(label_key(run.outcomes.labels[gold]));
+  std::vector<std::string> gone;
+  std::vector<std::string> thinned;
+  for (LabelId label = 0; label < had.size(); ++label) {
+    const std::string& name = earlier.outcomes.labels[label];
+    if (4 * kept[label] < had[label])
+      (present.contains(label_key(name)) ? thinned : gone).push_back(name);
+  }
+  if (!gone.empty())
+    checks.push_back(
+        {"missing-labels", GateOutcome::failed, "labels are missing: " + join_some(gone)});
+  if (!thinned.empty() && !options.min_shared) {
+    checks.push_back({"shared-by-label", GateOutcome::inconclusive,
+                      "under a quarter of the earlier cases are left of " + join_some(thinned)});
+  }
+}
+
+Checks checks_against(const Pairing& pairing, const LoadedRun& earlier, const LoadedRun& run,
+                      const GateOptions& options, double alpha) {
+  Checks checks;
+  check_paired_tests(pairing, alpha, checks);
+  if (worst_of(checks) == GateOutcome::passed && run.source.record &&
+      run.source.record->copies.scored > 0) {
+    check_behind_copies(pairing, run, alpha, checks);
+  }
+  if (const std::optional<double> most = options.max_drop) {
+    const double drop = std::max(0.0, -overall_difference(pairing).estimate().value);
+    checks.push_back({"max-drop", passed_if(drop <= *most + bound_slack),
+                      fmt::format("accuracy fell by {:.4g}, and --max-drop is {}", drop, *most)});
+  }
+  check_earlier_marks(earlier, run, checks);
+  check_earlier_labels(pairing, earlier, run, options, checks);
+  return checks;
+}
+
+// Only what the baseline has not shown already.
+void add_anchor_checks(const Checks& held, Checks& checks) {
+  if (worst_of(held) == GateOutcome::passed) {
+    checks.push_back({"anchor", GateOutcome::passed, "since the anchor, " + held.front().finding});
+  }
+  for (const GateCheck& check : held) {
+    const auto same = std::ranges::find(checks, check.name, &GateCheck::name);
+    if (check.passed() || (same != checks.end() && !same->passed())) continue;
+    checks.push_back({"anchor:" + check.name, check.outcome, "since the anchor, " + check.finding});
+  }
+}
+
+bool answer_the_same(const LoadedRun& a, const LoadedRun& b) {
+  if (&a == &b) return true;
+  const Pairing pairing = pair_runs(a, b);
+  return pairing.cases_only_in_a == 0 &&
+         std::ranges::all_of(pairing.rows, [](const PairedRow& row) { return row.gain() == 0; });
+}
+
+bool is_on_changed_corpus(const RunSource& anchor, const RunSource& run) {
+  if (!anchor.record || !run.record) return false;
+  return anchor.record->corpus.hash != run.record->corpus.hash ||
+         (is_declared_part(anchor) && !is_declared_part(run));
+}
+
+}  // namespace
+
+GateOutcome worst_of(std::span<const GateCheck> checks) {
+  return checks.empty() ? GateOutcome::passed
+                        : std::ranges::max(checks, {}, &GateCheck::outcome).outcome;
+}
+
+std::vector<std::string> reasons_in(std::span<const GateCheck> checks) {
+  std::vector<std::string> reasons;
+  for (const GateCheck& check : checks) {
+    if (!check.passed()) reasons.push_back(check.finding);
+  }
+  return reasons;
+}
+
+JudgedChange judge_change(const LoadedRun& anchor, const LoadedRun& baseline, const LoadedRun& run,
+                          const GateOptions& options) {
+  JudgedChange change{.pairing = pair_runs(baseline, run),
+                      .moves_anchor = is_on_changed_corpus(anchor.source, run.source)};
+  if (const auto few = too_few_shared(change.pairing, baseline, run, options)) {
+    change.checks.push_back({"shared", GateOutcome::inconclusive, *few});
+    return change;
+  }
+  std::optional<Pairing> with_anchor;
+  if (!answer_the_same(anchor, baseline) &&
+      too_few_shared(with_anchor.emplace(pair_runs(anchor, run)), anchor, run, options)) {
+    with_anchor.reset();
+  }
+  change.checks = checks_against(change.pairing, baseline, run, options,
+                                 options.alpha * (with_anchor ? 1 - share_for_anchor : 1));
+  if (const std::optional<std::size_t> most = options.max_broken) {
+    const std::size_t broken = fixed_and_broken(change.pairing, baseline, run).broken.count;
+    change.checks.push_back(
+        {"max-broken", passed_if(broken <= *most),
+         fmt::format("{} broke, and --max-broken is {}", counted(broken, "case"), *most)});
+  }
+  if (with_anchor) {
+    add_anchor_checks(
+        checks_against(*with_anchor, anchor, run, options, options.alpha * share_for_anchor),
+        change.checks);
+  }
+  const PairedDifference gain = overall_difference(with_anchor ? *with_anchor : change.pairing);
+  if (gain.estimate().value > 0 && gain.p_two_sided() <= options.alpha) change.moves_anchor = true;
+  return change;
+}
+
+Checks judge_alone(const RunSummary& run, const GateOptions& options) {
+  Checks checks;
+  const std::vector<std::uint32_t>& items = run.rows->outcomes.must_pass;
+  if (const std::set<std::uint32_t> marked(items.begin(), items.end()); !marked.empty()) {
+    const std::vector<std::string> wrong = wrong_among(*run.rows, marked);
+    checks.push_back({"must_pass", passed_if(wrong.empty()),
+                      wrong.empty()
+                          ? fmt::format("every must_pass case is right, of {}", marked.size())
+                          : "must_pass cases are wrong: " + join_some(wrong)});
+  }
+  for (const Bound& bound : options.bounds) {
+    const double value = figure_of(run, bound.figure);
+    const bool held =
+        bound.is_minimum ? value >= bound.limit - bound_slack : value <= bound.limit + bound_slack;
+    checks.push_back({fmt::format("{} {}", bound.is_minimum ? "min" : "max", bound.figure),
+                      passed_if(held),
+                      fmt::format("{} is {:.4g}, and must be at {} {}", bound.figure, value,
+                                  bound.is_minimum ? "least" : "most", bound.limit)});
+  }
+  return checks;
+}
+
+}  // namespace assay
