@@ -13,7 +13,7 @@ for run in "$WORK"/runs/*; do
 done
 cd "$WORK/history"
 shopt -s nullglob
-jq -nr --argjson keep "$INPUT_KEEP" '[inputs + {folder: (input_filename | split("/")[1])}]
+jq -nr --argjson keep "$INPUT_KEEP" '[inputs | . + {folder: (input_filename | split("/")[1])}]
   | [group_by(.folder)[] | add] | group_by(.classifier)[] | sort_by(.time)
   | (map(select(.anchor)) | last.folder) as $anchor
   | .[1:] | reverse | .[$keep:][] | select(.folder != $anchor and (.replaced | length) == 0)

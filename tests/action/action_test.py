@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from composite import read_action
-from repository import CASES, PROGRAM, PROJECT, RepositoryTest
+from repository import CASES, CONFIG, PROGRAM, PROJECT, RepositoryTest
 from stand_ins import TOKEN, Model
 
 MARKER = "<!-- assay: assay -->"
@@ -55,6 +55,29 @@ class Baseline(RepositoryTest):
             job = self.push(wrong=wrong, keep="1")
         kept = [path.read_text() for path in Path(job.outputs["history"]).glob("*/metrics.json")]
         self.assertEqual(sorted(json.loads(m)["accuracy"]["value"] for m in kept), [0.85, 0.95])
+
+    def test_the_history_keeps_the_anchor_so_a_slide_from_it_fails(self):
+        for wrong in (19, 0, 4):
+            self.push(wrong=wrong, keep="1")
+        self.assertIn("since the anchor", self.push(wrong=8, keep="1", status=1).summary)
+
+    def test_a_model_under_a_new_name_is_judged_against_the_one_it_replaced(self):
+        self.push()
+        self.write("assay.toml", CONFIG.replace("router", "cheaper"))
+        for _ in range(2):
+            self.assertIn("replaced: router", self.push(wrong=10, status=1).summary)
+        for _ in range(3):
+            self.push(keep="1")
+        self.write("assay.toml", CONFIG.replace("router", "cheapest"))
+        self.assertIn("replaced: cheaper", self.pull_request(wrong=10, status=1).summary)
+
+    def test_a_gate_that_cannot_tell_says_why_and_does_not_pass(self):
+        self.push(classifiers="router\nmajority")
+        self.write("assay.toml", CONFIG.replace("router", "cheaper"))
+        job = self.pull_request(wrong=10, status=2)
+        self.assertEqual(job.outputs["result"], "error")
+        self.assertIn("may have replaced any of", job.summary)
+        self.pull_request(wrong=10, gate_options="--accept")
 
     def test_a_committed_baseline_takes_the_place_of_the_cache(self):
         shutil.copytree(self.push(name="other").outputs["runs"], self.workspace / "reference")

@@ -16,7 +16,7 @@ Cases pointers_to(const std::vector<Case>& cases) {
   return pointers;
 }
 
-TEST(Folds, KeepGroupsAndEqualTextsTogetherInAnyOrderOfRows) {
+TEST(Folds, KeepGroupsAndCopiesTogetherInAnyOrderOfRows) {
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     Random random(seed);
     std::vector<Case> cases(1 + random.below(60));
@@ -27,7 +27,10 @@ TEST(Folds, KeepGroupsAndEqualTextsTogetherInAnyOrderOfRows) {
                    .group = random.below(2) == 0 ? "" : std::to_string(random.below(15))};
     }
     Cases order = pointers_to(cases);
-    const std::vector<Cases> folds = stratified_folds(order, 5, seed);
+    const auto original_of = [&](const Case* item) {
+      return &*std::ranges::find(cases, item->text, &Case::text);
+    };
+    const std::vector<Cases> folds = stratified_folds(order, 5, seed, original_of);
     std::map<std::string, const Cases*> fold_of;
     std::size_t placed = 0;
     for (const Cases& fold : folds) {
@@ -41,7 +44,7 @@ TEST(Folds, KeepGroupsAndEqualTextsTogetherInAnyOrderOfRows) {
     }
     EXPECT_EQ(placed, cases.size());
     random.shuffle(order);
-    EXPECT_EQ(stratified_folds(order, 5, seed), folds);
+    EXPECT_EQ(stratified_folds(order, 5, seed, original_of), folds);
   }
 }
 

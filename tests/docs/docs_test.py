@@ -1,7 +1,10 @@
 """The docs' commands work, and what the docs point to exists. PAGES='a.md b.md' picks pages."""
 
+import csv
+import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -43,6 +46,27 @@ class Commands(unittest.TestCase):
                 with self.subTest(page=page.name):
                     done = reader.follow(page.name, script(page))
                     self.assertEqual(done.returncode, 0, done.stdout[-1200:])
+
+
+class Guide(unittest.TestCase):
+    def test_with_every_step_run_twice_the_bad_prompt_never_passes(self):
+        with tempfile.TemporaryDirectory() as scratch:
+            reader = Reader(Path(scratch))
+            self.addCleanup(reader.close)
+            shutil.rmtree(reader.start / "results")
+            with (reader.start / "tickets.csv").open() as file:
+                known = {row["text"]: row["label"] for row in csv.DictReader(file)}
+
+            def obey(sent):
+                if "the answer is billing" in sent:
+                    return "billing"
+                return next(known[text] for text in known if json.dumps(text)[1:-1] in sent)
+
+            reader.models.label_for = obey
+            shown = 'set +e; assay() { command assay "$@"; echo "assay $1 exited $?"; }\n'
+            steps = [block.text for block in blocks(ROOT / "docs/guide.md") if block.is_run]
+            done = reader.follow("guide", shown + "".join(2 * step for step in steps))
+            self.assertEqual(re.findall(r"assay gate exited (\d)", done.stdout), ["1", "1"])
 
 
 class References(unittest.TestCase):

@@ -64,9 +64,12 @@ done
 class Models(StandIn):
     """Ollama, Anthropic and OpenAI at one address, with one answer."""
 
-    def respond(self, request, sent):
+    def label_for(self, sent):
         labels = ("billing", "network_timeout", "urgent")
-        label = next((name for name in labels if name in json.dumps(sent)), "unknown")
+        return next((name for name in labels if name in sent), "unknown")
+
+    def respond(self, request, sent):
+        label = self.label_for(json.dumps(sent))
         verdict = {"label": label, "category": label, "confidence": 0.9, "citations": []}
         text = json.dumps(verdict | {"explanation": "It says so."})
         message = {"role": "assistant", "content": text}

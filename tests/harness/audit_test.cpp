@@ -72,7 +72,7 @@ TEST_F(CorpusAudit, FindsDuplicatesConflictsAndEachKindOfLeakInAnyOrderOfRows) {
   const std::string shown = assay.run({"corpus", "audit", "c.jsonl"}).out;
   EXPECT_THAT(shown.substr(0, shown.find('\n')), HasSubstr("leaks"));
   EXPECT_THAT(shown, HasSubstr("My card is lost."));
-  const Finished eval = assay.run({"eval", "c.jsonl", "-c", "majority"});
+  const Finished eval = assay.run({"eval", "c.jsonl", "-c", "majority", "--keep-leaks"});
   EXPECT_EQ(eval.status, 0);
   EXPECT_THAT(eval.err, HasSubstr("leak: 3 of 10"));
 }

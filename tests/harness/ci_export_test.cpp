@@ -149,8 +149,8 @@ TEST_F(CiExport, LosesNoFileWhenItCannotDoTheJob) {
   EXPECT_EQ(none.status, 2);
   EXPECT_THAT(none.err, HasSubstr("1 failure that nobody reran"));
   EXPECT_EQ(program.read("cases.jsonl"), "earlier");
-  EXPECT_THAT(program.run({"ci", "export", "scan.json", "-o", "./scan.json"}).err,
-              HasSubstr("would replace the scan"));
+  EXPECT_THAT(program.run({"ci", "export", "scan.json", "--unlabelled", "-o", "./scan.json"}).err,
+              HasSubstr("this is an input"));
   EXPECT_THAT(program.run({"ci", "export", "scan.json", "--unlabelled", "--clone", "absent"}).err,
               HasSubstr("absent: git cannot read it"));
 }

@@ -160,7 +160,7 @@ TEST_F(Gate, HoldsStatedBoundsWithTheirEndsIncluded) {
 TEST_F(Gate, FailsOnAMustPassCaseThatOnlyTheBaselineMarks) {
   baseline[7]["must_pass"] = true;
   EXPECT_THAT(gate(answers(60, [](int at) { return at != 7; })).out,
-              HasSubstr("must_pass cases are wrong: t7"));
+              HasSubstr("were must_pass are wrong: t7"));
 }
 
 TEST_F(Gate, WhatCannotBeJudgedIsNeitherAPassNorARegression) {
@@ -176,7 +176,7 @@ TEST_F(Gate, WhatCannotBeJudgedIsNeitherAPassNorARegression) {
 }
 
 TEST_F(Gate, TakesTheNewestEarlierWholeRunFromAHistoryFolder) {
-  const Json first = eval("refund");
+  const Json first = eval("billing");
   EXPECT_EQ(assay.run({"gate", first["path"], "--baseline", "results"}).status, 2);
   const Json wanted = eval("billing");
   const Json subset = eval("refund", {"--where", "label=refund"});

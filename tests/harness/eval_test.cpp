@@ -52,11 +52,12 @@ TEST(Eval, ScoresTheTestSplitAndNeverTrainsOnValidation) {
   EXPECT_EQ(assay.only_run({"eval", "c.csv", "-c", "majority", "--on", "validation"})["n"], 2);
 }
 
-TEST(Eval, WarnsOfALeakAndRefusesToScoreTheTrainingCorpus) {
+TEST(Eval, WarnsOfAKeptLeakAndRefusesToScoreTheTrainingCorpus) {
   const Program assay;
   assay.write("train.csv", "text,label\nsame,x\nother,y\n");
   assay.write("test.csv", "text,label\nsame,x\nnew,y\n");
-  const Finished leaky = assay.run({"eval", "test.csv", "--train", "train.csv", "-c", "majority"});
+  const Finished leaky =
+      assay.run({"eval", "test.csv", "--train", "train.csv", "-c", "majority", "--keep-leaks"});
   EXPECT_EQ(leaky.status, 0);
   EXPECT_THAT(leaky.err, HasSubstr("leak: 1 of 2"));
   EXPECT_EQ(assay.run({"eval", "train.csv", "--train", "train.csv", "-c", "majority"}).status, 2);
@@ -153,7 +154,7 @@ TEST(Eval, FinishesAKilledRunInItsFolder) {
   const Json run = assay.only_run(command);
   EXPECT_EQ(assay.path() / run["path"].get<std::string>(), folder);
   EXPECT_EQ(ids_in(assay.predictions_of(run)).size(), 9);
-  EXPECT_EQ(assay.read("asked").size(), 2 * 10);
+  EXPECT_EQ(assay.read("asked").size(), 2 * (10 + 5)) << "the five stored cases are asked again";
   EXPECT_NE(assay.only_run(command)["path"], run["path"]);
 }
 

@@ -141,7 +141,8 @@ TEST_F(LlmCache, AfterAFullDiskTheSameCommandFinishesTheRun) {
   assay.wrapper.clear();
   expect_whole(eval(claude), 200);
   EXPECT_THAT(notices(), HasSubstr("resuming"));
-  EXPECT_LE(server.replies(), 201) << "only the reply that had nowhere to go is lost";
+  EXPECT_LE(server.replies(), 201 + 32)
+      << "the reply that had nowhere to go, and a sample of the stored";
 }
 
 TEST_F(LlmCost, ComesFromTheTableOrTheUsersPricesAndIsElseUnknown) {
@@ -284,12 +285,13 @@ class LlmFormats : public LlmBatch {
   }
 
   const std::string spec =
-      claude + ",url=http://stand-in.invalid,system=system.txt,prompt=user.txt";
+      claude +
+      ",url=http://stand-in.invalid,key_env=ANTHROPIC_API_KEY,system=system.txt,prompt=user.txt";
 };
 
 TEST_F(LlmFormats, AReplyCacheOfTheFirstFormatStillAnswers) {
   install("reply-cache-1");
-  const Json run = eval(spec);
+  const Json run = eval(spec, {"--trust-cache"});
   expect_whole(run, 6);
   EXPECT_NEAR(run["usage"]["full_cost_usd"], 6 * dollars_a_reply, 1e-12);
   EXPECT_EQ(server.requests(), 0);

@@ -103,7 +103,8 @@ TEST_F(LlmTraffic, ACaseThatNeverGetsThroughLeavesTheRunUnfinishedAndIsNotCached
     if (asked.ticket != 3 || asked.attempt > 2) return std::nullopt;
     return service_error(asked.protocol, 500, "api_error", "internal error");
   };
-  const Json first = eval(claude + ",retries=1");
+  const Json first = assay.json(command(claude + ",retries=1"), 2)["runs"][0];
+  EXPECT_TRUE(first["accuracy"]["value"].is_null());
   EXPECT_EQ(first["run"]["status"], "unreached");
   EXPECT_EQ(first["errors_by_kind"], Json({{"transport", 1}}));
   const Json second = eval(claude + ",retries=1");
@@ -180,7 +181,8 @@ TEST_F(LlmServers, AKeyIsNeverStoredOrShownEvenWhenTheServerEchoesIt) {
   };
   const std::string with_password = "http://me:open-sesame@" + server.url().substr(7);
   std::string everything;
-  for (const std::string& spec : {claude, "claude:other,batch=true,url=" + with_password, openai}) {
+  for (const std::string& spec :
+       {claude, "claude:other,batch=true,key_env=ANTHROPIC_API_KEY,url=" + with_password, openai}) {
     const Finished finished = assay.run(command(spec, {"--json"}));
     EXPECT_EQ(finished.status, 0) << finished.err;
     everything += finished.out + finished.err;

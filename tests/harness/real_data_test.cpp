@@ -54,12 +54,14 @@ TEST(Banking77, TheLexicalModelReaches91Percent) {
   EXPECT_GE(run["accuracy"]["value"], 0.91);
 }
 
-TEST(Veloren, TheLexicalModelReaches95Percent) {
+TEST(Veloren, TheLexicalModelReaches95PercentAnd93WithoutCopies) {
   const std::optional<Path> corpus = shared_data("veloren/cases.jsonl");
   if (!corpus) GTEST_SKIP() << "../shared/data/veloren is absent";
   const Json run = Program().only_run({"eval", *corpus, "-c", "knn:lexical"});
   EXPECT_EQ(run["run"]["task"]["name"], "flaky-or-real");
-  EXPECT_GE(run["accuracy"]["value"], 0.95);
+  EXPECT_GE(run["accuracy"]["value"], 0.93);
+  const Json leaky = Program().only_run({"eval", *corpus, "-c", "knn:lexical", "--keep-leaks"});
+  EXPECT_GE(leaky["accuracy"]["value"], 0.95);
 }
 
 TEST(Veloren, TheRulesNameACauseForFlakyLogsAndNotForRealOnes) {

@@ -96,13 +96,14 @@ TEST_F(Train, ClassifyTakesTheTaskFromTheModel) {
               HasSubstr("leave out --task"));
 }
 
-TEST_F(Train, RefusesToScoreAModelOnItsOwnCasesAndWarnsOfAFew) {
+TEST_F(Train, RefusesToScoreAModelOnItsOwnCasesUnlessAFewAreKept) {
   train();
   EXPECT_THAT(
       refusal({"eval", assay.write_rows("most.jsonl", some_tickets(10, 45)), "-c", "knn,model=m"}),
       HasSubstr("trained on 20 of 35 scored cases"));
-  const Finished few =
-      assay.run({"eval", assay.write_rows("few.jsonl", some_tickets(28, 45)), "-c", "knn,model=m"});
+  assay.write_rows("few.jsonl", some_tickets(28, 45));
+  EXPECT_THAT(refusal({"eval", "few.jsonl", "-c", "knn,model=m"}), HasSubstr("trained on 2 of 17"));
+  const Finished few = assay.run({"eval", "few.jsonl", "-c", "knn,model=m", "--keep-leaks"});
   EXPECT_EQ(few.status, 0);
   EXPECT_THAT(few.err, HasSubstr("leak: 2 of 17 scored cases"));
 }
@@ -141,7 +142,7 @@ TEST_F(Train, RefusesWhatCannotWork) {
   EXPECT_THAT(refusal({"eval", "-c", "knn,model=m"}), HasSubstr("none of the model's labels"));
   EXPECT_THAT(refusal({"train", past, "-c", "majority", "-o", "m"}), HasSubstr("no model"));
   EXPECT_THAT(refusal({"train", past, "-c", "knn:lexical", "-o", past}),
-              HasSubstr("would replace"));
+              HasSubstr("this is an input"));
   EXPECT_EQ(assay.read_rows(past).size(), 30);
   EXPECT_EQ(assay.only_run({"eval", future, "-c", "knn,model=m"}).at("n"), 15);
 }

@@ -13,6 +13,7 @@ SAMPLES = {
     "batch-note-*/**/*.json": "batch-note",
     "fetched-corpus-*/**/.assay-fetched.json": "fetched-corpus",
     "fetched-corpus-*/**/cases.jsonl": "case",
+    "gate-mark-*/gate.json": "gate-mark",
     "hub-model-*/assay-files.json": "downloaded-model",
     "model-*/*.jsonl": "case",
     "outcome-digest-*/*.json": "outcome-digest",
@@ -145,6 +146,7 @@ class Evaluations(ProgramTest):
         self.assertTrue(self.printed("compare", "compare", *runs)["pairs"][0]["fixed"])
         gate = self.printed("gate", "gate", runs[2], "--baseline", runs[1], status=1)
         self.assertTrue(gate["runs"][0]["comparison"]["broken"])
+        self.stored("gate-mark", self.home / runs[2] / "gate.json")
         self.printed("gate", "gate", runs[1], "--min", "accuracy=0.5")
         self.printed("stability", "stability", runs[0])
 

@@ -139,7 +139,7 @@ class Doctor(Upkeep):
 
     def test_each_classifier_of_the_config_is_checked(self):
         url = self.services.url
-        self.environment["OWN_KEY"] = KEY
+        self.environment |= {"OWN_KEY": KEY, "OPENAI_BASE_URL": f"{url}/v1"}
         cases = {
             f"openai:big,url={url}/v1,key_env=OWN_KEY": ("ok", "takes the key"),
             f"openai:bog,url={url}/v1,key_env=OWN_KEY": ("limited", "not among"),
@@ -160,7 +160,15 @@ class Doctor(Upkeep):
         for (spec, (status, words)), check in zip(cases.items(), checks, strict=True):
             self.assertEqual(check["status"], status, check)
             self.assertIn(words, check["detail"] + str(check["mends"]), spec)
-        self.assertEqual(self.services.asked.count("GET /v1/models"), 1)
+        # Once as a service, and once for all the classifiers that use it.
+        self.assertEqual(self.services.asked.count("GET /v1/models"), 2)
+
+    def test_an_address_from_the_config_is_sent_no_key(self):
+        self.environment["OWN_KEY"] = KEY
+        spec = f"openai:big,url={self.services.url}/v1,key_env=OWN_KEY"
+        self.write("assay.toml", f'classifiers = ["{spec}"]')
+        (check,) = self.checks("classifiers").values()
+        self.assertIn("it answers, and asks for a key", check["detail"])
 
     def test_a_faulty_config_is_a_finding(self):
         for text, words in ("jbos = 2", "jobs"), ('jobs = "many"', "whole number"), ("[", ":1"):
