@@ -55,6 +55,15 @@ std::string clean_lines(std::string_view text) {
   return trim(cleaned).empty() ? std::string(text) : cleaned;
 }
 
+// Most lines of a log are ASCII, which is quick to fold, though the whole log is not.
+std::string fold_lines(std::string_view text) {
+  std::string folded;
+  for (const std::string_view line : split(text, '\n'))
+    folded.append(fold_case(line)).push_back('\n');
+  folded.pop_back();
+  return folded;
+}
+
 }  // namespace
 
 bool look_like_logs(const Cases& cases) {
@@ -65,7 +74,7 @@ bool look_like_logs(const Cases& cases) {
 }
 
 std::string plain_form(std::string_view text) {
-  std::string form = squeeze_space(trim(fold_case(clean_lines(text))));
+  std::string form = squeeze_space(trim(fold_lines(clean_lines(text))));
   const std::size_t last = form.find_last_not_of(".!? ");
   if (last != std::string::npos) form.resize(last + 1);
   return form;
@@ -73,7 +82,7 @@ std::string plain_form(std::string_view text) {
 
 std::string comparable_form(std::string_view text, bool is_log) {
   const std::string cleaned = clean_lines(text);
-  return is_log ? fold_case(normalise_log(cleaned)) : fold_case(cleaned);
+  return fold_lines(is_log ? normalise_log(cleaned) : cleaned);
 }
 
 void for_each_word(std::string_view text, const std::function<void(std::string_view)>& visit) {

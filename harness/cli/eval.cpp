@@ -59,7 +59,7 @@ ExitStatus run_eval(const EvalOptions& options, Invocation& invocation) {
   invocation.context.dry_run = options.dry_run;
   ExperimentOptions questions = options.experiment;
   questions.model_task = invocation.registry.stored_task(specs);
-  const Experiment experiment(questions, options.classifiers.context(invocation));
+  Experiment experiment(questions, options.classifiers.context(invocation));
   if (options.dry_run) {
     invocation.console.show(ForecastReport{forecast_runs(experiment, specs, invocation.registry)});
     return ExitStatus::ok;

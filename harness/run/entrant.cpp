@@ -16,7 +16,7 @@ void number_equal_names(std::vector<Spec>& specs) {
 
 }  // namespace
 
-std::vector<Entrant> enter(const Experiment& experiment, std::vector<Spec> specs,
+std::vector<Entrant> enter(Experiment& experiment, std::vector<Spec> specs,
                            const Registry& registry) {
   const bool by_default = specs.empty();
   if (by_default) specs = registry.defaults(experiment.context().task);
@@ -36,6 +36,7 @@ std::vector<Entrant> enter(const Experiment& experiment, std::vector<Spec> specs
           "{}; it is left out, and `-c {}` says how to mend that", lack.what(), spec.name));
     }
   }
+  experiment.join_copies();
   for (Entrant& entrant : entrants) {
     for (const Entrant& other : entrants) {
       if (&other != &entrant) entrant.record.beside.push_back(other.record.classifier);

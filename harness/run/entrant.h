@@ -16,7 +16,7 @@ struct Entrant {
 
 // Sets every classifier up, so that a slip in the last SPEC shows before the first is paid for.
 // With no `specs`, it takes those that need no service and apply to the task.
-std::vector<Entrant> enter(const Experiment& experiment, std::vector<Spec> specs,
+std::vector<Entrant> enter(Experiment& experiment, std::vector<Spec> specs,
                            const Registry& registry);
 
 }  // namespace assay

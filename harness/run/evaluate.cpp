@@ -76,7 +76,7 @@ RunSummary run(const Experiment& experiment, const Entrant& entrant, const Path&
 
 }  // namespace
 
-std::vector<RunSummary> evaluate(const Experiment& experiment, std::vector<Spec> specs,
+std::vector<RunSummary> evaluate(Experiment& experiment, std::vector<Spec> specs,
                                  const Registry& registry, const Path& out) {
   std::vector<Entrant> entrants = enter(experiment, std::move(specs), registry);
   std::vector<RunSummary> summaries;

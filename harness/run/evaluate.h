@@ -8,7 +8,7 @@
 namespace assay {
 
 // Runs each classifier (see `enter`) and stores its run below `out`.
-std::vector<RunSummary> evaluate(const Experiment& experiment, std::vector<Spec> specs,
+std::vector<RunSummary> evaluate(Experiment& experiment, std::vector<Spec> specs,
                                  const Registry& registry, const Path& out);
 
 }  // namespace assay

@@ -46,6 +46,9 @@ Experiment::Experiment(const ExperimentOptions& options, Context context)
              .commit = current_commit()};
   record_.copies.scored = plan_.copies.scored;
   choose_cases(options);
+}
+
+void Experiment::join_copies() {
   regroup(corpus_, plan_.groups);
   if (train_) regroup(*train_, plan_.groups);
 }
@@ -85,8 +88,9 @@ void Experiment::choose_cases(const ExperimentOptions& options) {
 
 std::vector<Query> Experiment::all_queries() const { return queries_for(plan_.scored); }
 
-std::vector<Fold> Experiment::folds(const Spec& spec, bool learns) const {
+std::vector<Fold> Experiment::folds(const Spec& spec, bool learns) {
   if (!learns) return {{.held_out = asked_}};
+  ready_pool(plan_, options_.plan);
   if (plan_.obstacle) {
     const Error fault = spec.error(plan_.obstacle->what(), plan_.obstacle->hints());
     if (plan_.lacks_training) throw Unavailable(fault);

@@ -46,10 +46,13 @@ class Experiment {
 
   // The cases to ask about, and what to train on first. Without `learns` there is one fold, with
   // no training.
-  std::vector<Fold> folds(const Spec& spec, bool learns) const;
+  std::vector<Fold> folds(const Spec& spec, bool learns);
 
   // The record of a run of this experiment, before it starts.
   RunRecord record_for(const Spec& spec, const Classifier& classifier) const;
+
+  // Gives each set of copies one group. It comes after `folds`, which needs the corpus's own.
+  void join_copies();
 
  private:
   void read_corpora(const ExperimentOptions& options);

@@ -29,7 +29,7 @@ std::optional<Forecast> forecast_of(const Entrant& entrant, std::size_t repeats)
 
 }  // namespace
 
-std::vector<RunForecast> forecast_runs(const Experiment& experiment, std::vector<Spec> specs,
+std::vector<RunForecast> forecast_runs(Experiment& experiment, std::vector<Spec> specs,
                                        const Registry& registry) {
   std::vector<RunForecast> forecasts;
   for (const Entrant& entrant : enter(experiment, std::move(specs), registry)) {

@@ -15,7 +15,7 @@ struct RunForecast {
 };
 
 // What `evaluate` would ask and spend. The experiment's context is that of a dry run.
-std::vector<RunForecast> forecast_runs(const Experiment& experiment, std::vector<Spec> specs,
+std::vector<RunForecast> forecast_runs(Experiment& experiment, std::vector<Spec> specs,
                                        const Registry& registry);
 
 }  // namespace assay

@@ -6,6 +6,7 @@
 #include <array>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "corpus/writers/write_corpus.h"
 #include "harness/audit/leaks.h"
@@ -100,6 +101,11 @@ std::optional<Error> too_few_units(const Cases& before, const Cases& left, const
                 "--keep-leaks learns from copies, which flatters the score"});
 }
 
+// Failures really recur, so a split by time keeps its repeats.
+bool removes_leaks(const PlanOptions& options) {
+  return options.split_by != "time" && !options.keep_leaks;
+}
+
 // Folds made by `cross_validate` have no leaks, and pass through unchanged.
 void remove_leaks(Plan& plan, const Cases& pool, const Copies& copies) {
   std::unordered_set<const Case*> left_out;
@@ -138,7 +144,7 @@ Plan make_plan(const Corpus& corpus, const Corpus* train, const PlanOptions& opt
   Plan plan{.scored = scores_training_side ? training_side(corpus) : cases_in(corpus, *split),
             .scored_on = split ? split_name(*split) : "all"};
 
-  Cases training;
+  Cases& training = plan.pool;
   if (train != nullptr) {
     training = training_side(*train);
     if (training.empty()) {
@@ -148,9 +154,8 @@ Plan make_plan(const Corpus& corpus, const Corpus* train, const PlanOptions& opt
   } else if (!scores_training_side) {
     training = training_side(corpus);
   }
-  Cases all = plan.scored;
-  all.insert(all.end(), training.begin(), training.end());
-  const Copies copies = options.keep_leaks ? Copies() : Copies(std::move(all));
+  // Of the scored cases alone, so that a run's units do not depend on what is learnt from.
+  const Copies copies = options.keep_leaks ? Copies() : Copies(plan.scored);
   // Held-out cases learn from each other only if the user asks for that.
   const bool may_fold = scores_training_side || options.folds;
   if (!options.split_by.empty() && (!training.empty() || split != Split::validation)) {
@@ -167,17 +172,10 @@ Plan make_plan(const Corpus& corpus, const Corpus* train, const PlanOptions& opt
   }
   plan.groups = copies.groups_within(plan.scored);
   plan.copies.scored = plan.groups.size();
-  // Failures really recur, so a split by time keeps its repeats.
-  if (options.split_by != "time" && !options.keep_leaks && (may_fold || !plan.folds.empty())) {
-    remove_leaks(plan, training.empty() ? plan.scored : training, copies);
-    if (!training.empty())
-      plan.groups.merge(
-          copies.groups_within(plan.folds.size() == 1 ? plan.folds.front().training : training));
+  if (training.empty() && removes_leaks(options) && (may_fold || !plan.folds.empty())) {
+    remove_leaks(plan, plan.scored, copies);
   }
-  if (plan.training.empty() && !training.empty()) {
-    plan.training = fmt::format("{} of {}", counted(plan.folds.front().training.size(), "case"),
-                                train != nullptr ? "the training corpus" : "the train split");
-  }
+  plan.pool_name = train != nullptr ? "the training corpus" : "the train split";
   if (plan.folds.empty() && !may_fold) {
     plan.obstacle =
         Error(fmt::format("{} has only held-out cases, which are not trained on", corpus.name),
@@ -185,6 +183,23 @@ Plan make_plan(const Corpus& corpus, const Corpus* train, const PlanOptions& opt
     plan.lacks_training = true;
   }
   return plan;
+}
+
+void ready_pool(Plan& plan, const PlanOptions& options) {
+  const Cases pool = std::exchange(plan.pool, {});
+  if (pool.empty()) return;
+  if (removes_leaks(options)) {
+    Cases all = plan.scored;
+    all.insert(all.end(), pool.begin(), pool.end());
+    const Copies copies(std::move(all));
+    remove_leaks(plan, pool, copies);
+    plan.groups.merge(
+        copies.groups_within(plan.folds.size() == 1 ? plan.folds.front().training : pool));
+  }
+  if (plan.training.empty()) {
+    plan.training = fmt::format("{} of {}", counted(plan.folds.front().training.size(), "case"),
+                                plan.pool_name);
+  }
 }
 
 Cases ready_training_side(Corpus& corpus, bool keep_leaks) {

@@ -39,10 +39,16 @@ struct Plan {
   bool lacks_training = false;    // Whether that is for want of a training side.
   Copies::Groups groups;          // That make each set of copies one unit.
   CopyCounts copies;
+  Cases pool;  // The training cases, where they are not the scored ones, until `ready_pool`.
+  std::string pool_name;
 };
 
 // `train` may be null.
 Plan make_plan(const Corpus& corpus, const Corpus* train, const PlanOptions& options);
+
+// Takes the copies of scored cases out of training. That is slow, so it waits for a classifier that
+// learns.
+void ready_pool(Plan& plan, const PlanOptions& options);
 
 // What may be learnt from in a corpus: all but its test and validation splits.
 Cases training_side(const Corpus& corpus);

@@ -1,5 +1,7 @@
 #include "support/numerics/minhash.h"
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -168,7 +170,7 @@ class BandIndex {
 }  // namespace
 
 TokenSet token_set(std::vector<std::uint64_t> hashes) {
-  std::ranges::sort(hashes);
+  boost::sort::pdqsort_branchless(hashes.begin(), hashes.end());
   return {hashes.begin(), std::unique(hashes.begin(), hashes.end())};
 }
 

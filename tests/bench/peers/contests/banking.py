@@ -59,7 +59,7 @@ def contests(options, folder):
     exact = Contest(
         work="Banking77, text to report",
         peer="sentence-transformers, FAISS, scikit-learn",
-        ours=[ASSAY, "eval", corpus, "-c", f"knn:{weights}", "--json"],
+        ours=[ASSAY, "eval", corpus, "-c", f"knn:{weights}", "--keep-leaks", "--json"],
         theirs={
             backend: peer_program("embedding_stack.py", backend, weights, corpus)
             for backend in ("torch", "openvino")
@@ -70,5 +70,6 @@ def contests(options, folder):
         environment={"HF_HUB_OFFLINE": "1", **NO_TELEMETRY},
     )
     yield exact
-    eight_bits = [ASSAY, "eval", corpus, "-c", f"knn:{weights},precision=8", "--json"]
+    eight_bits = [ASSAY, "eval", corpus, "-c", f"knn:{weights},precision=8"]
+    eight_bits += ["--keep-leaks", "--json"]
     yield replace(exact, work="the same with `precision=8`", ours=eight_bits)
