@@ -2,10 +2,14 @@
 
 #include <sys/stat.h>
 
+#include <fstream>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <utility>
+
+#include "support/text.h"
 
 namespace assay {
 namespace {
@@ -46,6 +50,17 @@ bool belongs_to_a_run(const Path& output) {
          std::filesystem::exists(file.parent_path() / "run.json", absent);
 }
 
+// A corpus or predictions named by a slip. An earlier output of one kind begins as the new one
+// does.
+bool holds_other_data(const Path& output, std::string_view bytes) {
+  constexpr std::size_t telling_bytes = 14;
+  const std::set<std::string> endings{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".gz", ".toml"};
+  if (!id_of(output) || !endings.contains(ascii_lower(output.extension().string()))) return false;
+  std::string start(telling_bytes, '\0');
+  start.resize(std::ifstream(output, std::ios::binary).read(start.data(), telling_bytes).gcount());
+  return !bytes.starts_with(start);
+}
+
 }  // namespace
 
 void note_input(const Descriptor& file) {
@@ -78,6 +93,11 @@ void refuse_to_replace_input(const Path& output) {
 
 void write_output(const Path& output, std::string_view bytes) {
   refuse_to_replace_input(output);
+  if (holds_other_data(output, bytes)) {
+    throw Error(Place{output.string()},
+                "this file holds data of another kind, and is never written over",
+                {"name another file, or delete it first"});
+  }
   write_atomically(output, bytes);
   // What is sent to /dev/stdout is added to its end.
   if (!output.string().starts_with("/dev/")) note_use(id_of(output), true);

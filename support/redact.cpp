@@ -45,7 +45,7 @@ constexpr std::array key_masks{
 
 constexpr std::array setting_masks{
     Mask{
-        R"((?i)((?:authorization|cookie)["']?\s*[:=] *["']?(?:(?:bearer|basic|token) +)?)[\w.~+/=-]{12,})",
+        R"((?i)((?:authorization|cookie)\\*["']?\s*[:=] *\\*["']?(?:(?:bearer|basic|token) +)?)[\w.~+/=-]{12,})",
         R"(\1***)"},
     Mask{R"((?i)(\bbearer +)[\w.~+/=-]{16,})", R"(\1***)"},
     Mask{R"((?i)([?&](?:sig|signature|x-amz-signature|x-amz-credential|key|code)=)[^\s&"']{12,})",
@@ -65,10 +65,10 @@ constexpr std::array setting_masks{
     // In a connection string it is a password; in an environment, the working folder.
     Mask{R"((?i)(\bpwd=["'{]?)(?:[^\s"'{;$*/][^\s"';:][^\s"';]+))", R"(\1***)"},
     Mask{
-        R"((?i)((?:token|secret|passw(?:or)?d|passphrase|(?:api|access|secret|private)[_-]?key)["']?(?:: +| += +|:)["']?)(?:[\w+/=@#!%-]{7,}\d|[\w+/=@#!%-]*\d[\w+/=@#!%-]{7})[^\s"',;]*)",
+        R"((?i)((?:token|secret|passw(?:or)?d|passphrase|(?:api|access|secret|private)[_-]?key)\\*["']?(?:: +| += +|:)\\*["']?)(?:[\w+/=@#!%-]{7,}\d|[\w+/=@#!%-]*\d[\w+/=@#!%-]{7})[^\s"',;]*)",
         R"(\1***)"},
     Mask{
-        R"((?i)((?:[_-]token|secret|passw(?:or)?d|passphrase|"(?:auth|token|pass|pwd)|(?:api|access|secret|private)[_-]?key)["']? *(?::|=>?) *["'])[^\s"'$*][^\s"']{3,})",
+        R"((?i)((?:[_-]token|secret|passw(?:or)?d|passphrase|"(?:auth|token|pass|pwd)|(?:api|access|secret|private)[_-]?key)\\*["']? *(?::|=>?) *\\*["'])[^\s"'$*][^\s"']{3,})",
         R"(\1***)"},
     Mask{
         R"((?im)((?:[_-]token|secret|passw(?:or)?d|passphrase|(?:api|access|secret|private)[_-]?key)(?:: +| += +))[^\s"'$*\[{(<][^\s"']{8,}(\r?)$)",

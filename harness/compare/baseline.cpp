@@ -33,6 +33,20 @@ bool was_judged(const RunSource& run) {
   return run.gate && run.gate->verdict != GateMark::Verdict::started;
 }
 
+// The last one. Where cases were taken out and put back, it is the last on these very cases.
+std::ptrdiff_t place_of_anchor(const std::vector<RunSource>& line,
+                               const std::function<bool(const RunSource&)>& is_on_its_cases) {
+  std::optional<std::ptrdiff_t> last;
+  for (std::ptrdiff_t at = std::ssize(line) - 1; at >= 0; --at) {
+    const std::optional<GateMark>& mark = line[at].gate;
+    if (at > 0 && !(mark && mark->anchor)) continue;
+    if (is_on_its_cases(line[at])) return at;
+    last = last.value_or(at);
+    if (mark && mark->verdict == GateMark::Verdict::accepted) break;
+  }
+  return last.value_or(0);
+}
+
 }  // namespace
 
 std::vector<RunSource> runs_to_judge(const std::vector<std::string>& paths, const Notify& notify,
@@ -57,12 +71,12 @@ std::vector<RunSource> runs_to_judge(const std::vector<std::string>& paths, cons
 
 std::optional<References> references_in(std::vector<RunSource> line, const LoadedRun& run,
                                         const GateOptions& options) {
-  const auto last_anchor = std::ranges::find_if(
-      line.rbegin(), line.rend(),
-      [](const RunSource& earlier) { return earlier.gate && earlier.gate->anchor; });
-  if (last_anchor != line.rend()) line.erase(line.begin(), std::prev(last_anchor.base()));
+  const auto is_on_its_cases = [&](const RunSource& earlier) {
+    return cases_key(*earlier.record) == cases_key(*run.source.record);
+  };
+  line.erase(line.begin(), line.begin() + place_of_anchor(line, is_on_its_cases));
   std::erase_if(line, [&](const RunSource& earlier) {
-    return !has_predictions(earlier) && cases_key(*earlier.record) != cases_key(*run.source.record);
+    return !has_predictions(earlier) && !is_on_its_cases(earlier);
   });
   if (line.empty()) return std::nullopt;
 
@@ -83,7 +97,9 @@ std::optional<References> references_in(std::vector<RunSource> line, const Loade
                                              reasons_in(change.checks).front()));
         continue;
       }
-      if (change.moves_anchor) found.anchor = next;
+      if (change.moves_anchor &&
+          (is_on_its_cases(line[at]) || !is_on_its_cases(found.anchor->source)))
+        found.anchor = next;
     }
     found.baseline = next;
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "harness/compare/baseline.h"
 #include "harness/compare/lineage.h"
@@ -122,6 +123,10 @@ GateVerdict judge_run(const RunSource& source, const GatedRuns& gated, GateOptio
 
   const Lineage lineage = lineage_of(*verdict.run.rows, gated, options);
   verdict.replaced = lineage.replaced;
+  for (const RunSource& earlier : lineage.runs) {
+    if (earlier.record && source.record && earlier.record->classifier != source.record->classifier)
+      verdict.forerunners.insert(earlier.record->classifier);
+  }
   bool moves_anchor = false;
   if (const std::optional<References> earlier =
           references_for(lineage, *verdict.run.rows, options)) {
@@ -154,9 +159,26 @@ std::vector<std::string> GateResult::reasons() const {
 
 GateResult gate(const std::vector<std::string>& runs, const GateOptions& options) {
   const GatedRuns gated{runs, runs_to_judge(runs, options.load.file.notify)};
+  std::vector<const RunSource*> newest_first;
+  for (const RunSource& source : gated.sources) newest_first.push_back(&source);
+  std::ranges::stable_sort(newest_first, std::greater(), [](const RunSource* run) {
+    return run->record ? run->record->time : "";
+  });
+  // A folder still holds the last run of a classifier that has been replaced. That stops no gate.
+  std::set<std::string> retired;
+  std::map<const RunSource*, GateVerdict> verdicts;
+  for (const RunSource* source : newest_first) {
+    const bool is_retired =
+        retired.contains(source->classifier) && is_history_folder(options.baseline);
+    if (is_retired && source->gate) continue;
+    GateOptions own = options;
+    own.allow_missing_baseline |= is_retired;
+    GateVerdict verdict = judge_run(*source, gated, own);
+    retired.insert(verdict.forerunners.begin(), verdict.forerunners.end());
+    if (!is_retired || verdict.baseline) verdicts.emplace(source, std::move(verdict));
+  }
   GateResult result;
-  for (const RunSource& source : gated.sources)
-    result.verdicts.push_back(judge_run(source, gated, options));
+  for (auto& entry : verdicts) result.verdicts.push_back(std::move(entry.second));
   return result;
 }
 

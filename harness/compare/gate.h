@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct GateVerdict {
   std::optional<RunSource> baseline;
   std::optional<RunSource> anchor;    // If the baseline came from a history.
   std::vector<std::string> replaced;  // The classifier whose place this one is taken to have.
+  std::set<std::string> forerunners;  // All whose history it has taken over.
   std::string why_no_baseline;
   std::optional<Comparison> comparison;
   std::optional<double> could_miss;  // A drop in accuracy of up to this could have passed.

@@ -168,16 +168,16 @@ void add_anchor_checks(const Checks& held, Checks& checks) {
 }
 
 bool answer_the_same(const LoadedRun& a, const LoadedRun& b) {
-  if (&a == &b) return true;
   const Pairing pairing = pair_runs(a, b);
   return pairing.cases_only_in_a == 0 &&
          std::ranges::all_of(pairing.rows, [](const PairedRow& row) { return row.gain() == 0; });
 }
 
-bool is_on_changed_corpus(const RunSource& anchor, const RunSource& run) {
-  if (!anchor.record || !run.record) return false;
-  return anchor.record->corpus.hash != run.record->corpus.hash ||
-         (is_declared_part(anchor) && !is_declared_part(run));
+// A case added with each change must not let a slide start afresh each time.
+bool is_on_changed_corpus(const Pairing& with_anchor, const LoadedRun& run) {
+  const std::size_t lost = is_declared_part(run.source) ? 0 : with_anchor.cases_only_in_a;
+  return 10 * (lost + with_anchor.cases_only_in_b + with_anchor.gold_changes.size()) >
+         with_anchor.cases;
 }
 
 }  // namespace
@@ -197,15 +197,16 @@ std::vector<std::string> reasons_in(std::span<const GateCheck> checks) {
 
 JudgedChange judge_change(const LoadedRun& anchor, const LoadedRun& baseline, const LoadedRun& run,
                           const GateOptions& options) {
-  JudgedChange change{.pairing = pair_runs(baseline, run),
-                      .moves_anchor = is_on_changed_corpus(anchor.source, run.source)};
+  JudgedChange change{.pairing = pair_runs(baseline, run)};
+  std::optional<Pairing> with_anchor;
+  if (&anchor != &baseline) with_anchor = pair_runs(anchor, run);
+  change.moves_anchor = is_on_changed_corpus(with_anchor ? *with_anchor : change.pairing, run);
   if (const auto few = too_few_shared(change.pairing, baseline, run, options)) {
     change.checks.push_back({"shared", GateOutcome::inconclusive, *few});
     return change;
   }
-  std::optional<Pairing> with_anchor;
-  if (!answer_the_same(anchor, baseline) &&
-      too_few_shared(with_anchor.emplace(pair_runs(anchor, run)), anchor, run, options)) {
+  if (with_anchor &&
+      (answer_the_same(anchor, baseline) || too_few_shared(*with_anchor, anchor, run, options))) {
     with_anchor.reset();
   }
   change.checks = checks_against(change.pairing, baseline, run, options,

@@ -35,7 +35,13 @@ RunsByName whole_runs(const HistoryOptions& options, std::size_t& left_out) {
   RunsByName by_name;
   for (RunSource& run : list_runs(options.folder, options.load.file.notify)) {
     if (!unfit_for(Purpose::history, run)) {
-      by_name[run.classifier].push_back(std::move(run));
+      std::vector<RunSource>& line = by_name[run.classifier];
+      // The gate found that it took another's place, so a drop from that one is its own.
+      if (line.empty() && run.gate && !run.gate->replaced.empty() &&
+          by_name.contains(run.gate->replaced.front())) {
+        line = by_name[run.gate->replaced.front()];
+      }
+      line.push_back(std::move(run));
     } else {
       ++left_out;
     }

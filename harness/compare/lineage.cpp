@@ -9,6 +9,7 @@
 #include "harness/run/other_tools/tool_logs.h"
 #include "harness/run/run_list.h"
 #include "harness/run/run_point.h"
+#include "support/hash.h"
 #include "support/text.h"
 
 namespace assay {
@@ -75,6 +76,16 @@ bool is_no_point(const RunSource& run) {
   }
 }
 
+// For a corpus whose ids have changed.
+bool shares_texts(const LoadedRun& a, const LoadedRun& b) {
+  if (!a.totals.has_text) return false;
+  std::set<std::uint64_t> texts;
+  reread(a, [&](const Prediction& row) { texts.insert(stable_hash(row.text)); });
+  std::size_t shared = 0;
+  reread(b, [&](const Prediction& row) { shared += texts.erase(stable_hash(row.text)); });
+  return 2 * shared >= std::min(a.outcomes.case_count, b.outcomes.case_count);
+}
+
 // Whether it is on some state of the run's corpus, whatever the files are called.
 bool shares_cases(const RunSource& earlier, const LoadedRun& run) {
   const CorpusStamp& corpus = run.source.record->corpus;
@@ -83,8 +94,10 @@ bool shares_cases(const RunSource& earlier, const LoadedRun& run) {
     const LoadedRun other = load_run(earlier, {});
     const Pairing pairing = pair_runs(other, run);
     // Unrelated corpora may both number their cases, but do not agree on the labels.
-    return 2 * pairing.cases >= std::min(other.outcomes.case_count, run.outcomes.case_count) &&
-           10 * pairing.gold_changes.size() <= pairing.cases;
+    const bool shares_ids =
+        2 * pairing.cases >= std::min(other.outcomes.case_count, run.outcomes.case_count) &&
+        10 * pairing.gold_changes.size() <= pairing.cases;
+    return shares_ids || shares_texts(other, run);
   } catch (const Error&) {
     return earlier.record->corpus.name == corpus.name;
   }
@@ -155,10 +168,15 @@ std::vector<std::string> gone_from(const Lines& lines, const RunRecord& record,
     for (const RunSource& run : own->second)
       beside.insert(run.record->beside.begin(), run.record->beside.end());
   }
+  // An older run that the history already holds is left over from another day.
   for (const RunSource& other : gated.sources) {
-    if (other.record && (other.record->time >= record.time || !lies_below(other.path, history))) {
-      beside.insert(other.record->classifier);
-    }
+    if (!other.record) continue;
+    const auto line = lines.find(other.record->classifier);
+    if (line == lines.end()) continue;
+    const auto is_it = [&](const RunSource& held) { return is_same_run(held, other); };
+    const bool is_held =
+        lies_below(other.path, history) || std::ranges::any_of(line->second, is_it);
+    if (other.record->time >= record.time || !is_held) beside.insert(line->first);
   }
   std::vector<std::string> gone;
   for (const auto& entry : lines) {

@@ -41,6 +41,8 @@ Json path_or_null(const std::optional<RunSource>& run) {
 }
 
 void render_references(const GateVerdict& verdict, Page& page) {
+  if (verdict.run.source.record)
+    page.paragraph("Run " + describe_reference(verdict.run.source), Tone::faint);
   if (!verdict.baseline) {
     if (verdict.outcome() == GateOutcome::inconclusive) return;
     page.paragraph("Not tested against a baseline: " + verdict.why_no_baseline + ".", Tone::strong);

@@ -228,7 +228,11 @@ void render(const RunsReport& report, Page& page) {
     const std::string cache = describe_cache(run.totals.usage);
     if (run.no_score)
       page.paragraph(fmt::format("{} has no score: {}.", name, run.no_score->reason), Tone::bad, 2);
-    if (!cache.empty()) page.paragraph(fmt::format("{}: {}.", name, cache), Tone::faint, 2);
+    const std::optional<double> paid = run.totals.usage.cost_usd;
+    if (!cache.empty())
+      page.paragraph(
+          fmt::format("{}: {}{}.", name, cache, paid > 0 ? "; " + dollars(paid) + " paid" : ""),
+          Tone::faint, 2);
   }
   for (const RunSummary* run : order) {
     if (detailed(run)) render_run(*run, report.detail, page);

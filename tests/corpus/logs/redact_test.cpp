@@ -35,6 +35,11 @@ TEST(Redaction, MasksEachKindOfSecretAndKeepsItsSurroundings) {
   }
 }
 
+TEST(Redaction, FindsASecretInJsonThatIsItselfQuoted) {
+  EXPECT_THAT(redact_secrets(R"(sent "{\"api_key\": \"onlyletters\"}")"),
+              Not(HasSubstr("onlyletters")));
+}
+
 TEST(Redaction, MasksEitherHalfOfAPrivateKey) {
   const std::string body = "\n" + secret + "\n" + secret + "\n";
   EXPECT_THAT(redact_secrets("-----BEGIN" + key_edge + body + "[... cut"), Not(HasSubstr(secret)));

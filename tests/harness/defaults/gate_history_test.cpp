@@ -71,11 +71,41 @@ TEST_F(GateHistory, TheAnchorMovesOnlyToAClearGainOrAChangedCorpus) {
   gate(run(27), 0);
   const std::string better = run(10);
   EXPECT_EQ(gate(better, 0)["anchor"], start);
-  assay.write_rows("c.jsonl", tickets(93));
+  assay.write_rows("c.jsonl", tickets(120));
   EXPECT_EQ(gate(run(40), 1)["anchor"], better);
   const std::string on_more = run(12);
   gate(on_more, 0);
   EXPECT_EQ(gate(run(12), 0)["anchor"], on_more);
+}
+
+TEST_F(GateHistory, SmallEditsOfTheCorpusDoNotMoveTheAnchor) {
+  run(0);
+  assay.write_rows("c.jsonl", tickets(91));
+  gate(run(5), 0);
+  assay.write_rows("c.jsonl", tickets(92));
+  gate(run(10), 1);
+}
+
+TEST_F(GateHistory, CasesThatArePutBackAnswerToTheAnchorThatTheyHad) {
+  const std::string whole = run(0);
+  const Rows rows = tickets(90);
+  assay.write_rows("c.jsonl", {rows.begin() + 20, rows.end()});
+  gate(run(20), 0);
+  assay.write_rows("c.jsonl", rows);
+  EXPECT_EQ(gate(run(20), 1)["anchor"], whole);
+}
+
+TEST_F(GateHistory, ARunLeftOverInTheFolderIsNeitherCompanyNorAnObstacle) {
+  run(0, {"router"}, {"--out", "runs"});
+  std::filesystem::copy(assay.path() / "runs", assay.path() / "results",
+                        std::filesystem::copy_options::recursive);
+  run(40, {"cheap"}, {"--out", "runs"});
+  gate("runs", 1, leave);
+  run(0, {"next"});
+  EXPECT_EQ(gate("results", 0)["classifier"], "next");
+  run(40, {"last"});
+  gate("results", 1);
+  timeline(1, {"-c", "last"});
 }
 
 TEST_F(GateHistory, ANewNameAnswersToTheOneThatItReplaced) {
@@ -107,6 +137,10 @@ TEST_F(GateHistory, ARenamedAndEditedCorpusKeepsItsHistoryAndAnotherHasNone) {
   gate(run(40), 1, leave);
   Rows other = tickets(90);
   for (Json& row : other) row["id"] = "u" + row["id"].get<std::string>().substr(1);
+  corpus = assay.write_rows("new-ids.jsonl", other);
+  gate(run(40), 2, leave);
+  for (Json& row : other)
+    row.update({{"id", "v" + row["id"].get<std::string>().substr(1)}, {"text", row["id"]}});
   corpus = assay.write_rows("other.jsonl", other);
   gate(run(40), 0, leave);
   corpus = assay.write_rows("c.jsonl", tickets(20));

@@ -113,6 +113,8 @@ TEST_F(Leaks, AnOutputNeverReplacesAnInput) {
   for (const auto& [input, arguments] : std::vector<std::pair<std::string, Arguments>>{
            {"old.csv", {"report", "old.csv", "-o", "old.csv"}},
            {"old.csv", {"gate", "new.csv", "--baseline", "old.csv", "--junit", "link"}},
+           {"old.csv", {"gate", "--junit", "old.csv", "new.csv", "--min", "accuracy=0"}},
+           {"c.jsonl", {"report", run, "--format", "csv", "-o", "c.jsonl"}},
            {"new.csv", {"compare", "old.csv", "new.csv", "--markdown", "./new.csv"}},
            {"c.jsonl", {"train", "c.jsonl", "-c", "knn:lexical", "-o", "c.jsonl"}},
            {"p.html", command(claude + ",prompt=p.html", {"--html=p.html"})},
