@@ -3,6 +3,7 @@ project(assay VERSION 0.1.0 DESCRIPTION "Tells you which text classifier to trus
 
 option(ASSAY_TESTS "Build the tests" OFF)
 option(ASSAY_BENCHMARKS "Build the benchmarks" OFF)
+option(ASSAY_FLAKY "Build the tools for flaky jobs and tests" ON)
 option(ASSAY_WERROR "Treat warnings as errors" OFF)
 option(ASSAY_UNITY "Compile each folder as one: quicker from cold, slower after an edit" ON)
 option(ASSAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -24,10 +25,15 @@ include(cmake/unity.cmake)
 include(cmake/targets.cmake)
 include(cmake/embed.cmake)
 
-add_subdirectory(support)
-add_subdirectory(corpus)
-add_subdirectory(classifiers)
-add_subdirectory(harness)
+# Each library uses only those before it.
+set(ASSAY_LIBRARIES support corpus classifiers harness flaky cli)
+if(NOT ASSAY_FLAKY OR NOT EXISTS "${PROJECT_SOURCE_DIR}/flaky")
+  set(ASSAY_FLAKY OFF)
+  list(REMOVE_ITEM ASSAY_LIBRARIES flaky)
+endif()
+foreach(library IN LISTS ASSAY_LIBRARIES)
+  add_subdirectory(${library})
+endforeach()
 
 include(cmake/public_library.cmake)
 if(PROJECT_IS_TOP_LEVEL)

@@ -5,14 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "classifiers/cascade/cascade.h"
-#include "classifiers/external/exec.h"
-#include "classifiers/external/http.h"
-#include "classifiers/knn/knn.h"
-#include "classifiers/llm/llm.h"
-#include "classifiers/majority/majority.h"
-#include "classifiers/rules/regex.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 
@@ -60,20 +53,6 @@ std::optional<Task> Registry::stored_task(std::span<const Spec> specs) const {
     if (std::optional<Task> task = kind->stored_task(spec)) return task;
   }
   return std::nullopt;
-}
-
-Registry built_in_classifiers() {
-  Registry registry;
-  registry.add(majority_kind());
-  registry.add(regex_kind());
-  registry.add(knn_kind());
-  registry.add(ollama_kind());
-  registry.add(claude_kind());
-  registry.add(openai_kind());
-  registry.add(http_kind());
-  registry.add(exec_kind());
-  registry.add(cascade_kind());
-  return registry;
 }
 
 }  // namespace assay

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "support/hash.h"
-#include "support/redact.h"
-#include "support/text.h"
+#include "support/text/redact.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "support/error.h"
-#include "support/files.h"
+#include "support/io/files.h"
 
 namespace assay {
 

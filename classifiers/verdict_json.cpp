@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "classifiers/classifier.h"
 #include "corpus/task.h"
-#include "support/json.h"
+#include "support/json/json.h"
 
 namespace assay {
 

@@ -31,7 +31,7 @@ if(NOT CMAKE_CROSSCOMPILING)
   assay_install_output("${share}/fish/vendor_completions.d" assay.fish "completions fish")
 endif()
 
-set(parts support corpus classifiers harness)
+set(parts ${ASSAY_LIBRARIES})
 foreach(part IN LISTS parts)
   set_target_properties(assay_${part} PROPERTIES EXPORT_NAME ${part})
 endforeach()

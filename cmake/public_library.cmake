@@ -4,8 +4,8 @@
 set(ASSAY_PUBLIC_HEADERS
   classifiers/classifier.h classifiers/registry.h classifiers/spec.h classifiers/verdict.h
   corpus/case.h corpus/task.h
-  harness/cli/command_line.h
-  support/descriptor.h support/error.h support/files.h support/limits.h support/progress.h)
+  cli/command_line.h
+  support/io/descriptor.h support/error.h support/io/files.h support/limits.h support/progress.h)
 set(ASSAY_INCLUDE_DIR "${PROJECT_BINARY_DIR}/include")
 
 # The copies include each other by "assay/...", so that they never meet a project's own support/.
@@ -19,11 +19,11 @@ file(CONFIGURE OUTPUT "${ASSAY_INCLUDE_DIR}/assay/assay.h" CONTENT [[
 #pragma once
 
 #include "assay/classifiers/registry.h"
-#include "assay/harness/cli/command_line.h"
+#include "assay/cli/command_line.h"
 ]])
 
 add_library(assay_public INTERFACE)
 add_library(assay::assay ALIAS assay_public)
 target_include_directories(assay_public INTERFACE "$<BUILD_INTERFACE:${ASSAY_INCLUDE_DIR}>")
 target_compile_features(assay_public INTERFACE cxx_std_20)
-target_link_libraries(assay_public INTERFACE $<LINK_ONLY:assay::harness>)
+target_link_libraries(assay_public INTERFACE $<LINK_ONLY:assay::cli>)

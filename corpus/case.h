@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "support/files.h"
+#include "support/io/files.h"
 
 namespace assay {
 

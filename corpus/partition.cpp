@@ -10,7 +10,7 @@
 
 #include "support/disjoint_sets.h"
 #include "support/hash.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -7,10 +7,10 @@
 #include <set>
 
 #include "corpus/data.h"
-#include "support/byte_source.h"
 #include "support/hash.h"
-#include "support/text.h"
-#include "support/toml.h"
+#include "support/io/byte_source.h"
+#include "support/json/toml.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Remakes tests/classifiers/bert/tiny: a small random BERT, and what transformers makes of it."""
+"""Remakes tests/classifiers/encoder/tiny: a small random BERT, and what transformers makes of it."""
 
 import json
 from pathlib import Path
@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import save_file
 from transformers import BertConfig, BertModel
 
-FOLDER = Path(__file__).resolve().parent.parent / "tests/classifiers/bert/tiny"
+FOLDER = Path(__file__).resolve().parent.parent / "tests/classifiers/encoder/tiny"
 # No width is a whole number of vectors, and the lengths straddle tiles, panels and blocks.
 CONFIG = {
     "model_type": "bert",

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "classifiers/usage.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -13,9 +13,9 @@
 #include "classifiers/drift.h"
 #include "classifiers/remote/tokens.h"
 #include "classifiers/usage.h"
-#include "support/cache_store.h"
 #include "support/hash.h"
-#include "support/name_table.h"
+#include "support/io/cache_store.h"
+#include "support/text/name_table.h"
 
 namespace assay {
 namespace {

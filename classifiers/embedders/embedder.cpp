@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "classifiers/embedders/bert/sentence_model.h"
 #include "classifiers/embedders/cached.h"
 #include "classifiers/embedders/hub.h"
+#include "classifiers/embedders/sentence_model.h"
 #include "classifiers/embedders/served.h"
 #include "classifiers/remote/endpoint.h"
-#include "support/environment.h"
+#include "support/io/environment.h"
 #include "support/parallel.h"
 
 namespace assay {

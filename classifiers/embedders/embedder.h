@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "classifiers/embedders/vectors.h"
 #include "classifiers/registry.h"
+#include "support/numerics/vectors.h"
 
 namespace assay {
 

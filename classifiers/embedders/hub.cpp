@@ -9,11 +9,11 @@
 #include <chrono>
 #include <thread>
 
-#include "support/environment.h"
 #include "support/hash.h"
-#include "support/json.h"
-#include "support/redact.h"
-#include "support/text.h"
+#include "support/io/environment.h"
+#include "support/json/json.h"
+#include "support/text/redact.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

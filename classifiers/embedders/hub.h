@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "classifiers/registry.h"
-#include "support/descriptor.h"
-#include "support/file_digests.h"
-#include "support/http/download.h"
+#include "support/io/descriptor.h"
+#include "support/io/file_digests.h"
+#include "support/net/download.h"
 
 namespace assay {
 

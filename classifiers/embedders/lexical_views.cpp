@@ -7,7 +7,7 @@
 #include "corpus/logs/normalise.h"
 #include "corpus/logs/signal.h"
 #include "support/parallel.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

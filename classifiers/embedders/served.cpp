@@ -14,7 +14,7 @@
 #include "classifiers/remote/prices.h"
 #include "classifiers/usage.h"
 #include "support/hash.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

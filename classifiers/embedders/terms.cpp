@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "support/hash.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

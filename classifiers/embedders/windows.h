@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "classifiers/embedders/vectors.h"
+#include "support/numerics/vectors.h"
 
 namespace assay {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "classifiers/knn/evidence.h"
-#include "classifiers/knn/judge.h"
+#include "classifiers/knn/meta_model.h"
 #include "classifiers/knn/training_set.h"
 #include "classifiers/verdict.h"
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "classifiers/classifier.h"
-#include "classifiers/embedders/vectors.h"
+#include "support/numerics/vectors.h"
 
 namespace assay {
 

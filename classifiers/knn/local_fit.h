@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "classifiers/embedders/match.h"
-#include "classifiers/embedders/vectors.h"
+#include "support/numerics/vectors.h"
 
 namespace assay {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "classifiers/knn/evidence.h"
-#include "classifiers/knn/judge.h"
+#include "classifiers/knn/meta_model.h"
 #include "classifiers/knn/space.h"
 #include "classifiers/knn/training_set.h"
 

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "classifiers/knn/soundness.h"
-#include "support/archive.h"
 #include "support/hash.h"
+#include "support/io/archive.h"
 
 namespace assay {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "classifiers/knn/trained.h"
-#include "support/files.h"
+#include "support/io/files.h"
 
 namespace assay {
 

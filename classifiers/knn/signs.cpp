@@ -11,7 +11,7 @@
 #include "corpus/logs/log_lines.h"
 #include "support/numerics/row_view.h"
 #include "support/parallel.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

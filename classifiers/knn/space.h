@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "classifiers/embedders/sparse_index.h"
-#include "classifiers/embedders/vectors.h"
 #include "classifiers/knn/vector_model.h"
+#include "support/numerics/vectors.h"
 
 namespace assay {
 

@@ -11,7 +11,7 @@
 #include "corpus/logs/gist.h"
 #include "support/hash.h"
 #include "support/parallel.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "support/hash.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -17,7 +17,7 @@
 #include "classifiers/remote/tokens.h"
 #include "classifiers/usage.h"
 #include "support/hash.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

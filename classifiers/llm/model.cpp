@@ -11,8 +11,8 @@
 #include "classifiers/remote/tokens.h"
 #include "classifiers/usage.h"
 #include "support/hash.h"
-#include "support/json_optional.h"
-#include "support/text.h"
+#include "support/json/json_optional.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -6,10 +6,10 @@
 #include <set>
 
 #include "classifiers/data.h"
-#include "support/byte_source.h"
 #include "support/hash.h"
-#include "support/redact.h"
-#include "support/text.h"
+#include "support/io/byte_source.h"
+#include "support/text/redact.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "classifiers/llm/chat.h"
 #include "classifiers/remote/service.h"
-#include "support/json.h"
+#include "support/json/json.h"
 
 namespace assay {
 

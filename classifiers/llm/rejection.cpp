@@ -4,7 +4,7 @@
 #include <array>
 
 #include "classifiers/remote/phrases.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -1,8 +1,8 @@
 #include "classifiers/llm/reply_cache.h"
 
 #include "classifiers/llm/provider.h"
-#include "support/json_optional.h"
-#include "support/text.h"
+#include "support/json/json_optional.h"
+#include "support/text/text.h"
 
 namespace assay {
 

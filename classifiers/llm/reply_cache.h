@@ -5,7 +5,7 @@
 
 #include "classifiers/llm/chat.h"
 #include "classifiers/registry.h"
-#include "support/cache_store.h"
+#include "support/io/cache_store.h"
 
 namespace assay {
 

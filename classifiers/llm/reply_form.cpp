@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "classifiers/verdict_json.h"
-#include "support/json_string.h"
-#include "support/text.h"
+#include "support/json/json_string.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

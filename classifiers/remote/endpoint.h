@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "classifiers/spec.h"
-#include "support/http/client.h"
+#include "support/net/http_client.h"
 
 namespace assay {
 

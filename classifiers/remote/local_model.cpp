@@ -4,8 +4,8 @@
 #include <re2/re2.h>
 
 #include "classifiers/remote/endpoint.h"
-#include "support/environment.h"
-#include "support/json.h"
+#include "support/io/environment.h"
+#include "support/json/json.h"
 
 namespace assay {
 namespace {

@@ -1,8 +1,8 @@
 #include "classifiers/remote/prices.h"
 
 #include "classifiers/data.h"
-#include "support/byte_source.h"
-#include "support/toml.h"
+#include "support/io/byte_source.h"
+#include "support/json/toml.h"
 
 namespace assay {
 namespace {

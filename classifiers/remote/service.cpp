@@ -10,8 +10,8 @@
 #include "classifiers/remote/phrases.h"
 #include "support/parallel.h"
 #include "support/random.h"
-#include "support/redact.h"
-#include "support/text.h"
+#include "support/text/redact.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

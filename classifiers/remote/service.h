@@ -9,8 +9,8 @@
 
 #include "classifiers/registry.h"
 #include "classifiers/remote/endpoint.h"
-#include "support/http/throttle.h"
-#include "support/json.h"
+#include "support/json/json.h"
+#include "support/net/throttle.h"
 
 namespace assay {
 

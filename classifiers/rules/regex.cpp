@@ -6,7 +6,7 @@
 
 #include "classifiers/rules/rule_set.h"
 #include "classifiers/rules/weigh.h"
-#include "support/byte_source.h"
+#include "support/io/byte_source.h"
 #include "support/parallel.h"
 
 namespace assay {

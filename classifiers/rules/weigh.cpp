@@ -6,7 +6,7 @@
 #include <cmath>
 #include <functional>
 
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

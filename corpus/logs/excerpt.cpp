@@ -12,10 +12,10 @@
 #include "corpus/logs/clean_line.h"
 #include "corpus/logs/excerpter.h"
 #include "corpus/logs/zip.h"
-#include "support/byte_source.h"
-#include "support/read_buffer.h"
-#include "support/redact.h"
-#include "support/text.h"
+#include "support/io/byte_source.h"
+#include "support/io/read_buffer.h"
+#include "support/text/redact.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

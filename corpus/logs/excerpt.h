@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "support/files.h"
+#include "support/io/files.h"
 #include "support/limits.h"
 
 namespace assay {

@@ -8,7 +8,7 @@
 #include "corpus/logs/log_lines.h"
 #include "corpus/logs/normalise.h"
 #include "corpus/logs/rewrite_rule.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -1,6 +1,6 @@
 #include "corpus/logs/log_names.h"
 
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "support/files.h"
+#include "support/io/files.h"
 
 namespace assay {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

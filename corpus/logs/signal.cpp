@@ -10,7 +10,7 @@
 #include "corpus/logs/opens_with.h"
 #include "corpus/logs/stems.h"
 #include "corpus/logs/word_sieve.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "corpus/logs/opens_with.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

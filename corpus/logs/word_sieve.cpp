@@ -3,7 +3,7 @@
 #include <cstring>
 #include <string>
 
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

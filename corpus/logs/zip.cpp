@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "support/error.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "support/byte_source.h"
+#include "support/io/byte_source.h"
 #include "support/limits.h"
 
 namespace assay {

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "classifiers/registry.h"
-#include "corpus/prepare.h"
+#include "corpus/tools/leaks.h"
+#include "corpus/tools/prepare.h"
 #include "harness/audit/giveaways.h"
-#include "harness/audit/leaks.h"
-#include "harness/audit/reach.h"
+#include "harness/audit/precision.h"
 #include "harness/audit/suspects.h"
 
 namespace assay {

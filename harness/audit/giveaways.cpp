@@ -8,11 +8,11 @@
 #include <optional>
 #include <tuple>
 
-#include "harness/audit/majority_vote.h"
-#include "harness/audit/wording.h"
+#include "corpus/tools/majority_vote.h"
+#include "corpus/tools/wording.h"
 #include "support/hash.h"
-#include "support/name_table.h"
-#include "support/text.h"
+#include "support/text/name_table.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -9,11 +9,11 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "harness/audit/copies.h"
-#include "harness/run/judge.h"
+#include "corpus/tools/copies.h"
+#include "harness/run/check.h"
 #include "harness/run/plan.h"
-#include "harness/run/stored_run.h"
-#include "support/text.h"
+#include "harness/score/summary.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

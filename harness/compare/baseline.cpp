@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "harness/run/run_list.h"
-#include "harness/run/run_point.h"
+#include "harness/score/run_point.h"
+#include "harness/store/run_list.h"
 
 namespace assay {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <map>
 
-#include "harness/run/summary_json.h"
-#include "support/text.h"
+#include "harness/score/summary_json.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

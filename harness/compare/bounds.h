@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "harness/run/stored_run.h"
+#include "harness/score/summary.h"
 
 namespace assay {
 

@@ -10,10 +10,10 @@
 
 #include "harness/compare/pairing.h"
 #include "harness/metrics/unit_folds.h"
-#include "harness/run/thresholds.h"
+#include "harness/score/thresholds.h"
 #include "support/disjoint_sets.h"
 #include "support/hash.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

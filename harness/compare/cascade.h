@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/metrics/frontier.h"
-#include "harness/run/stored_run.h"
+#include "harness/score/summary.h"
 
 namespace assay {
 

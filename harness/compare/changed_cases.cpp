@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "harness/run/other_tools/tool_logs.h"
-#include "support/redact.h"
-#include "support/text.h"
+#include "harness/import/tool_logs/tool_logs.h"
+#include "support/text/redact.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/run/run_record.h"
+#include "harness/store/run_record.h"
 
 namespace assay {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/run/run_point.h"
+#include "harness/score/run_point.h"
 
 namespace assay {
 

@@ -8,7 +8,7 @@
 #include "harness/compare/baseline.h"
 #include "harness/compare/lineage.h"
 #include "harness/compare/regression.h"
-#include "harness/run/run_list.h"
+#include "harness/store/run_list.h"
 
 namespace assay {
 namespace {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "harness/compare/regression.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

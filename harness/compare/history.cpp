@@ -7,9 +7,9 @@
 #include <set>
 
 #include "harness/compare/regression.h"
-#include "harness/run/run_list.h"
+#include "harness/store/run_list.h"
 #include "support/parallel.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -6,11 +6,11 @@
 #include <map>
 #include <set>
 
-#include "harness/run/other_tools/tool_logs.h"
-#include "harness/run/run_list.h"
-#include "harness/run/run_point.h"
+#include "harness/import/tool_logs/tool_logs.h"
+#include "harness/score/run_point.h"
+#include "harness/store/run_list.h"
 #include "support/hash.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

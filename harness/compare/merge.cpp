@@ -9,7 +9,7 @@
 #include "harness/compare/shard_sets.h"
 #include "harness/run/run_writer.h"
 #include "support/hash.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "harness/metrics/paired_difference.h"
-#include "harness/run/stored_run.h"
+#include "harness/score/summary.h"
 
 namespace assay {
 

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "harness/compare/changes.h"
-#include "harness/run/run_list.h"
-#include "support/text.h"
+#include "harness/store/run_list.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/run/stored_run.h"
+#include "harness/score/summary.h"
 
 namespace assay {
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "support/byte_source.h"
-#include "support/text.h"
+#include "support/io/byte_source.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

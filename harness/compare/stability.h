@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "harness/run/repeats_reader.h"
+#include "harness/compare/repeats_reader.h"
 
 namespace assay {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

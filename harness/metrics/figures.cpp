@@ -8,7 +8,7 @@
 #include "harness/metrics/bootstrap.h"
 #include "harness/metrics/claims.h"
 #include "harness/metrics/shares.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

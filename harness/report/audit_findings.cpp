@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "harness/report/numbers.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -9,7 +9,7 @@
 #include "harness/report/audit_findings.h"
 #include "harness/report/numbers.h"
 #include "harness/run/plan.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -7,12 +7,12 @@
 #include <set>
 
 #include "harness/compare/pairing.h"
+#include "harness/import/each_row.h"
 #include "harness/report/junit.h"
-#include "harness/run/each_row.h"
-#include "harness/run/prediction_columns.h"
-#include "support/csv_writer.h"
-#include "support/redact.h"
-#include "support/text.h"
+#include "harness/store/prediction_columns.h"
+#include "support/text/csv_writer.h"
+#include "support/text/redact.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -5,7 +5,7 @@
 #include "harness/compare/comparison.h"
 #include "harness/report/page.h"
 #include "harness/report/runs_report.h"
-#include "support/json.h"
+#include "support/json/json.h"
 
 namespace assay {
 

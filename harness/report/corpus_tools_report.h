@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "corpus/sources/catalogue.h"
-#include "corpus/sources/fetch.h"
+#include "corpus/tools/catalogue.h"
+#include "corpus/tools/corpus_rewrite.h"
+#include "corpus/tools/fetch.h"
 #include "harness/report/page.h"
-#include "harness/run/corpus_rewrite.h"
-#include "support/json.h"
+#include "support/json/json.h"
 
 namespace assay {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "harness/report/numbers.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "harness/report/page.h"
-#include "harness/run/stored_run.h"
+#include "harness/score/summary.h"
 
 namespace assay {
 

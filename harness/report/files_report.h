@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "harness/report/page.h"
-#include "support/files.h"
-#include "support/json.h"
+#include "support/io/files.h"
+#include "support/json/json.h"
 
 namespace assay {
 

@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/report/numbers.h"
-#include "harness/run/prediction.h"
-#include "support/redact.h"
-#include "support/text.h"
+#include "harness/store/prediction.h"
+#include "support/text/redact.h"
+#include "support/text/text.h"
 
 namespace assay {
 

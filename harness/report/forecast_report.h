@@ -4,7 +4,7 @@
 
 #include "harness/report/page.h"
 #include "harness/run/forecast.h"
-#include "support/json.h"
+#include "support/json/json.h"
 
 namespace assay {
 

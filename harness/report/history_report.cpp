@@ -7,9 +7,9 @@
 
 #include "harness/report/history_chart.h"
 #include "harness/report/numbers.h"
-#include "harness/run/summary_json.h"
-#include "support/json_optional.h"
-#include "support/text.h"
+#include "harness/score/summary_json.h"
+#include "support/json/json_optional.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

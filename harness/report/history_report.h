@@ -4,7 +4,7 @@
 
 #include "harness/compare/history.h"
 #include "harness/report/page.h"
-#include "support/json.h"
+#include "support/json/json.h"
 
 namespace assay {
 

@@ -7,9 +7,9 @@
 #include <array>
 #include <sstream>
 
-#include "support/display.h"
-#include "support/redact.h"
-#include "support/text.h"
+#include "support/text/display.h"
+#include "support/text/redact.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -10,8 +10,8 @@
 #include "harness/report/numbers.h"
 #include "harness/report/run_tables.h"
 #include "harness/report/runs_report.h"
-#include "support/display.h"
-#include "support/text.h"
+#include "support/text/display.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "harness/run/stored_run.h"
+#include "harness/score/summary.h"
 
 namespace assay {
 

@@ -9,7 +9,7 @@
 #include <memory>
 #include <utility>
 
-#include "support/display.h"
+#include "support/text/display.h"
 
 namespace assay {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cctype>
 
-#include "support/display.h"
-#include "support/text.h"
+#include "support/text/display.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "classifiers/usage.h"
 #include "harness/report/runs_report.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 

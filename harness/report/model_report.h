@@ -2,7 +2,7 @@
 
 #include "harness/report/screen.h"
 #include "harness/run/train.h"
-#include "support/json.h"
+#include "support/json/json.h"
 
 namespace assay {
 

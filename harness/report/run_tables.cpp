@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "harness/report/numbers.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "harness/report/table.h"
-#include "harness/run/stored_run.h"
+#include "harness/score/summary.h"
 
 namespace assay {
 

@@ -10,9 +10,9 @@
 #include "harness/report/numbers.h"
 #include "harness/report/run_tables.h"
 #include "harness/report/threshold_sections.h"
-#include "harness/run/summary_json.h"
-#include "support/text.h"
-#include "support/timestamp.h"
+#include "harness/score/summary_json.h"
+#include "support/text/text.h"
+#include "support/text/timestamp.h"
 
 namespace assay {
 namespace {

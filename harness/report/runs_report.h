@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "harness/report/page.h"
-#include "harness/run/stored_run.h"
-#include "support/json.h"
+#include "harness/score/summary.h"
+#include "support/json/json.h"
 
 namespace assay {
 

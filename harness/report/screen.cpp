@@ -4,8 +4,8 @@
 #include <array>
 #include <numeric>
 
-#include "support/display.h"
-#include "support/text.h"
+#include "support/text/display.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -6,8 +6,8 @@
 #include <array>
 
 #include "harness/report/numbers.h"
-#include "support/json_optional.h"
-#include "support/text.h"
+#include "support/json/json_optional.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -3,7 +3,7 @@
 #include "harness/compare/stability.h"
 #include "harness/report/page.h"
 #include "harness/report/runs_report.h"
-#include "support/json.h"
+#include "support/json/json.h"
 
 namespace assay {
 

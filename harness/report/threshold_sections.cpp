@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/report/numbers.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/report/page.h"
-#include "harness/run/stored_run.h"
+#include "harness/score/summary.h"
 
 namespace assay {
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "harness/report/verdict_wording.h"
-#include "support/json_optional.h"
-#include "support/json_writer.h"
+#include "support/json/json_optional.h"
+#include "support/json/json_writer.h"
 #include "support/parallel.h"
 
 namespace assay {

@@ -2,7 +2,7 @@
 
 #include "harness/report/page.h"
 #include "harness/run/classify.h"
-#include "support/json.h"
+#include "support/json/json.h"
 
 namespace assay {
 

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <atomic>
 
+#include "corpus/formats/read_new_cases.h"
 #include "corpus/logs/log_names.h"
-#include "corpus/prepare.h"
-#include "corpus/readers/read_new_cases.h"
-#include "harness/run/judge.h"
+#include "corpus/tools/prepare.h"
+#include "harness/run/check.h"
 #include "harness/run/plan.h"
-#include "support/byte_source.h"
+#include "support/io/byte_source.h"
 #include "support/parallel.h"
-#include "support/redact.h"
-#include "support/text.h"
+#include "support/text/redact.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

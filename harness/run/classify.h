@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "classifiers/registry.h"
-#include "harness/run/prediction.h"
+#include "harness/store/prediction.h"
 
 namespace assay {
 

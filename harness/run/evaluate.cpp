@@ -4,12 +4,12 @@
 
 #include <atomic>
 
-#include "harness/run/entrant.h"
-#include "harness/run/judge.h"
+#include "harness/run/candidate.h"
+#include "harness/run/check.h"
 #include "harness/run/learning_curve.h"
 #include "harness/run/resume.h"
 #include "harness/run/run_writer.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

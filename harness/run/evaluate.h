@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "harness/run/experiment.h"
-#include "harness/run/stored_run.h"
+#include "harness/score/summary.h"
 
 namespace assay {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "harness/run/judge.h"
+#include "harness/run/check.h"
 #include "harness/run/stored_models.h"
-#include "harness/run/stored_run.h"
+#include "harness/score/summary.h"
 #include "support/hash.h"
 #include "support/version.h"
 

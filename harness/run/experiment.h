@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "classifiers/registry.h"
-#include "corpus/prepare.h"
+#include "corpus/tools/prepare.h"
 #include "harness/run/plan.h"
-#include "harness/run/run_record.h"
 #include "harness/run/selection.h"
+#include "harness/store/run_record.h"
 
 namespace assay {
 

@@ -1,8 +1,8 @@
 #include "harness/run/forecast.h"
 
 #include "classifiers/usage.h"
-#include "harness/run/entrant.h"
-#include "harness/run/judge.h"
+#include "harness/run/candidate.h"
+#include "harness/run/check.h"
 
 namespace assay {
 namespace {

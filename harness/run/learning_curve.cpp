@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include "harness/run/judge.h"
-#include "harness/run/outcome_builder.h"
+#include "harness/import/outcome_builder.h"
+#include "harness/run/check.h"
 
 namespace assay {
 namespace {

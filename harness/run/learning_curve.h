@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "harness/run/entrant.h"
-#include "harness/run/stored_run.h"
+#include "harness/run/candidate.h"
+#include "harness/score/summary.h"
 
 namespace assay {
 

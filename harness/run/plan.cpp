@@ -8,11 +8,11 @@
 #include <unordered_set>
 #include <utility>
 
-#include "corpus/writers/write_corpus.h"
-#include "harness/audit/leaks.h"
+#include "corpus/formats/write_corpus.h"
+#include "corpus/tools/leaks.h"
 #include "harness/run/split_by.h"
 #include "support/error.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "corpus/splits.h"
-#include "harness/audit/copies.h"
-#include "harness/run/run_record.h"
+#include "corpus/tools/copies.h"
+#include "harness/store/run_record.h"
 #include "support/error.h"
 
 namespace assay {

@@ -6,8 +6,8 @@
 #include <mutex>
 
 #include "classifiers/usage.h"
-#include "harness/run/judge.h"
-#include "support/text.h"
+#include "harness/run/check.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/run/entrant.h"
+#include "harness/run/candidate.h"
 #include "harness/run/run_writer.h"
 
 namespace assay {

@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "classifiers/usage.h"
-#include "harness/run/summary_json.h"
-#include "support/leftovers.h"
+#include "harness/score/summary_json.h"
+#include "support/io/leftovers.h"
 
 namespace assay {
 namespace {

@@ -8,8 +8,8 @@
 #include <unordered_map>
 
 #include "classifiers/drift.h"
-#include "harness/run/stored_run.h"
-#include "support/descriptor.h"
+#include "harness/score/summary.h"
+#include "support/io/descriptor.h"
 
 namespace assay {
 

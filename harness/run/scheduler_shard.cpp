@@ -4,8 +4,8 @@
 
 #include <charconv>
 
-#include "support/environment.h"
-#include "support/text.h"
+#include "support/io/environment.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

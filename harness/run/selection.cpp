@@ -1,48 +1,9 @@
 #include "harness/run/selection.h"
 
-#include <fmt/core.h>
-
-#include <map>
-#include <set>
-
-#include "harness/run/stored_run.h"
-#include "support/text.h"
+#include "harness/score/summary.h"
 
 namespace assay {
 namespace {
-
-void check_filter(const Cases& cases, const std::string& key, const std::string& value) {
-  require_column(cases, key, "--where");
-  std::set<std::string> values;
-  for (const Case* item : cases) {
-    if (const std::optional<std::string> found = column_value(*item, key)) values.insert(*found);
-  }
-  if (!values.contains(value)) {
-    throw Error(fmt::format("--where: no case has {}={}", key, value),
-                {suggest(value, std::vector(values.begin(), values.end()))});
-  }
-}
-
-void keep_where(Cases& cases, const std::vector<std::string>& filters) {
-  std::map<std::string, std::set<std::string>> wanted;
-  for (const std::string_view filter : filters) {
-    const std::size_t equals = filter.find('=');
-    if (equals == std::string_view::npos) {
-      throw Error(fmt::format("--where takes KEY=VALUE, not \"{}\"", filter));
-    }
-    const std::string key = fold_case(trim(filter.substr(0, equals)));
-    const std::string value(trim(filter.substr(equals + 1)));
-    check_filter(cases, key, value);
-    wanted[key].insert(value);
-  }
-  for (const auto& filter : wanted) {
-    std::erase_if(cases, [&](const Case* item) {
-      const std::optional<std::string> value = column_value(*item, filter.first);
-      return !value || !filter.second.contains(*value);
-    });
-  }
-  if (cases.empty()) throw Error("--where: no case passes all of the filters");
-}
 
 void keep_wrong_in(Cases& cases, const Path& path, const Limits& limits) {
   const LoadedRun run = load_run(find_run(path), {.file = {.limits = limits}});
@@ -61,26 +22,6 @@ void keep_wrong_in(Cases& cases, const Path& path, const Limits& limits) {
 }
 
 }  // namespace
-
-std::optional<std::string> column_value(const Case& item, const std::string& key) {
-  if (key == "id") return item.id;
-  if (key == "label") return item.label;
-  if (key == "group") return item.group;
-  for (const auto& [name, value] : item.slices) {
-    if (fold_case(name) == key) return value;
-  }
-  return std::nullopt;
-}
-
-void require_column(const Cases& cases, const std::string& key, std::string_view flag) {
-  std::set<std::string> keys{"id", "label", "group"};
-  for (const Case* item : cases) {
-    if (column_value(*item, key)) return;
-    for (const auto& slice : item->slices) keys.insert(slice.first);
-  }
-  throw Error(fmt::format("{}: the cases have no column \"{}\"", flag, key),
-              {suggest(key, std::vector(keys.begin(), keys.end()))});
-}
 
 Cases select_cases(const Cases& cases, const Selection& selection, std::uint64_t seed,
                    const Limits& limits) {

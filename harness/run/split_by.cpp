@@ -9,7 +9,7 @@
 #include <unordered_set>
 
 #include "harness/run/selection.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

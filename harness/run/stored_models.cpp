@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "harness/run/judge.h"
-#include "support/text.h"
+#include "harness/run/check.h"
+#include "support/text/text.h"
 
 namespace assay {
 

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "harness/run/judge.h"
+#include "harness/run/check.h"
 #include "harness/run/plan.h"
-#include "support/inputs.h"
+#include "support/io/inputs.h"
 
 namespace assay {
 namespace {

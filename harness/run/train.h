@@ -4,7 +4,7 @@
 #include <string>
 
 #include "classifiers/registry.h"
-#include "corpus/prepare.h"
+#include "corpus/tools/prepare.h"
 
 namespace assay {
 

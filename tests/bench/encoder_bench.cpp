@@ -5,8 +5,8 @@
 #include <iterator>
 #include <sstream>
 
-#include "classifiers/embedders/bert/encoder.h"
 #include "classifiers/embedders/dense_search.h"
+#include "classifiers/encoder/encoder.h"
 #include "support/random.h"
 
 namespace assay {

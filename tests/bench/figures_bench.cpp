@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "harness/run/stored_run.h"
+#include "harness/score/summary.h"
 #include "support/random.h"
 
 namespace assay {

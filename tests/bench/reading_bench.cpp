@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "corpus/readers/read_corpus.h"
-#include "corpus/readers/records.h"
+#include "corpus/formats/read_corpus.h"
+#include "corpus/formats/records.h"
 
 namespace assay {
 namespace {

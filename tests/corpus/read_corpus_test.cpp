@@ -1,4 +1,4 @@
-#include "corpus/readers/read_corpus.h"
+#include "corpus/formats/read_corpus.h"
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "corpus/readers/built_in.h"
-#include "support/byte_source.h"
+#include "corpus/formats/built_in.h"
+#include "support/io/byte_source.h"
 #include "tests/kit/scratch.h"
 
 namespace assay {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <array>
 
-#include "corpus/readers/read_corpus.h"
-#include "corpus/readers/records.h"
+#include "corpus/formats/read_corpus.h"
+#include "corpus/formats/records.h"
 #include "support/random.h"
 #include "tests/kit/scratch.h"
 

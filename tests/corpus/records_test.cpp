@@ -1,8 +1,8 @@
-#include "corpus/readers/records.h"
+#include "corpus/formats/records.h"
 
 #include <gmock/gmock.h>
 
-#include "support/text.h"
+#include "support/text/text.h"
 #include "tests/kit/scratch.h"
 
 namespace assay {

@@ -6,9 +6,9 @@
 #include <random>
 #include <set>
 
+#include "corpus/formats/write_corpus.h"
 #include "corpus/partition.h"
-#include "corpus/writers/write_corpus.h"
-#include "support/text.h"
+#include "support/text/text.h"
 #include "tests/kit/scratch.h"
 
 namespace assay {

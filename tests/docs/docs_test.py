@@ -81,7 +81,7 @@ class References(unittest.TestCase):
                         self.assertTrue(re.search(rf"{flag}(?![\w-])", help_of(command)), flag)
 
     def test_paths_of_the_project_exist(self):
-        folders = "scripts|tests|examples|schemas|support|corpus|classifiers|harness"
+        folders = "scripts|tests|examples|schemas|support|corpus|classifiers|harness|flaky|cli"
         for page in pages():
             for path in re.findall(rf"(?:^|[ `])((?:{folders})/[\w./-]*)", page.read_text(), re.M):
                 made_up = page.name == "CONTRIBUTING.md" or re.search(

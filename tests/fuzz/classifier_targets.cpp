@@ -2,17 +2,17 @@
 
 #include <cmath>
 
-#include "classifiers/embedders/bert/read_vocabulary.h"
-#include "classifiers/embedders/bert/safetensors.h"
-#include "classifiers/embedders/bert/sentence_config.h"
 #include "classifiers/embedders/embedder.h"
+#include "classifiers/encoder/read_vocabulary.h"
+#include "classifiers/encoder/safetensors.h"
+#include "classifiers/encoder/sentence_config.h"
 #include "classifiers/knn/model_file.h"
 #include "classifiers/knn/settings.h"
 #include "classifiers/llm/options.h"
 #include "classifiers/llm/rejection.h"
 #include "classifiers/verdict_json.h"
 #include "support/hash.h"
-#include "support/text.h"
+#include "support/text/text.h"
 #include "tests/fuzz/targets.h"
 
 namespace assay::fuzz {

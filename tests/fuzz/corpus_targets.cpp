@@ -3,19 +3,16 @@
 
 #include "classifiers/llm/template.h"
 #include "classifiers/rules/rule_set.h"
+#include "corpus/formats/columns.h"
+#include "corpus/formats/records.h"
 #include "corpus/logs/clean_line.h"
 #include "corpus/logs/excerpt.h"
 #include "corpus/logs/excerpter.h"
 #include "corpus/logs/gist.h"
 #include "corpus/logs/normalise.h"
-#include "corpus/prepare.h"
-#include "corpus/readers/columns.h"
-#include "corpus/readers/records.h"
-#include "corpus/sources/junit.h"
-#include "corpus/sources/junit_origin.h"
-#include "corpus/sources/junit_text.h"
-#include "support/redact.h"
-#include "support/text.h"
+#include "corpus/tools/prepare.h"
+#include "support/text/redact.h"
+#include "support/text/text.h"
 #include "tests/fuzz/targets.h"
 
 namespace assay::fuzz {
@@ -114,26 +111,6 @@ void excerpt(std::string_view input) {
   for (const RuleMatch& match : built_in_rules().match(text)) {
     require(text.find(match.line) != text.npos);
   }
-}
-
-// A report, with its sidecar.
-void junit(std::string_view input) {
-  const Path path = write_files(input, "report.xml").front().path;
-  const JunitReport report = read_junit(path, small_limits);
-  require(report.tests.size() == report.ids.size());
-  require(report.tests.size() <= report.passed + report.failed + report.skipped);
-  for (const ReportedTest& test : report.tests) {
-    require(is_utf8(report.name_of(test).name));
-    require(test.failure == ReportedTest::none || test.failure < report.failures.size());
-  }
-  for (const ReportedFailure& failure : report.failures) {
-    require(is_utf8(clean_report_text(failure.message)) &&
-            is_utf8(clean_report_text(failure.trace)));
-  }
-  const ReportOrigin origin = origin_of({path, path}, small_limits);
-  require(std::isfinite(origin.when()));
-  sidecar_text(origin);
-  run_folder_name(origin);
 }
 
 }  // namespace assay::fuzz

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "harness/run/outcome_builder.h"
-#include "harness/run/plain/plain_run.h"
-#include "harness/run/prediction_reader.h"
+#include "harness/import/outcome_builder.h"
+#include "harness/import/plain_run.h"
+#include "harness/import/prediction_reader.h"
 #include "tests/fuzz/targets.h"
 
 namespace assay::fuzz {

@@ -8,8 +8,8 @@
 #include <fstream>
 #include <map>
 
-#include "support/environment.h"
-#include "support/temporary_folder.h"
+#include "support/io/environment.h"
+#include "support/io/temporary_folder.h"
 
 namespace assay::fuzz {
 namespace {
@@ -62,7 +62,9 @@ bool run_target(std::string_view name, std::string_view input) {
   static const std::map<std::string_view, void (*)(std::string_view)> targets{
       {"corpus", corpus},
       {"excerpt", excerpt},
+#ifdef ASSAY_FLAKY
       {"junit", junit},
+#endif
       {"model_file", model_file},
       {"predictions", predictions},
       {"replies", replies},

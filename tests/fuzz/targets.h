@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "support/byte_source.h"
-#include "support/files.h"
+#include "support/io/byte_source.h"
+#include "support/io/files.h"
 
 // A target takes any bytes. It may throw `Error`; anything else that ends it is a find.
 namespace assay::fuzz {

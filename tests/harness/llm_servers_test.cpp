@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "classifiers/remote/endpoint.h"
-#include "support/http/throttle.h"
+#include "support/net/throttle.h"
 #include "tests/harness/llm_fixture.h"
 
 namespace assay {

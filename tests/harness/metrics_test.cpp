@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
+#include "harness/import/outcome_builder.h"
 #include "harness/metrics/bootstrap.h"
 #include "harness/metrics/citations.h"
 #include "harness/metrics/figures.h"
 #include "harness/metrics/proportion.h"
-#include "harness/run/outcome_builder.h"
 
 namespace assay {
 namespace {

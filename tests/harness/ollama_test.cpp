@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "support/environment.h"
+#include "support/io/environment.h"
 #include "tests/kit/program.h"
 
 namespace assay {

@@ -1,4 +1,4 @@
-#include "harness/run/plain/plain_run.h"
+#include "harness/import/plain_run.h"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -8,11 +8,11 @@
 #include <fstream>
 #include <numeric>
 
+#include "harness/import/outcome_builder.h"
 #include "harness/metrics/claims.h"
 #include "harness/metrics/table_sampler.h"
-#include "harness/run/outcome_builder.h"
+#include "support/io/temporary_folder.h"
 #include "support/random.h"
-#include "support/temporary_folder.h"
 
 namespace assay {
 namespace {

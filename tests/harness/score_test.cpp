@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "support/display.h"
 #include "support/random.h"
-#include "support/text.h"
+#include "support/text/display.h"
+#include "support/text/text.h"
 #include "tests/kit/program.h"
 
 namespace assay {

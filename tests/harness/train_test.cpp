@@ -52,7 +52,7 @@ TEST_F(Train, AStoredModelGivesTheVerdictsOfTrainingInPlace) {
 
 TEST_F(Train, AModelKeepsItsPrecisionAndRefusesTheOther) {
   const Scratch tiny;
-  for (const char* part : {"tests/classifiers/bert/tiny", "tests/classifiers/embedders/tiny"}) {
+  for (const char* part : {"tests/classifiers/encoder/tiny", "tests/classifiers/embedders/tiny"}) {
     std::filesystem::copy(source_path(part), tiny.path(), std::filesystem::copy_options::recursive);
   }
   const std::string unrounded = "knn:" + tiny.path().string();

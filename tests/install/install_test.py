@@ -87,7 +87,7 @@ class Library(Installed):
         """Linking it would build assay again."""
         origin = self.scratch / "origin"
         origin.mkdir()
-        for name in ("cmake", "support", "corpus", "classifiers", "harness"):
+        for name in ("cmake", "support", "corpus", "classifiers", "harness", "flaky", "cli"):
             shutil.copytree(PROJECT / name, origin / name, ignore=shutil.ignore_patterns("recipes"))
         shutil.copy(PROJECT / "CMakeLists.txt", origin)
         git = ["git", "-C", origin, "-c", "user.name=CI", "-c", "user.email=ci@example.com"]

@@ -9,9 +9,9 @@
 #include <ctime>
 #include <stdexcept>
 
-#include "support/iso_time.h"
-#include "support/text.h"
-#include "support/timestamp.h"
+#include "support/text/iso_time.h"
+#include "support/text/text.h"
+#include "support/text/timestamp.h"
 
 namespace assay {
 namespace {

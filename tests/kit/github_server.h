@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/json.h"
+#include "support/json/json.h"
 #include "tests/kit/loopback_server.h"
 
 namespace assay {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "support/descriptor.h"
+#include "support/io/descriptor.h"
 
 namespace assay {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "support/json.h"
+#include "support/json/json.h"
 
 namespace assay {
 

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "support/json.h"
+#include "support/json/json.h"
 #include "tests/kit/loopback_server.h"
 
 namespace assay {

@@ -5,7 +5,7 @@
 #include <array>
 #include <thread>
 
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 

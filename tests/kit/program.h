@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "support/json.h"
-#include "support/subprocess.h"
+#include "support/io/subprocess.h"
+#include "support/json/json.h"
 #include "tests/kit/scratch.h"
 
 namespace assay {

@@ -1,8 +1,8 @@
 #include "tests/kit/real_models.h"
 
-#include "support/environment.h"
-#include "support/http/client.h"
-#include "support/text.h"
+#include "support/io/environment.h"
+#include "support/net/http_client.h"
+#include "support/text/text.h"
 
 namespace assay {
 

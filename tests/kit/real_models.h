@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/files.h"
+#include "support/io/files.h"
 
 namespace assay {
 

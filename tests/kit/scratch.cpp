@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 

@@ -146,7 +146,7 @@ class Runs(Faults):
         self.check_runs(f"eval tickets.csv -j 1 -c openai:m,url={model.url}/v1")
 
     def test_embedding_cache(self):
-        for part in ("embedders", "bert"):
+        for part in ("embedders", "encoder"):
             tiny = SOURCE / "tests" / "classifiers" / part / "tiny"
             shutil.copytree(tiny, self.folder / "tiny", dirs_exist_ok=True)
         self.check_runs("eval tickets.csv -j 1 --folds 2 -c knn:./tiny")

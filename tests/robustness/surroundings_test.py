@@ -65,7 +65,7 @@ class Permissions(Workplace):
         self.write("report.xml", REPORT.format(""))
         self.assay(EVAL)
         self.assay("ci scan --demo -o scan.json")
-        for part in ("embedders", "bert"):
+        for part in ("embedders", "encoder"):
             tiny = SOURCE / "tests" / "classifiers" / part / "tiny"
             shutil.copytree(tiny, self.folder / "tiny", dirs_exist_ok=True)
         self.program = shutil.copy(self.program, self.home)

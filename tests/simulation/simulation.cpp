@@ -11,7 +11,7 @@
 #include "harness/compare/regression.h"
 #include "support/parallel.h"
 #include "support/random.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

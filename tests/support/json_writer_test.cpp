@@ -1,4 +1,4 @@
-#include "support/json_writer.h"
+#include "support/json/json_writer.h"
 
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>

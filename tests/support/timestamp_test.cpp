@@ -1,4 +1,4 @@
-#include "support/timestamp.h"
+#include "support/text/timestamp.h"
 
 #include <gtest/gtest.h>
 

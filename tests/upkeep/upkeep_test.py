@@ -260,7 +260,7 @@ class Cache(Upkeep):
     def test_embeddings_are_listed_by_embedder_beside_those_of_the_first_format(self):
         self.fill_cache()
         earlier = self.entries()["embeddings", None]
-        for part in "bert", "embedders":
+        for part in "encoder", "embedders":
             tiny = SOURCE / "tests" / "classifiers" / part / "tiny"
             shutil.copytree(tiny, self.home / "encoder", dirs_exist_ok=True)
         self.assay(*self.asking(None, cases=10), "-c", "knn:encoder")

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "classifiers/llm/provider.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

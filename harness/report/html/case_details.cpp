@@ -8,7 +8,7 @@
 #include <map>
 #include <utility>
 
-#include "harness/run/each_row.h"
+#include "harness/import/each_row.h"
 #include "support/hash.h"
 
 namespace assay {

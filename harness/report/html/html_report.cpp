@@ -9,10 +9,10 @@
 #include "harness/report/history_report.h"
 #include "harness/report/html/case_details.h"
 #include "harness/report/stability_report.h"
-#include "harness/run/summary_json.h"
-#include "harness/run/thresholds.h"
+#include "harness/score/summary_json.h"
+#include "harness/score/thresholds.h"
 #include "support/parallel.h"
-#include "support/text.h"
+#include "support/text/text.h"
 #include "support/version.h"
 
 namespace assay {

@@ -8,17 +8,17 @@
 #include <set>
 #include <utility>
 
-#include "harness/data.h"
-#include "support/display.h"
-#include "support/files.h"
-#include "support/redact.h"
-#include "support/text.h"
+#include "support/io/files.h"
+#include "support/text/display.h"
+#include "support/text/redact.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {
 
-std::string_view web_file(const std::string& name) {
-  return find_embedded(harness_data(), "web/" + name).value();
+std::string_view web_file(const std::string& name, EmbeddedFiles own = {}) {
+  const std::optional<std::string_view> found = find_embedded(own, "web/" + name);
+  return found ? *found : find_embedded(harness_data(), "web/" + name).value();
 }
 
 // A key may stand in a comment, which goes with it, so that the form is valid as it is.
@@ -58,12 +58,14 @@ std::string replaced(std::string_view text, std::string_view characters, const a
 // `import { names } from "path";` and `export function|const|class`, each at the start of a line.
 class Bundle {
  public:
+  explicit Bundle(EmbeddedFiles own) : own_(own) {}
+
   void add(const std::string& name) {
     if (!added_.insert(name).second) return;
     std::string body;
     std::vector<std::string> exports;
     std::string import;
-    for (std::string_view line : split(web_file(name), '\n')) {
+    for (std::string_view line : split(web_file(name, own_), '\n')) {
       if (line.starts_with("import ") || !import.empty()) {
         import += line;
         if (line.ends_with(";")) body += binding_for(std::exchange(import, {}), name);
@@ -86,12 +88,14 @@ class Bundle {
   std::string binding_for(const std::string& import, const std::string& importer) {
     const std::size_t open = import.find('{');
     const Path relative(split(import, '"').at(1));
-    const std::string name = (Path(importer).parent_path() / relative).lexically_normal().string();
+    const Path file = (Path(importer).parent_path() / relative).lexically_normal();
+    const std::string name = file.parent_path().filename() / file.filename();
     add(name);
     return fmt::format("const {} = modules[\"{}\"];\n",
                        import.substr(open, import.find('}') + 1 - open), name);
   }
 
+  EmbeddedFiles own_;
   std::set<std::string> added_;
   std::string text_ = "const modules = {};\n";
 };
@@ -103,9 +107,9 @@ std::string without_keys(const std::string& text) {
   return dump_json(json);
 }
 
-std::string styles_in(const std::string& folder) {
+std::string styles_in(EmbeddedFiles files, const std::string& folder) {
   std::string styles;
-  for (const EmbeddedFile& file : harness_data()) {
+  for (const EmbeddedFile& file : files) {
     if (file.path.starts_with("web/" + folder + "/") && file.path.ends_with(".css")) {
       styles += file.content;
     }
@@ -116,7 +120,7 @@ std::string styles_in(const std::string& folder) {
 }  // namespace
 
 std::string page_html(const WebPage& page) {
-  Bundle scripts;
+  Bundle scripts(page.files);
   scripts.add(page.folder + "/main.js");
   std::string blocks;
   for (const DataBlock& block : page.blocks) {
@@ -128,7 +132,8 @@ std::string page_html(const WebPage& page) {
   const std::string title = replaced(printable(page.title), "<>&", [](char c) {
     return fmt::format("&#{};", static_cast<int>(c));
   });
-  const std::string styles = styles_in("parts") + styles_in(page.folder);
+  const std::string styles =
+      styles_in(harness_data(), "parts") + styles_in(page.files, page.folder);
   return filled(
       web_file("page.html"),
       {{"title", title}, {"styles", styles}, {"blocks", blocks}, {"scripts", scripts.text()}});

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "classifiers/embedders/embedder.h"
-#include "support/environment.h"
+#include "support/io/environment.h"
 #include "tests/kit/scratch.h"
 
 namespace assay {
@@ -27,7 +27,8 @@ inline Vectors embed(Embedder& embedder, const std::vector<std::string>& texts) 
 class Embedding : public testing::Test {
  protected:
   Embedding() {
-    for (const char* part : {"tests/classifiers/bert/tiny", "tests/classifiers/embedders/tiny"}) {
+    for (const char* part :
+         {"tests/classifiers/encoder/tiny", "tests/classifiers/embedders/tiny"}) {
       std::filesystem::copy(source_path(part), tiny, std::filesystem::copy_options::recursive);
     }
     context.cache_folder = scratch.path() / "cache";

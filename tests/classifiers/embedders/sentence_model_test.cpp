@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "classifiers/embedders/bert/read_vocabulary.h"
 #include "classifiers/embedders/cached.h"
 #include "classifiers/embedders/windows.h"
+#include "classifiers/encoder/read_vocabulary.h"
 #include "support/hash.h"
 #include "support/random.h"
 #include "tests/classifiers/embedders/embedding.h"

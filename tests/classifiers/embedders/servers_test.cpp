@@ -3,10 +3,10 @@
 #include <atomic>
 #include <future>
 
-#include "support/file_digests.h"
 #include "support/hash.h"
-#include "support/http/download.h"
-#include "support/json.h"
+#include "support/io/file_digests.h"
+#include "support/json/json.h"
+#include "support/net/download.h"
 #include "tests/classifiers/embedders/embedding.h"
 #include "tests/kit/loopback_server.h"
 

@@ -8,10 +8,10 @@
 #include "classifiers/registry.h"
 #include "classifiers/rules/rule_set.h"
 #include "classifiers/rules/word_finder.h"
+#include "corpus/formats/read_corpus.h"
 #include "corpus/logs/excerpt.h"
-#include "corpus/readers/read_corpus.h"
 #include "support/random.h"
-#include "support/text.h"
+#include "support/text/text.h"
 #include "tests/kit/scratch.h"
 
 namespace assay {

@@ -13,7 +13,7 @@
 #include "corpus/logs/line_splitter.h"
 #include "corpus/logs/signal.h"
 #include "support/random.h"
-#include "support/text.h"
+#include "support/text/text.h"
 #include "tests/kit/scratch.h"
 
 namespace assay {

@@ -10,8 +10,8 @@
 #include "corpus/logs/stems.h"
 #include "corpus/logs/word_sieve.h"
 #include "support/random.h"
-#include "support/text.h"
-#include "support/valid_utf8.h"
+#include "support/text/text.h"
+#include "support/text/valid_utf8.h"
 
 namespace assay {
 namespace {

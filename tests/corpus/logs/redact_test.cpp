@@ -1,4 +1,4 @@
-#include "support/redact.h"
+#include "support/text/redact.h"
 
 #include <gmock/gmock.h>
 

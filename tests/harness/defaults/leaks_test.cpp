@@ -1,4 +1,4 @@
-#include "support/byte_source.h"
+#include "support/io/byte_source.h"
 #include "tests/harness/llm_fixture.h"
 
 namespace assay {

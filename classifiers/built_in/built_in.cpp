@@ -1,0 +1,26 @@
+#include "classifiers/cascade/cascade.h"
+#include "classifiers/external/exec.h"
+#include "classifiers/external/http.h"
+#include "classifiers/knn/knn.h"
+#include "classifiers/llm/llm.h"
+#include "classifiers/majority/majority.h"
+#include "classifiers/registry.h"
+#include "classifiers/rules/regex.h"
+
+namespace assay {
+
+Registry built_in_classifiers() {
+  Registry registry;
+  registry.add(majority_kind());
+  registry.add(regex_kind());
+  registry.add(knn_kind());
+  registry.add(ollama_kind());
+  registry.add(claude_kind());
+  registry.add(openai_kind());
+  registry.add(http_kind());
+  registry.add(exec_kind());
+  registry.add(cascade_kind());
+  return registry;
+}
+
+}  // namespace assay

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "classifiers/encoder/config.h"
+#include "classifiers/encoder/safetensors.h"
+#include "support/numerics/linear_map.h"
+
+namespace assay {
+
+// Both are padded.
+struct LayerNorm {
+  std::vector<float> gain;
+  std::vector<float> bias;
+};
+
+struct BertLayer {
+  LinearMap query_key_value;  // The three side by side.
+  LinearMap attention_output;
+  LayerNorm attention_norm;
+  LinearMap expand;
+  LinearMap contract;
+  LayerNorm output_norm;
+};
+
+// A model's folder, made ready for `kernels`. The embeddings stay in the file, so that only the
+// rows of tokens that occur are ever read.
+struct BertWeights {
+  BertWeights(const Path& folder, const Kernels& chosen);
+
+  const Kernels& kernels;
+  BertConfig config;
+  SafetensorsFile file;
+  Tensor words;
+  Tensor positions;
+  Tensor token_types;
+  LayerNorm embedding_norm;
+  std::vector<BertLayer> layers;
+};
+
+}  // namespace assay

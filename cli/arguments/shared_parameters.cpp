@@ -1,0 +1,86 @@
+#include "cli/arguments/shared_parameters.h"
+
+#include "classifiers/remote/budget.h"
+#include "harness/compare/comparison.h"
+
+namespace assay::cli {
+
+std::vector<Parameter> ClassifierFlags::parameters() {
+  return {
+      option("-c,--classifier", texts_value(specs, "SPEC"), "A classifier; see below"),
+      setting("--seed", count_value(seed, 0), "For samples, folds and intervals (default 0)"),
+      setting("-j,--jobs", count_value(jobs, 1, 4096), "Threads, or requests in flight"),
+      setting("--timeout", number_value(timeout_seconds, 0.001, 1e6),
+              "Seconds allowed for one case"),
+      setting("--no-cache", switch_value(no_cache), "Ask afresh, whatever the cache holds"),
+      setting("--trust-cache", switch_value(trust_cache),
+              "Use a hosted model's old replies without checking them"),
+      setting("--max-cost", number_value(max_cost, 0, 1e9), "Stop before spending more dollars"),
+      setting("--prices", path_value(prices, "FILE"), "A price table, over the built-in one"),
+  };
+}
+
+Context ClassifierFlags::context(const Invocation& invocation) const {
+  Context context = invocation.context;
+  context.seed = seed;
+  context.jobs = jobs;
+  context.timeout_seconds = timeout_seconds;
+  context.use_cache = !no_cache;
+  context.trust_cache = trust_cache;
+  context.prices = prices;
+  if (max_cost) context.budget = std::make_shared<Budget>(*max_cost);
+  return context;
+}
+
+std::vector<Parameter> column_parameters(std::string& text_column, std::string& label_column) {
+  return {
+      setting("--text-column", text_value(text_column, "NAME"), "The corpus's column of texts"),
+      setting("--label-column", text_value(label_column, "NAME"), "The corpus's column of labels"),
+  };
+}
+
+std::vector<Parameter> prediction_column_parameters(PredictionFileOptions& options) {
+  return {
+      option("--label-column", text_value(options.label_column, "NAME"),
+             "The column of gold labels"),
+      option("--predicted-column", text_value(options.predicted_column, "NAME"),
+             "The column of predictions"),
+  };
+}
+
+std::vector<Parameter> detail_parameters(Detail& detail) {
+  const auto choose = [&detail](Detail chosen) {
+    return Value{"", [&detail, chosen](const std::string&) { detail = chosen; }};
+  };
+  return {
+      option("--brief", choose(Detail::brief), "Show only the conclusion"),
+      option("--full", choose(Detail::full), "Show every label and slice"),
+  };
+}
+
+LoadOptions completed(LoadOptions options, const Invocation& invocation) {
+  options.file.limits = invocation.context.limits;
+  options.file.notify = invocation.context.notify;
+  return options;
+}
+
+ExitStatus show_runs(RunsReport report, Console& console) {
+  mark_ties(report.runs);
+  for (const std::string& warning : warnings_of(report)) console.notice(warning);
+  console.show(report);
+  ExitStatus status = ExitStatus::ok;
+  for (const RunSummary& run : report.runs) {
+    if (!run.no_score) continue;
+    console.error(run.no_score->error(run.source));
+    status = ExitStatus::failed;
+  }
+  return status;
+}
+
+std::vector<Parameter> joined(const std::vector<std::vector<Parameter>>& lists) {
+  std::vector<Parameter> all;
+  for (const std::vector<Parameter>& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,42 @@
+#include "harness/compare/merge.h"
+
+#include <memory>
+
+#include "cli/arguments/shared_parameters.h"
+#include "cli/commands.h"
+
+namespace assay::cli {
+namespace {
+
+struct MergeFlags {
+  std::vector<std::string> shards;
+  MergeOptions merge{.out = "results"};
+  Detail detail = Detail::usual;
+};
+
+ExitStatus run_merge(const MergeFlags& flags, Invocation& invocation) {
+  MergeOptions options = flags.merge;
+  options.load = completed(options.load, invocation);
+  return show_runs({merge_shards(flags.shards, options), flags.detail}, invocation.console);
+}
+
+}  // namespace
+
+Command merge_command() {
+  const auto flags = std::make_shared<MergeFlags>();
+  return {
+      .name = "merge",
+      .summary = "Join the shards of a run",
+      .example = "assay merge shards --out results",
+      .parameters = joined({
+          {required("shards", texts_value(flags->shards, "RUN..."), "Shards, or folders of them"),
+           setting("--out", path_value(flags->merge.out, "DIR"), "Where runs go (default results)"),
+           setting("--positive", text_value(flags->merge.summary.positive, "LABEL"),
+                   "Add ROC and precision-recall curves, for two labels")},
+          detail_parameters(flags->detail),
+      }),
+      .run = [flags](Invocation& invocation) { return run_merge(*flags, invocation); },
+  };
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,64 @@
+#include <memory>
+
+#include "cli/arguments/shared_parameters.h"
+#include "cli/commands.h"
+#include "harness/import/plain_run.h"
+
+namespace assay::cli {
+namespace {
+
+struct ScoreOptions {
+  std::vector<std::string> runs;
+  LoadOptions load;
+  SummaryOptions summary;
+  Detail detail = Detail::usual;
+};
+
+ExitStatus run_score(const ScoreOptions& options, Invocation& invocation) {
+  RunsReport report{.detail = options.detail};
+  const std::vector<RunSource> sources = find_runs(options.runs);
+  const bool needs_ids =
+      sources.size() > 1 || options.summary.target_accuracy || options.summary.recalibrate;
+  for (const RunSource& source : sources) {
+    LoadedRun run =
+        (needs_ids ? load_run : load_run_alone)(source, completed(options.load, invocation));
+    const RunSummary& summary =
+        report.runs.emplace_back(summarise(std::move(run), options.summary));
+    if (!options.summary.positive.empty())
+      check_positive(options.summary.positive, gold_labels(summary.figures));
+  }
+  return show_runs(std::move(report), invocation.console);
+}
+
+}  // namespace
+
+Command score_command() {
+  const auto options = std::make_shared<ScoreOptions>();
+  return {
+      .name = "score",
+      .summary = "Figures for predictions made anywhere",
+      .example = "assay score predictions.csv",
+      .parameters = joined({
+          {required("predictions", texts_value(options->runs, "FILE|RUN..."),
+                    "Rows with a gold `label` and what was `predicted`, or a log of promptfoo or "
+                    "Inspect"),
+           option("--min-confidence", number_value(options->load.min_confidence, 0, 1),
+                  "Count a verdict under this floor as an abstention"),
+           option("--task", text_value(options->load.task, "FILE|NAME"),
+                  "The task whose abstain label that floor uses"),
+           option("--positive", text_value(options->summary.positive, "LABEL"),
+                  "Add ROC and precision-recall curves, for two labels"),
+           option("--target-accuracy", number_value(options->summary.target_accuracy, 0, 1),
+                  "Find the floor that reaches it, such as 0.95"),
+           option("--recalibrate", switch_value(options->summary.recalibrate),
+                  "Show what rescaling the confidences would gain"),
+           option("--seed", count_value(options->summary.seed, 0),
+                  "For intervals and folds (default: the run's, or 0)")},
+          prediction_column_parameters(options->load.file),
+          detail_parameters(options->detail),
+      }),
+      .run = [options](Invocation& invocation) { return run_score(*options, invocation); },
+  };
+}
+
+}  // namespace assay::cli

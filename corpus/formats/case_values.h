@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "corpus/case.h"
+#include "corpus/formats/records.h"
+
+namespace assay {
+
+// Each reads one field of a case, or refuses it saying what would do.
+
+std::string_view scalar_in(const Field& field, const Place& place);
+
+// As spelled, outer spaces included. Blank if there is none.
+std::string label_in(const Field& field, const Place& place);
+
+Split split_in(const Field& field, const Place& place);
+
+bool flag_in(const Field& field, const Place& place);
+
+// Nothing for a missing value.
+std::optional<double> feature_in(const Field& field, const Place& place);
+
+// Whether `text` is like "1,234", whose comma could be a decimal one or group thousands.
+bool has_doubtful_comma(std::string_view text);
+
+}  // namespace assay

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "corpus/formats/case_times.h"
+#include "corpus/formats/columns.h"
+#include "corpus/formats/label_spellings.h"
+#include "corpus/formats/read_corpus.h"
+
+namespace assay {
+
+// A file of rows, and how to reach the texts that they name.
+struct RowFile {
+  std::string name;
+  Split split = Split::none;  // What the file's name says of its rows.
+  std::function<bool(std::string_view value)> names_file;
+  std::function<void(std::string_view name, const Place& place, Case& item)> attach_file;
+};
+
+// Gathers cases from any number of files, then does what needs them all: labels, ids and times.
+class CorpusBuilder {
+ public:
+  explicit CorpusBuilder(const ReadOptions& options, bool labelled = true)
+      : options_(options), labelled_(labelled), labels_(options.limits) {}
+
+  void add_rows(std::unique_ptr<ByteSource> bytes, const RowFile& file);
+  void add(Case item, const Place& place);
+
+  // `origin` is what errors call the corpus as a whole.
+  std::vector<Case> finish(const std::string& origin) &&;
+
+ private:
+  struct Origin {
+    std::size_t file;
+    std::size_t line;
+  };
+
+  void read_field(const Field& field, Role role, const Place& place, Case& item);
+  void read_feature(const Field& field, std::string_view name, const Place& place, Case& item);
+  void withhold(std::size_t index, std::string_view name, std::string_view value);
+  void notify_once(const std::string& topic, const std::function<std::string()>& message);
+  Place place_of(std::size_t index) const;
+  void refuse_repeated_ids() const;
+  void screen_suspected_gold();
+  void report_gaps() const;
+
+  const ReadOptions& options_;
+  bool labelled_;  // If not, the cases need no labels and keep none.
+  std::vector<Case> cases_;
+  std::vector<Origin> origins_;
+  std::vector<std::string> files_;
+  LabelSpellings labels_;
+  CaseTimes times_;
+  std::set<std::string> suspected_gold_;
+  std::set<std::string> topics_told_;
+  std::map<std::size_t, Slices> withheld_;
+};
+
+}  // namespace assay

@@ -1,0 +1,111 @@
+#include "corpus/tools/prepare.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "corpus/formats/built_in.h"
+#include "corpus/logs/excerpt.h"
+#include "corpus/logs/log_names.h"
+#include "corpus/tools/fetched.h"
+#include "support/hash.h"
+#include "support/io/byte_source.h"
+#include "support/io/environment.h"
+#include "support/parallel.h"
+#include "support/text/redact.h"
+#include "support/text/text.h"
+
+namespace assay {
+namespace {
+
+ExcerptOptions excerpt_options(const Task& task, const Limits& limits) {
+  ExcerptOptions options{.limits = limits};
+  if (task.excerpt_bytes) options.budget_bytes = *task.excerpt_bytes;
+  return options;
+}
+
+void spell_labels_as(const Task& task, Corpus& corpus) {
+  std::unordered_map<std::string, const Label*> spellings;
+  for (Case& item : corpus.cases) {
+    if (item.label.empty()) continue;  // A case to classify.
+    const Label*& label = spellings[item.label];
+    if (label == nullptr) label = task.find_label(item.label);
+    if (label == nullptr) {
+      throw Error(Place{corpus.name},
+                  fmt::format(R"(case "{}" has the label "{}", which the task "{}" lacks)", item.id,
+                              item.label, task.name),
+                  {suggest(item.label, task.label_names()), "or add the label to the task"});
+    }
+    item.label = label->name;
+  }
+}
+
+// What goes with a log is sent and stored with it, and its evidence must still be found in it.
+void redact_columns(Case& item) {
+  for (auto& slice : item.slices) slice.second = redact_secrets(slice.second);
+  for (std::string& line : item.evidence) line = redact_secrets(line);
+}
+
+}  // namespace
+
+Corpus open_corpus(const std::string& path_or_name, const ReadOptions& options) {
+  std::error_code absent;
+  if (!std::filesystem::exists(path_or_name, absent)) {
+    if (std::optional<Corpus> corpus = read_built_in_corpus(path_or_name))
+      return std::move(*corpus);
+    if (std::optional<Corpus> corpus =
+            read_fetched_corpus(path_or_name, corpora_folder(cache_folder()), options))
+      return std::move(*corpus);
+  }
+  return read_corpus(path_or_name, options);
+}
+
+std::vector<std::string> labels_of(const Corpus& corpus) {
+  std::set<std::string_view> labels;
+  for (const Case& item : corpus.cases) labels.insert(item.label);
+  return {labels.begin(), labels.end()};
+}
+
+std::string prepared_text(const Path& file, const Task& task, const Limits& limits) {
+  if (task.preprocessing == Preprocessing::log_excerpt) {
+    return excerpt_log_file(file, excerpt_options(task, limits));
+  }
+  const std::string text = read_text(file, limits);
+  return is_log_file(file) ? redact_secrets(text) : text;
+}
+
+void prepare_texts(Corpus& corpus, const Task& task, const Limits& limits, std::size_t threads) {
+  spell_labels_as(task, corpus);
+  parallel_for(corpus.cases.size(), std::min(threads, available_cores()), [&](std::size_t index) {
+    Case& item = corpus.cases[index];
+    if (!item.file.empty()) {
+      item.text = prepared_text(item.file, task, limits);
+      item.file.clear();
+    } else if (task.preprocessing == Preprocessing::log_excerpt) {
+      item.text = excerpt_log(item.text, excerpt_options(task, limits));
+    }
+    const bool is_excerpt = task.preprocessing == Preprocessing::log_excerpt;
+    if (item.is_log && !is_excerpt) item.text = redact_secrets(item.text);
+    if (item.is_log || is_excerpt) redact_columns(item);
+  });
+}
+
+std::string corpus_hash(const Corpus& corpus) {
+  std::vector<const Case*> by_id;
+  by_id.reserve(corpus.cases.size());
+  for (const Case& item : corpus.cases) by_id.push_back(&item);
+  std::ranges::sort(by_id, {}, &Case::id);
+  Sha256 hash;
+  for (const Case* item : by_id) {
+    hash.add_field(item->id).add_field(item->text).add_field(item->label).add_field(item->group);
+    hash.add_field(std::to_string(static_cast<int>(item->split)));
+    for (const auto& [name, value] : item->features) {
+      hash.add_field(fmt::format("{}={}", name, value));
+    }
+  }
+  return hash.finish();
+}
+
+}  // namespace assay

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "flaky/junit/test_history.h"
+
+namespace assay::flaky {
+
+// What stays of a failure from one test, run and machine to the next.
+struct FailureFingerprint {
+  std::string title;
+
+  // Failures that differ in any of these three are never one bug.
+  std::string kind;     // Error classes, and HTTP, exit and error codes.
+  std::string place;    // The project's innermost frame; of a vague error, the test's will do.
+  std::string subject;  // The first quoted name, when no frame of the project's vouches for it.
+
+  std::vector<std::string> words;    // The error's head, normalised.
+  std::vector<std::string> telling;  // Those that are not said of any failure.
+  std::vector<std::string> callers;  // The project's next frames.
+
+  // Neither its words nor its frames tell it from another test's failure.
+  bool needs_test = false;
+};
+
+FailureFingerprint failure_fingerprint(const TestFailure& failure);
+
+}  // namespace assay::flaky

@@ -1,0 +1,146 @@
+#include "harness/import/loaded_run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "classifiers/usage.h"
+#include "corpus/task.h"
+#include "harness/import/outcome_builder.h"
+#include "harness/import/plain_run.h"
+#include "harness/import/tool_logs/tool_logs.h"
+#include "support/parallel.h"
+#include "support/text/text.h"
+
+namespace assay {
+namespace {
+
+Error not_a_run(const Path& folder) {
+  std::vector<std::string> runs;
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
+    if (is_run_folder(entry.path())) runs.push_back(entry.path().string());
+  }
+  const std::string hint = runs.empty()
+                               ? "name a run's folder or a predictions file"
+                               : "name one of the runs in it, such as " + std::ranges::max(runs);
+  return {Place{folder.string()}, "this folder is not a run: it has no run.json", {hint}};
+}
+
+std::string abstention_for(const RunSource& source, const LoadOptions& options,
+                           const OutcomeBuilder& builder) {
+  const std::optional<std::string> label =
+      !options.task.empty() ? load_task(options.task, options.file.limits).abstain
+      : source.record       ? source.record->task.abstain
+                            : task_for_labels(builder.gold_labels()).abstain;
+  return label.value_or(abstain_column);
+}
+
+void check_whole(const RunSource& source, std::size_t rows) {
+  if (!source.record) return;
+  if (rows != source.record->rows) {
+    throw Error(Place{source.predictions.string()},
+                fmt::format("it has {}, but the run made {}", counted(rows, "row"),
+                            with_commas(source.record->rows)),
+                {"restore the file, or copy it out of the run's folder to score it as it is"});
+  }
+}
+
+RunSource source_in_log(const NamedRun& run) {
+  return {.classifier = run.name, .path = run.path, .predictions = run.path};
+}
+
+}  // namespace
+
+RunSource find_run(const Path& path) {
+  if (const std::vector<NamedRun> logged = runs_in_tool_log(path); !logged.empty()) {
+    return source_in_log(only_run(logged, path));
+  }
+  std::error_code absent;
+  const bool is_folder = std::filesystem::is_directory(path, absent);
+  const Path parent = path.has_parent_path() ? path.parent_path() : ".";
+  const bool in_run = !is_folder && is_run_folder(parent) &&
+                      (path.filename() == predictions_name || path.filename() == "run.json");
+  if (!is_folder && !in_run) {
+    const Path name = path.extension() == ".gz" ? path.stem() : path.filename();
+    return {.classifier = name.stem().string(), .path = path, .predictions = path};
+  }
+  const Path folder = is_folder ? path : parent;
+  if (!is_run_folder(folder)) throw not_a_run(folder);
+  RunSource source = run_in_folder(folder);
+  if (source.record->status == RunStatus::running)
+    throw unfit_for(Purpose::score, source)->error(source);
+  return source;
+}
+
+std::vector<RunSource> find_runs(const std::vector<std::string>& paths) {
+  std::vector<RunSource> sources;
+  std::map<std::string, std::size_t> uses;
+  for (const std::string& path : paths) {
+    const std::vector<NamedRun> logged = runs_in_tool_log(path);
+    for (const NamedRun& run : logged) sources.push_back(source_in_log(run));
+    if (logged.empty()) sources.push_back(find_run(path));
+  }
+  for (const RunSource& source : sources) ++uses[source.classifier];
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    RunSource& source = sources[at];
+    if (uses[source.classifier] == 1) continue;
+    source.classifier =
+        source.record ? fmt::format("{} #{}", source.classifier, at + 1) : source.path.string();
+  }
+  return sources;
+}
+
+LoadedRun load_run(const RunSource& source, const LoadOptions& options) {
+  if (std::optional<LoadedRun> plain = load_plain_run(source, options)) return std::move(*plain);
+  OutcomeBuilder builder(source.predictions.string(), options.file.limits, options.file.notify);
+  TotalsBuilder totals;
+  read_predictions(source.predictions, options.file, [&](const Prediction& row, std::size_t line) {
+    builder.add(row, line);
+    totals.add(row);
+  });
+  LoadedRun run{.source = source, .totals = totals.finish(), .file = options.file};
+  if (const std::optional<double> floor = options.min_confidence) {
+    builder.apply_floor(*floor, abstention_for(source, options, builder));
+    std::erase_if(run.totals.confident_mistakes,
+                  [&](const Mistake& mistake) { return mistake.confidence < *floor; });
+  }
+  run.outcomes = builder.take_outcomes();
+  run.ids = builder.take_ids();
+  check_whole(source, run.outcomes.rows.size());
+  if (source.record) run.totals.usage += source.record->overhead;
+  if (source.record && source.record->free) {
+    run.totals.usage.cost_usd = run.totals.usage.full_cost_usd = 0;
+  }
+  return run;
+}
+
+std::vector<LoadedRun> load_runs(const std::vector<RunSource>& sources,
+                                 const LoadOptions& options) {
+  std::vector<LoadedRun> runs(sources.size());
+  parallel_for(runs.size(), 0, [&](std::size_t at) { runs[at] = load_run(sources[at], options); });
+  return runs;
+}
+
+void reread(const LoadedRun& run, const std::function<void(const Prediction&)>& take) {
+  PredictionFileOptions quietly = run.file;
+  quietly.notify = ignore_notice;
+  read_predictions(run.source.predictions, quietly,
+                   [&](const Prediction& row, std::size_t) { take(row); });
+}
+
+std::optional<Unfit> unfit_for(Purpose purpose, const LoadedRun& run) {
+  AnswerCounts answers{.rows = run.outcomes.rows.size()};
+  for (const auto& [kind, count] : run.totals.errors_by_kind) {
+    answers.errors += count;
+    if (kind == transport_failure) answers.unreached = count;
+  }
+  return unfit_for(purpose, run.source, answers);
+}
+
+void require_fit(Purpose purpose, const LoadedRun& run) {
+  if (const std::optional<Unfit> unfit = unfit_for(purpose, run)) throw unfit->error(run.source);
+}
+
+}  // namespace assay

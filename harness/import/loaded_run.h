@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/import/prediction_reader.h"
+#include "harness/import/totals.h"
+#include "harness/metrics/outcomes.h"
+#include "harness/store/fitness.h"
+#include "support/text/name_table.h"
+
+namespace assay {
+
+// Refuses a run that was interrupted.
+RunSource find_run(const Path& path);
+
+// The same for several, with names that tell them apart: where two are equal, the paths.
+std::vector<RunSource> find_runs(const std::vector<std::string>& paths);
+
+struct LoadOptions {
+  PredictionFileOptions file;
+  std::optional<double> min_confidence;  // A floor in place of the one that the run had.
+  std::string task;                      // Whose abstain label that floor uses, if not the run's.
+};
+
+// A run's rows as numbers. For their text, see `reread`.
+struct LoadedRun {
+  RunSource source;
+  Outcomes outcomes;
+  NameTable ids;  // By Outcome::item; empty if the rows have no ids.
+  Totals totals;
+  PredictionFileOptions file;
+};
+
+LoadedRun load_run(const RunSource& source, const LoadOptions& options);
+
+// Side by side, on all cores.
+std::vector<LoadedRun> load_runs(const std::vector<RunSource>& sources, const LoadOptions& options);
+
+// Streams the run's predictions again, in the order of its outcomes, without the warnings.
+void reread(const LoadedRun& run, const std::function<void(const Prediction&)>& take);
+
+// The fitness check, with what the rows tell. The second throws the reason.
+std::optional<Unfit> unfit_for(Purpose purpose, const LoadedRun& run);
+void require_fit(Purpose purpose, const LoadedRun& run);
+
+}  // namespace assay

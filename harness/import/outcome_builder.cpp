@@ -1,0 +1,255 @@
+#include "harness/import/outcome_builder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "harness/store/prediction_columns.h"
+#include "support/text/text.h"
+
+namespace assay {
+namespace {
+
+// A column with more values than this names cases, not slices of them.
+constexpr std::size_t most_slice_values = 500;
+constexpr std::size_t most_slices = 100;
+
+bool is_class(std::string_view label) { return label != abstain_column && label != error_column; }
+
+}  // namespace
+
+OutcomeBuilder::OutcomeBuilder(std::string file, const Limits& limits, Notify notify)
+    : file_(std::move(file)), limits_(limits), notify_(std::move(notify)) {}
+
+LabelId OutcomeBuilder::label_id(std::string_view spelling, std::size_t line) {
+  const LabelId id = spellings_.add(spelling);
+  if (id < key_of_spelling_.size()) return id;
+  key_of_spelling_.push_back(label_keys_.add(label_key(spelling)));
+  const std::size_t classes = label_keys_.size() - (label_keys_.find(abstain_column) ? 1 : 0) -
+                              (label_keys_.find(error_column) ? 1 : 0);
+  if (classes > limits_.labels) {
+    throw Error(Place{file_, line},
+                fmt::format("more than {} distinct labels", with_commas(limits_.labels)),
+                {"that usually means the wrong column: see --label-column and --predicted-column",
+                 "or raise the limit with --max-labels"});
+  }
+  return id;
+}
+
+void OutcomeBuilder::place_in_case(const Prediction& prediction, std::size_t line, Outcome& row) {
+  if (!rows_.empty() && prediction.id.empty() != (ids_.size() == 0)) {
+    throw Error(Place{file_, line}, "some rows have an id and some have none",
+                {"give every row an id, or none"});
+  }
+  if (prediction.id.empty() && prediction.repeat.value_or(0) > 1 && prediction.group.empty()) {
+    throw Error(Place{file_, line}, "the row is a repeat, but has no id",
+                {"add an id column, so that the repeats of a case count as one case"});
+  }
+  row.item = prediction.id.empty() ? cases_.size() : ids_.add(prediction.id);
+  if (row.item == cases_.size()) {
+    std::uint32_t unit = unit_count_;
+    if (!prediction.group.empty()) {
+      const std::uint32_t group = groups_.add(prediction.group);
+      if (group == unit_of_group_.size()) unit_of_group_.push_back(unit);
+      unit = unit_of_group_[group];
+    }
+    if (unit == unit_count_) ++unit_count_;
+    cases_.push_back({row.gold, unit, 0, !prediction.group.empty()});
+  }
+  CaseSeen& seen = cases_[row.item];
+  if (key_of_spelling_[seen.gold] != key_of_spelling_[row.gold]) {
+    throw Error(Place{file_, line},
+                fmt::format(R"(the id "{}" has the gold label "{}" here and "{}" above)",
+                            prediction.id, prediction.label, spellings_[seen.gold]),
+                {"give each case an id of its own"});
+  }
+  const auto group = groups_.find(prediction.group);
+  if (prediction.group.empty() ? seen.grouped : !group || unit_of_group_[*group] != seen.unit) {
+    throw Error(Place{file_, line},
+                fmt::format(R"(the id "{}" is in another group here than above)", prediction.id),
+                {"give all rows of a case one group, or each case an id of its own"});
+  }
+  if (seen.rows > 0 && !prediction.repeat) ++unnumbered_repeats_;
+  row.unit = seen.unit;
+  row.repeat = prediction.repeat.value_or(seen.rows);
+  ++seen.rows;
+}
+
+void OutcomeBuilder::add_slices(const Prediction& prediction) {
+  for (const auto& [name, value] : prediction.slices) {
+    const std::uint32_t number = slice_names_.add(name);
+    if (number >= most_slices) continue;
+    if (number == slices_.size()) slices_.emplace_back();
+    SliceSeen& slice = slices_[number];
+    if (slice.too_varied) continue;
+    slice.value_of_row.resize(rows_.size(), SliceColumn::absent);
+    slice.value_of_row.push_back(slice.values.add(value));
+    if (slice.values.size() > most_slice_values) slice = {.too_varied = true};
+  }
+}
+
+void OutcomeBuilder::add(const Prediction& prediction, std::size_t line) {
+  if (!is_class(prediction.label)) {
+    throw Error(Place{file_, line}, fmt::format("\"{}\" cannot be a gold label", prediction.label),
+                {"rename it: that name is kept for cases without a verdict"});
+  }
+  Outcome row{.gold = label_id(prediction.label, line),
+              .predicted = label_id(prediction.predicted, line),
+              .confidence = prediction.confidence.value_or(NAN),
+              .gold_probability = gold_probabilities_.add(prediction, rows_.size())};
+  row.raw =
+      prediction.raw_predicted.empty() ? row.predicted : label_id(prediction.raw_predicted, line);
+  place_in_case(prediction, line, row);
+  if (prediction.must_pass) must_pass_.push_back(row.item);
+  add_slices(prediction);
+  rows_.push_back(row);
+}
+
+std::vector<std::string> OutcomeBuilder::gold_labels() const {
+  std::vector<bool> is_gold(spellings_.size());
+  for (const CaseSeen& seen : cases_) is_gold[seen.gold] = true;
+  std::vector<std::string> labels;
+  for (LabelId id = 0; id < is_gold.size(); ++id) {
+    if (is_gold[id]) labels.emplace_back(spellings_[id]);
+  }
+  return labels;
+}
+
+void OutcomeBuilder::apply_floor(double floor, const std::string& abstention) {
+  if (!rows_.empty() && std::ranges::none_of(rows_, &Outcome::has_confidence)) {
+    notify_(fmt::format("{}: no row has a \"confidence\", so the floor changes nothing", file_));
+  }
+  for (Outcome& row : rows_) {
+    if (!row.has_confidence()) continue;
+    row.predicted = row.confidence < floor ? label_id(abstention, 0) : row.raw;
+  }
+}
+
+void OutcomeBuilder::refuse_doubled_repeats() const {
+  if (cases_.size() == rows_.size()) return;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> keys;
+  keys.reserve(rows_.size());
+  for (const Outcome& row : rows_) keys.emplace_back(row.item, row.repeat);
+  std::ranges::sort(keys);
+  if (const auto doubled = std::ranges::adjacent_find(keys); doubled != keys.end()) {
+    throw Error(
+        Place{file_},
+        fmt::format("the id \"{}\" has repeat {} twice", ids_[doubled->first], doubled->second),
+        {"remove one of the rows, or number the repeats apart"});
+  }
+}
+
+// Of a label's spellings, gold's wins, then the commonest, then the first in the alphabet.
+void OutcomeBuilder::settle_labels(Outcomes& outcomes) {
+  std::vector<std::pair<std::int64_t, std::int64_t>> uses(spellings_.size());
+  for (const Outcome& row : outcomes.rows) {
+    ++uses[row.gold].first;
+    ++uses[row.predicted].second;
+  }
+  std::vector<LabelId> by_claim(spellings_.size());
+  std::iota(by_claim.begin(), by_claim.end(), 0);
+  std::ranges::sort(by_claim, {}, [&](LabelId id) {
+    return std::tuple(-uses[id].first, -uses[id].second, spellings_[id]);
+  });
+  std::vector<std::string> name_of_key(label_keys_.size());
+  std::vector<std::string> merged;
+  for (const LabelId id : by_claim) {
+    std::string& name = name_of_key[key_of_spelling_[id]];
+    if (!name.empty()) merged.push_back(fmt::format(R"("{}" as "{}")", spellings_[id], name));
+    if (name.empty()) name = spellings_[id];
+  }
+  if (!merged.empty()) {
+    notify_(fmt::format("{}: one label is spelled in several ways; read {}", file_,
+                        join_some(merged, 5)));
+  }
+
+  const auto order = [](const std::string& label) {
+    return std::pair(!is_class(label), std::string_view(label));
+  };
+  outcomes.labels = name_of_key;
+  std::ranges::sort(outcomes.labels, {}, order);
+  outcomes.class_count = std::ranges::count_if(outcomes.labels, is_class);
+  std::vector<LabelId> final_id;
+  final_id.reserve(key_of_spelling_.size());
+  for (const LabelId key : key_of_spelling_) {
+    const auto found =
+        std::ranges::lower_bound(outcomes.labels, order(name_of_key[key]), {}, order);
+    final_id.push_back(found - outcomes.labels.begin());
+  }
+  for (Outcome& row : outcomes.rows) {
+    for (LabelId* label : {&row.gold, &row.predicted, &row.raw}) *label = final_id[*label];
+  }
+}
+
+// Scores, class numbers and marks of a missing value all pass for labels, and are all wrong.
+void OutcomeBuilder::warn_of_foreign_predictions(const Outcomes& outcomes) const {
+  std::vector<bool> is_gold(outcomes.labels.size());
+  std::vector<bool> is_answer(outcomes.labels.size());
+  for (const Outcome& row : outcomes.rows) is_gold[row.gold] = is_answer[row.raw] = true;
+  bool any_shared = false;
+  std::vector<std::string> foreign;
+  for (std::size_t label = 0; label < outcomes.class_count; ++label) {
+    if (!is_answer[label]) continue;
+    any_shared = any_shared || is_gold[label];
+    if (!is_gold[label]) foreign.push_back(outcomes.labels[label]);
+  }
+  if (!any_shared && !foreign.empty()) {
+    notify_(fmt::format("{}: no prediction is one of the gold labels; they are {}", file_,
+                        join_some(foreign, 5)));
+    return;
+  }
+  std::erase_if(foreign, [](const std::string& label) { return !means_nothing(label); });
+  if (!foreign.empty()) {
+    notify_(fmt::format("{}: the prediction {} counts as a label; leave it empty for an abstention",
+                        file_, join_some(foreign, 5)));
+  }
+}
+
+void OutcomeBuilder::settle_slices(Outcomes& outcomes) {
+  std::vector<std::string> left_out;
+  for (std::uint32_t number = 0; number < slice_names_.size(); ++number) {
+    if (number >= most_slices || slices_[number].too_varied) {
+      left_out.emplace_back(slice_names_[number]);
+      continue;
+    }
+    SliceSeen& seen = slices_[number];
+    SliceColumn& column = outcomes.slices.emplace_back(std::string(slice_names_[number]));
+    for (std::uint32_t value = 0; value < seen.values.size(); ++value) {
+      column.values.emplace_back(seen.values[value]);
+    }
+    column.value_of_row = std::move(seen.value_of_row);
+    column.value_of_row.resize(outcomes.rows.size(), SliceColumn::absent);
+  }
+  if (!left_out.empty()) {
+    notify_(fmt::format("no figures by {}: slices are the first {} columns with at most {} values",
+                        join_some(left_out, 5), most_slices, most_slice_values));
+  }
+}
+
+Outcomes OutcomeBuilder::take_outcomes() {
+  if (rows_.empty()) {
+    throw Error(Place{file_}, "there are no predictions in it",
+                {R"(each row needs a gold "label", and "predicted" or "error")"});
+  }
+  refuse_doubled_repeats();
+  if (unnumbered_repeats_ > 0) {
+    notify_(fmt::format("{}: {} with an id seen before, taken as repeats of that case", file_,
+                        counted(unnumbered_repeats_, "row")));
+  }
+  if (const auto doubt = gold_probabilities_.settle(rows_, gold_labels())) {
+    notify_(fmt::format("{}: {}", file_, *doubt));
+  }
+  Outcomes outcomes{.case_count = cases_.size(),
+                    .unit_count = unit_count_,
+                    .rows = std::move(rows_),
+                    .must_pass = std::move(must_pass_)};
+  settle_labels(outcomes);
+  warn_of_foreign_predictions(outcomes);
+  settle_slices(outcomes);
+  return outcomes;
+}
+
+}  // namespace assay

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/import/gold_probabilities.h"
+#include "harness/metrics/outcomes.h"
+#include "harness/store/prediction.h"
+#include "support/error.h"
+#include "support/limits.h"
+#include "support/text/name_table.h"
+
+namespace assay {
+
+// Turns predictions into outcomes, a row at a time, keeping none of their text.
+class OutcomeBuilder {
+ public:
+  OutcomeBuilder(std::string file, const Limits& limits, Notify notify);
+
+  void add(const Prediction& prediction, std::size_t line);
+
+  // The gold labels so far, as they were spelled.
+  std::vector<std::string> gold_labels() const;
+
+  // Judges every row that has a confidence anew, from its label before any floor.
+  void apply_floor(double floor, const std::string& abstention);
+
+  // These end the builder's use. `ids` is indexed by Outcome::item, and empty if rows have no ids.
+  Outcomes take_outcomes();
+  NameTable take_ids() { return std::move(ids_); }
+
+ private:
+  struct CaseSeen {
+    LabelId gold;
+    std::uint32_t unit;
+    std::uint32_t rows;
+    bool grouped;
+  };
+  struct SliceSeen {
+    NameTable values;
+    std::vector<std::uint32_t> value_of_row;
+    bool too_varied = false;
+  };
+
+  LabelId label_id(std::string_view spelling, std::size_t line);
+  void place_in_case(const Prediction& prediction, std::size_t line, Outcome& row);
+  void add_slices(const Prediction& prediction);
+  void refuse_doubled_repeats() const;
+  void settle_labels(Outcomes& outcomes);
+  void warn_of_foreign_predictions(const Outcomes& outcomes) const;
+  void settle_slices(Outcomes& outcomes);
+
+  std::string file_;
+  Limits limits_;
+  Notify notify_;
+  std::vector<Outcome> rows_;
+  NameTable ids_;
+  std::vector<std::uint32_t> must_pass_;
+  std::vector<CaseSeen> cases_;
+  std::size_t unnumbered_repeats_ = 0;
+  NameTable groups_;
+  std::vector<std::uint32_t> unit_of_group_;
+  std::uint32_t unit_count_ = 0;
+  NameTable spellings_;
+  NameTable label_keys_;
+  std::vector<LabelId> key_of_spelling_;
+  GoldProbabilities gold_probabilities_;
+  NameTable slice_names_;
+  std::vector<SliceSeen> slices_;
+};
+
+}  // namespace assay

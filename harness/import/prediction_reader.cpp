@@ -1,0 +1,81 @@
+#include "harness/import/prediction_reader.h"
+
+#include <fmt/core.h>
+
+#include "harness/import/prediction_rows.h"
+#include "harness/import/tool_logs/tool_logs.h"
+#include "support/io/read_buffer.h"
+
+namespace assay {
+namespace {
+
+RecordOptions prediction_records(const PredictionFileOptions& options, const Notify& notify) {
+  RecordOptions records{prediction_column_names(), options.limits, notify};
+  for (const std::string& chosen : {options.label_column, options.predicted_column}) {
+    if (!chosen.empty()) records.known_columns.push_back(column_key(chosen));
+  }
+  return records;
+}
+
+// A fault is left for the real reading, which meets it at its place among the others.
+ProbabilityColumns find_probability_columns(const Path& file, ReadBuffer& bytes,
+                                            const PredictionFileOptions& options) {
+  // A run's own rows name their probabilities, and their slices may be called anything.
+  std::error_code absent;
+  if (file.filename().string().starts_with("predictions.jsonl") &&
+      std::filesystem::exists(file.parent_path() / "run.json", absent)) {
+    return {};
+  }
+  const RecordOptions quietly = prediction_records(options, ignore_notice);
+  const ColumnOfName column_of = [&](std::string_view name) {
+    return chosen_column(name, options);
+  };
+  bool wanted = false;
+  const auto until_a_fault = [&](std::unique_ptr<ByteSource> source, const TakeRecord& take) {
+    try {
+      read_records(std::move(source), input_name(file), quietly, take);
+    } catch (const Error&) {
+      return;
+    }
+  };
+  until_a_fault(memory_bytes(bytes.peek(tool_log_sample_bytes)), [&](const Record& first) {
+    wanted = may_hold_probability_columns(first, column_of);
+    throw Error("one row is enough");
+  });
+  if (!wanted) return {};
+  const bool reopens = file != "-" && std::filesystem::is_regular_file(file, absent);
+  // A pipe can be read only once, so all of it is kept.
+  while (!reopens && !bytes.ended()) bytes.peek(2 * bytes.peek(0).size() + 1);
+  return survey_probability_columns(
+      [&](const TakeRecord& take) {
+        until_a_fault(reopens ? open_bytes(file, options.limits) : memory_bytes(bytes.peek(0)),
+                      take);
+      },
+      column_of);
+}
+
+}  // namespace
+
+void read_predictions(const Path& file, const PredictionFileOptions& options,
+                      const std::function<void(const Prediction&, std::size_t line)>& take) {
+  const RunAddress address = run_address(file);
+  auto bytes = std::make_unique<ReadBuffer>(open_bytes(address.file, options.limits));
+  if (const ToolLog kind = tool_log_kind(bytes->peek(tool_log_sample_bytes));
+      kind != ToolLog::none) {
+    read_tool_log(kind, std::move(bytes), address, options, take);
+    return;
+  }
+  if (!address.run.empty()) throw file_error(file, "read", ENOENT);
+  const ProbabilityColumns probabilities = find_probability_columns(file, *bytes, options);
+  if (!probabilities.notice.empty()) {
+    options.notify(fmt::format("{}: {}", input_name(file), probabilities.notice));
+  }
+  const RecordOptions records = prediction_records(options, options.notify);
+  read_prediction_rows(
+      [&](const TakeRecord& each) {
+        read_records(std::move(bytes), input_name(file), records, each);
+      },
+      file, options, probabilities, take);
+}
+
+}  // namespace assay

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/store/prediction.h"
+
+namespace assay {
+
+struct CitationTotals {
+  std::size_t offered = 0;
+  std::size_t dropped = 0;
+  std::size_t with_evidence = 0;  // Rows whose case has gold evidence.
+  std::size_t evidence_hits = 0;  // Those of them in which a kept quote hits it.
+};
+
+struct Latency {
+  double median = 0;
+  double p95 = 0;
+};
+
+struct Mistake {
+  std::string id;
+  std::string label;
+  std::string predicted;
+  double confidence = 0;
+  std::string text;  // Its first citation, else its start.
+};
+
+// What a run's rows add up to, beside the figures.
+struct Totals {
+  CitationTotals citations;
+  Usage usage;
+  std::optional<Latency> latency;
+  std::map<std::string, std::size_t> errors_by_kind;
+  std::map<std::string, std::size_t> repairs_by_kind;
+  std::size_t shortened = 0;
+  bool has_text = false;
+  std::vector<Mistake> confident_mistakes;  // The most confident first, one a case.
+};
+
+class TotalsBuilder {
+ public:
+  void add(const Prediction& prediction);
+  Totals finish();
+
+ private:
+  void add_usage(const Usage& usage);
+  void add_mistake(const Prediction& prediction);
+
+  Totals totals_;
+  std::vector<double> seconds_;
+  // Whole picodollars, so that the order of the rows cannot change a digit.
+  std::int64_t paid_ = 0;
+  std::int64_t full_cost_ = 0;
+  bool any_usage_ = false;
+  bool paid_known_ = true;
+  bool full_cost_known_ = true;
+};
+
+}  // namespace assay

@@ -1,0 +1,56 @@
+#include "harness/score/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/metrics/claims.h"
+#include "harness/score/thresholds.h"
+#include "support/parallel.h"
+#include "support/text/text.h"
+
+namespace assay {
+
+void check_positive(const std::string& positive, const std::vector<std::string>& gold_labels) {
+  if (gold_labels.size() > 2) {
+    throw Error(
+        fmt::format("--positive is for a task of two labels, and this has {}", gold_labels.size()));
+  }
+  if (std::ranges::find(gold_labels, label_key(positive), label_key) == gold_labels.end()) {
+    throw Error(fmt::format("--positive: no case has the label \"{}\"", positive),
+                {suggest(positive, gold_labels)});
+  }
+}
+
+RunSummary summarise(LoadedRun loaded, const SummaryOptions& options) {
+  const auto rows = std::make_shared<const LoadedRun>(std::move(loaded));
+  const LoadedRun& run = *rows;
+  const std::uint64_t seed =
+      options.seed.value_or(run.source.record ? run.source.record->settings.seed : 0);
+  RunSummary summary{
+      .source = run.source, .totals = run.totals, .no_score = unfit_for(Purpose::score, run)};
+  Calibration calibrated;
+  parallel_for(2, 0, [&](std::size_t half) {
+    if (half == 1) {
+      summary.figures = figures_of_labels(run.outcomes, seed);
+      return;
+    }
+    const std::vector<Claim> claims = sorted_claims(run.outcomes.rows);
+    calibrated = calibration(run.outcomes, claims);
+    summary.coverage = coverage_of(run.outcomes, claims, abstain_label(run));
+  });
+  summary.figures.calibration = std::move(calibrated);
+  summary.rows = rows;
+  add_thresholds(run, options, seed, summary);
+  if (options.positive.empty()) return summary;
+  const std::vector<std::string>& labels = run.outcomes.labels;
+  const auto positive = std::ranges::find(labels, label_key(options.positive), label_key);
+  summary.curves = curves_of(run.outcomes, positive - labels.begin(), seed);
+  if (!summary.curves) {
+    summary.figures.warnings.push_back(fmt::format(
+        "no curves for {}: they need confidences on cases of both labels", run.source.classifier));
+  }
+  return summary;
+}
+
+}  // namespace assay

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/import/loaded_run.h"
+#include "harness/metrics/coverage.h"
+#include "harness/metrics/curves.h"
+#include "harness/metrics/figures.h"
+#include "harness/metrics/recalibration.h"
+
+namespace assay {
+
+struct LearningPoint {
+  std::size_t training_cases = 0;
+  Estimate accuracy;
+  Estimate macro_f1;
+};
+
+// All that is reported about one run.
+struct RunSummary {
+  RunSource source;
+  Figures figures;
+  Totals totals;
+  std::optional<Curves> curves;
+  std::vector<LearningPoint> learning_curve;
+  std::shared_ptr<const LoadedRun> rows;  // Null for a shard with no cases.
+  std::optional<bool> tied_with_best;     // Whether a paired test cannot tell it from the leader.
+  Coverage coverage;
+  std::optional<FloorChoice> floor_choice;
+  std::optional<Recalibration> recalibration;
+  std::optional<Unfit> no_score;  // If set, the figures are not shown.
+};
+
+struct SummaryOptions {
+  std::optional<std::uint64_t> seed;  // Absent: the run's own, else 0.
+  std::string positive;               // The label to draw curves for, if any.
+  std::optional<double> target_accuracy;
+  bool recalibrate = false;
+};
+
+RunSummary summarise(LoadedRun loaded, const SummaryOptions& options = {});
+
+// Refuses a positive label unless it is one of at most two gold labels.
+void check_positive(const std::string& positive, const std::vector<std::string>& gold_labels);
+
+}  // namespace assay

@@ -1,0 +1,233 @@
+#include "harness/score/summary_json.h"
+
+#include "harness/score/outcome_digest.h"
+#include "support/json/json_optional.h"
+
+namespace assay {
+namespace {
+
+Json optional_estimate(const std::optional<Estimate>& estimate) {
+  if (estimate) return *estimate;
+  return {{"value", nullptr}, {"low", nullptr}, {"high", nullptr}};
+}
+
+Json classes_json(const std::vector<ClassFigures>& classes) {
+  Json::object_t by_label;
+  for (const ClassFigures& figures : classes) {
+    by_label.emplace_back(figures.label, Json{{"precision", figures.precision},
+                                              {"recall", figures.recall},
+                                              {"f1", figures.f1},
+                                              {"support", figures.support}});
+  }
+  return by_label;
+}
+
+// Rows are written as text: at ten thousand labels, a tree of the cells would take gigabytes.
+Json confusion_json(const Figures& figures) {
+  Json rows = Json::array();
+  auto cell = figures.confusion.begin();
+  for (LabelId gold = 0; gold < figures.labels.size(); ++gold) {
+    std::string row = "[";
+    for (LabelId predicted = 0; predicted < figures.labels.size(); ++predicted) {
+      if (predicted > 0) row += ',';
+      if (cell != figures.confusion.end() && cell->gold == gold && cell->predicted == predicted) {
+        row += std::to_string((cell++)->count);
+      } else {
+        row += '0';
+      }
+    }
+    rows.push_back(verbatim_json(row + "]"));
+  }
+  Json confusion{{"labels", figures.labels}};
+  confusion["counts"] = std::move(rows);
+  return confusion;
+}
+
+Json calibration_json(const Calibration& calibration) {
+  Json bins = Json::array();
+  for (const CalibrationBin& bin : calibration.bins) {
+    bins.push_back({{"low", bin.low},
+                    {"high", bin.high},
+                    {"count", bin.count},
+                    {"mean_confidence", bin.mean_confidence},
+                    {"accuracy", bin.accuracy}});
+  }
+  return {{"n", calibration.count},
+          {"ece", calibration.ece},
+          {"ece_noise", calibration.ece_noise},
+          {"brier", calibration.brier},
+          {"auroc", calibration.auroc},
+          {"log_loss", calibration.log_loss},
+          {"mean_confidence_right", calibration.mean_confidence_right},
+          {"mean_confidence_wrong", calibration.mean_confidence_wrong},
+          {"bins", bins}};
+}
+
+Json citations_json(const CitationTotals& citations) {
+  const double rate = ratio_or_zero(citations.evidence_hits, citations.with_evidence);
+  return {{"offered", citations.offered},
+          {"dropped", citations.dropped},
+          {"with_evidence", citations.with_evidence},
+          {"evidence_hits", citations.evidence_hits},
+          {"evidence_hit_rate", citations.with_evidence > 0 ? Json(rate) : Json()}};
+}
+
+Json usage_json(const Totals& totals) {
+  Json usage = totals.usage;
+  usage["shortened"] = totals.shortened;
+  usage["latency_median_seconds"] = totals.latency ? Json(totals.latency->median) : Json();
+  usage["latency_p95_seconds"] = totals.latency ? Json(totals.latency->p95) : Json();
+  return usage;
+}
+
+Json slices_json(const std::vector<SliceFigures>& slices) {
+  Json by_slice = Json::object();
+  for (const SliceFigures& slice : slices) {
+    by_slice[slice.slice][slice.value] = {{"n", slice.rows}, {"accuracy", slice.accuracy}};
+  }
+  return by_slice;
+}
+
+Json mistakes_json(const std::vector<Mistake>& mistakes) {
+  Json list = Json::array();
+  for (const Mistake& mistake : mistakes) {
+    list.push_back({{"id", mistake.id},
+                    {"label", mistake.label},
+                    {"predicted", mistake.predicted},
+                    {"confidence", mistake.confidence}});
+  }
+  return list;
+}
+
+Json point_json(const CurvePoint& point) {
+  return {{"threshold", point.threshold},
+          {"precision", point.precision},
+          {"recall", point.recall},
+          {"false_positive_rate", point.false_positive_rate}};
+}
+
+Json curves_json(const Curves& curves) {
+  Json json{{"positive", curves.positive},
+            {"n", curves.rows},
+            {"roc_auc", curves.roc_auc},
+            {"average_precision", curves.average_precision},
+            {"best_threshold", point_json(curves.best)}};
+  json["best_threshold"]["f1"] = curves.best.f1();
+  for (const CurvePoint& point : curves.points) json["points"].push_back(point_json(point));
+  return json;
+}
+
+Json floor_json(const CoveragePoint& point) {
+  return {{"floor", point.floor},
+          {"covered", point.covered},
+          {"coverage", point.coverage},
+          {"accuracy", point.accuracy}};
+}
+
+Json coverage_json(const Coverage& coverage) {
+  Json json{{"levels", Json::array()}, {"points", Json::array()}};
+  for (const FloorFigures& level : coverage.levels) json["levels"].push_back(level);
+  for (const CoveragePoint& point : coverage.points) json["points"].push_back(floor_json(point));
+  return json;
+}
+
+Json floor_choice_json(const FloorChoice& choice) {
+  const auto chosen_json = [](const std::optional<ChosenFloor>& chosen) {
+    return Json{{"floor", chosen ? Json(chosen->held_out.floor) : Json()},
+                {"chosen_on", chosen ? floor_json(chosen->chosen_on) : Json()},
+                {"held_out", chosen ? Json(chosen->held_out) : Json()}};
+  };
+  Json json{{"target", choice.target},
+            {"reached", choice.lowest.has_value()},
+            {"n_chosen_on", choice.choosing_rows},
+            {"n_held_out", choice.held_out_rows}};
+  json.update(chosen_json(choice.lowest));
+  json["with_margin"] = chosen_json(choice.cautious);
+  json["best"] = choice.best ? floor_json(*choice.best) : Json();
+  return json;
+}
+
+Json recalibration_json(const Recalibration& result) {
+  const auto scores_json = [](const CalibrationScores& scores) {
+    return Json{{"ece", scores.ece}, {"brier", scores.brier}, {"log_loss", scores.log_loss}};
+  };
+  Json json{{"n", result.rows},
+            {"folds", result.folds},
+            {"of", result.of_probabilities ? "probabilities" : "confidence"},
+            {"stated", scores_json(result.stated)},
+            {"temperature", scores_json(result.by_temperature)},
+            {"isotonic", scores_json(result.by_isotonic)}};
+  json["temperature"]["value"] = result.temperature;
+  return json;
+}
+
+void add_figures(const RunSummary& summary, Json& json) {
+  const Figures& figures = summary.figures;
+  const auto if_any_rows = [&](const Estimate& estimate) {
+    return optional_estimate(figures.rows > 0 && !summary.no_score ? std::optional(estimate)
+                                                                   : std::nullopt);
+  };
+  if (summary.no_score) json["no_score"] = summary.no_score->reason;
+  json["n"] = figures.rows;
+  json["cases"] = figures.cases;
+  json["units"] = figures.units;
+  json["errors"] = figures.errors;
+  json["errors_by_kind"] = summary.totals.errors_by_kind;
+  json["repairs_by_kind"] = summary.totals.repairs_by_kind;
+  json["accuracy"] = if_any_rows(figures.accuracy);
+  json["macro_f1"] = if_any_rows(figures.macro_f1);
+  json["weighted_f1"] = if_any_rows(figures.weighted_f1);
+  json["balanced_accuracy"] = if_any_rows(figures.balanced_accuracy);
+  json["mcc"] = if_any_rows(figures.mcc);
+  json["kappa"] = optional_estimate(summary.no_score ? std::nullopt : figures.kappa);
+  json["calibration"] = calibration_json(figures.calibration);
+  json["citations"] = citations_json(summary.totals.citations);
+  json["usage"] = usage_json(summary.totals);
+  json["slices"] = slices_json(figures.slices);
+  json["confident_mistakes"] = mistakes_json(summary.totals.confident_mistakes);
+  json["warnings"] = figures.warnings;
+  json["coverage"] = coverage_json(summary.coverage);
+  if (summary.floor_choice) json["threshold"] = floor_choice_json(*summary.floor_choice);
+  if (summary.recalibration) json["recalibration"] = recalibration_json(*summary.recalibration);
+  if (summary.curves) json["curves"] = curves_json(*summary.curves);
+  for (const LearningPoint& point : summary.learning_curve) {
+    json["learning_curve"].push_back({{"training_cases", point.training_cases},
+                                      {"accuracy", point.accuracy},
+                                      {"macro_f1", point.macro_f1}});
+  }
+  json["per_class"] = classes_json(figures.classes);
+  json["confusion"] = confusion_json(figures);
+}
+
+}  // namespace
+
+void to_json(Json& json, const FloorFigures& figures) {
+  json = {{"floor", figures.floor},
+          {"covered", figures.covered},
+          {"coverage", figures.coverage},
+          {"accuracy", optional_estimate(figures.covered > 0 ? std::optional(figures.accuracy)
+                                                             : std::nullopt)}};
+}
+
+void to_json(Json& json, const Estimate& estimate) {
+  json = {{"value", estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
+}
+
+Json summary_json(const RunSummary& summary) {
+  const std::optional<RunRecord>& record = summary.source.record;
+  Json json{{"classifier", summary.source.classifier},
+            {"path", summary.source.path.string()},
+            {"run", record ? run_record_json(*record) : Json()}};
+  json["tied_with_best"] = summary.tied_with_best;
+  add_figures(summary, json);
+  return json;
+}
+
+Json stored_metrics_json(const RunSummary& summary) {
+  Json json{{"format", run_format}, {"classifier", summary.source.classifier}};
+  add_figures(summary, json);
+  if (summary.rows) json["outcomes"] = digest_of(*summary.rows);
+  return json;
+}
+
+}  // namespace assay

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "harness/metrics/estimate.h"
+#include "harness/score/summary.h"
+#include "support/json/json.h"
+
+namespace assay {
+
+void to_json(Json& json, const Estimate& estimate);
+void to_json(Json& json, const FloorFigures& figures);
+
+// One of the "runs" that `eval` and `score` print. Write it with `pretty_json`.
+Json summary_json(const RunSummary& summary);
+
+// The content of metrics.json: the same, without what run.json has or a move would outdate.
+Json stored_metrics_json(const RunSummary& summary);
+
+}  // namespace assay

@@ -1,0 +1,144 @@
+#include "harness/score/thresholds.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "corpus/task.h"
+#include "harness/metrics/unit_folds.h"
+#include "support/hash.h"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t recalibration_folds = 5;
+constexpr double rounding_of_a_chance = 1e-3;
+constexpr double rounding_of_a_sum = 0.02;
+
+std::uint64_t content_hash(const Prediction& row) {
+  std::uint64_t hash = std::bit_cast<std::uint64_t>(row.confidence.value_or(-1));
+  for (const auto& [label, chance] : row.probabilities) {
+    hash += stable_hash(label, std::bit_cast<std::uint64_t>(chance));
+  }
+  for (const std::string* field :
+       {&row.label, &row.predicted, &row.raw_predicted, &row.group, &row.text}) {
+    hash = stable_hash(*field, hash);
+  }
+  return hash;
+}
+
+std::vector<KeyedRow> keyed_rows(const LoadedRun& run) {
+  std::vector<KeyedRow> rows;
+  for (const std::uint64_t key : row_keys(run)) {
+    rows.push_back({run.outcomes.rows[rows.size()].unit, key});
+  }
+  return rows;
+}
+
+// Nothing unless the row's probabilities are whole, name gold, and agree with its confidence.
+std::optional<StatedChances> over_labels(const Prediction& prediction, const Outcome& row) {
+  const Probabilities& given = prediction.probabilities;
+  const auto find = [&](const std::string& label) {
+    const auto exact = std::ranges::find(given, label, &Probabilities::value_type::first);
+    if (exact != given.end()) return exact;
+    return std::ranges::find(given, label_key(label),
+                             [](const auto& entry) { return label_key(entry.first); });
+  };
+  const auto own =
+      find(prediction.raw_predicted.empty() ? prediction.predicted : prediction.raw_predicted);
+  const auto gold = find(prediction.label);
+  if (given.size() < 2 || own == given.end() || gold == given.end() ||
+      std::abs(own->second - row.confidence) > rounding_of_a_chance) {
+    return std::nullopt;
+  }
+  StatedChances stated{.chances = {row.confidence}, .right = own == gold ? 0U : 1U};
+  if (own != gold) stated.chances.push_back(gold->second);
+  for (auto other = given.begin(); other != given.end(); ++other) {
+    if (other != own && other != gold) stated.chances.push_back(other->second);
+  }
+  std::ranges::sort(std::span(stated.chances).subspan(stated.right + 1));
+  const double sum = std::accumulate(stated.chances.begin(), stated.chances.end(), 0.0);
+  return std::abs(sum - 1) <= rounding_of_a_sum ? std::optional(std::move(stated)) : std::nullopt;
+}
+
+std::optional<Recalibration> recalibration_of(const LoadedRun& run,
+                                              std::span<const std::uint8_t> fold_of_row) {
+  const std::vector<Outcome>& rows = run.outcomes.rows;
+  std::vector<StatedChances> stated;
+  bool of_probabilities = std::ranges::none_of(rows, [](const Outcome& row) {
+    return row.has_confidence() && std::isnan(row.gold_probability);
+  });
+  if (of_probabilities) {
+    std::size_t next = 0;
+    reread(run, [&](const Prediction& prediction) {
+      const std::size_t at = next++;
+      if (!of_probabilities || !rows.at(at).has_confidence()) return;
+      std::optional<StatedChances> chances = over_labels(prediction, rows[at]);
+      of_probabilities = chances.has_value();
+      if (chances) stated.emplace_back(std::move(*chances)).fold = fold_of_row[at];
+    });
+  }
+  if (!of_probabilities) {
+    stated.clear();
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      const Outcome& row = rows[at];
+      if (!row.has_confidence()) continue;
+      stated.push_back(
+          {{row.confidence, 1 - row.confidence}, row.raw_right() ? 0U : 1U, fold_of_row[at]});
+    }
+  }
+  std::optional<Recalibration> result = recalibrate(std::move(stated));
+  if (result) result->of_probabilities = of_probabilities;
+  return result;
+}
+
+}  // namespace
+
+std::optional<LabelId> abstain_label(const LoadedRun& run) {
+  const std::vector<std::string>& labels = run.outcomes.labels;
+  std::optional<std::string> name;
+  if (run.source.record) {
+    name = run.source.record->task.abstain;
+  } else {
+    name = task_for_labels(std::span(labels).first(run.outcomes.class_count)).abstain;
+  }
+  if (!name) return std::nullopt;
+  const auto found = std::ranges::find(labels, label_key(*name), label_key);
+  if (found == labels.end()) return std::nullopt;
+  return found - labels.begin();
+}
+
+std::vector<std::uint64_t> row_keys(const LoadedRun& run) {
+  std::vector<std::uint64_t> keys;
+  keys.reserve(run.outcomes.rows.size());
+  if (run.ids.size() == 0) {
+    reread(run, [&](const Prediction& row) { keys.push_back(content_hash(row)); });
+    keys.resize(run.outcomes.rows.size());
+  } else {
+    for (const Outcome& row : run.outcomes.rows) keys.push_back(stable_hash(run.ids[row.item]));
+  }
+  return keys;
+}
+
+void add_thresholds(const LoadedRun& run, const SummaryOptions& options, std::uint64_t seed,
+                    RunSummary& summary) {
+  if (!options.target_accuracy && !options.recalibrate) return;
+  const std::optional<LabelId> abstention = abstain_label(run);
+  const std::vector<KeyedRow> rows = keyed_rows(run);
+  if (options.target_accuracy) {
+    summary.floor_choice =
+        choose_floor(run.outcomes, abstention, deal_units(rows, 2, seed), *options.target_accuracy);
+  }
+  if (!options.recalibrate) return;
+  summary.recalibration = recalibration_of(run, deal_units(rows, recalibration_folds, seed));
+  if (!summary.recalibration) {
+    summary.figures.warnings.push_back(
+        fmt::format("{} cannot be recalibrated: too few independent cases have a \"confidence\"",
+                    run.source.classifier));
+  }
+}
+
+}  // namespace assay

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "classifiers/verdict.h"
+#include "support/json/json.h"
+
+namespace assay {
+
+// One line of a predictions file: a case, and the checked verdict on it.
+struct Prediction {
+  std::string id;  // Empty in a file without ids.
+  std::optional<std::uint32_t> repeat;
+  std::string label;
+  std::string predicted;  // `(abstain)` for an abstention with no label, `(error)` for an error.
+  std::string raw_predicted;  // Before the floor; empty if the floor changed nothing.
+  std::optional<double> confidence;
+  Probabilities probabilities;
+  std::vector<std::string> citations;
+  std::vector<std::string> dropped_citations;
+  std::optional<bool> evidence_hit;  // Present when the case has gold evidence.
+  std::string explanation;
+  std::optional<Failure> error;
+
+  std::string group;
+  bool must_pass = false;
+  std::vector<std::pair<std::string, std::string>> slices;
+  std::string text;  // As shown to the classifier.
+  bool shortened = false;
+  std::string raw_reply;
+  std::vector<std::string> repaired;
+  std::vector<Neighbour> neighbours;
+  std::optional<Usage> usage;
+  std::optional<double> seconds;
+};
+
+// Equal for spellings of one label: letter case aside, and "1.0" is "1", as pandas writes it in a
+// column with gaps.
+std::string label_key(std::string_view spelling);
+
+void to_json(Json& json, const Usage& usage);
+void from_json(const Json& json, Usage& usage);
+void to_json(Json& json, const Neighbour& neighbour);
+
+// The prediction as a JSON line, with its line break.
+std::string prediction_line(const Prediction& prediction);
+
+}  // namespace assay

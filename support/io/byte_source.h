@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "support/io/files.h"
+#include "support/limits.h"
+
+namespace assay {
+
+// Bytes that are read once, front to back.
+class ByteSource {
+ public:
+  virtual ~ByteSource() = default;
+
+  // Fills a start of `buffer` and returns its size, which is 0 only at the end.
+  virtual std::size_t read(std::span<char> buffer) = 0;
+};
+
+// A file, or standard input for "-". Gzipped content is unpacked, up to the limit of an archive.
+std::unique_ptr<ByteSource> open_bytes(const Path& path, const Limits& limits);
+
+// `bytes` must outlive the source.
+std::unique_ptr<ByteSource> memory_bytes(std::string_view bytes);
+
+// The text in `bytes` as valid UTF-8 with no byte-order mark, whether it was saved as UTF-8,
+// UTF-16, UTF-32 or Windows-1252. Line ends are left as they are.
+std::unique_ptr<ByteSource> decode_text(std::unique_ptr<ByteSource> bytes);
+
+// `text` with "\n" for each CRLF and each bare CR.
+std::unique_ptr<ByteSource> unify_line_ends(std::unique_ptr<ByteSource> text);
+
+// All of `bytes`, decoded and with "\n" for every line end.
+std::string decode_all(std::unique_ptr<ByteSource> bytes);
+
+// A whole file as a person saved it: unpacked, decoded, and with "\n" for every line end.
+// Refused past the limit of a case.
+std::string read_text(const Path& path, const Limits& limits = {});
+
+// The same text in pieces, which may cut a character in two.
+void stream_text(const Path& path, const Limits& limits,
+                 const std::function<void(std::string_view piece)>& take);
+
+// What messages call an input: its path, or "standard input".
+std::string input_name(const Path& path);
+
+// "WHAT is larger than 256 MiB", with the flag that raises the limit.
+Error case_too_large(const Place& place, std::string_view what, const Limits& limits);
+
+}  // namespace assay

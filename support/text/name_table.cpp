@@ -1,0 +1,52 @@
+#include "support/text/name_table.h"
+
+#include <functional>
+
+namespace assay {
+namespace {
+
+std::uint32_t hash_of(std::string_view name) {
+  return static_cast<std::uint32_t>(std::hash<std::string_view>{}(name));
+}
+
+}  // namespace
+
+std::size_t NameTable::slot_of(std::string_view name, std::uint32_t hash) const {
+  const std::size_t mask = slots_.size() - 1;
+  for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
+    const Slot slot = slots_[at];
+    if (slot.number == vacant || (slot.hash == hash && (*this)[slot.number] == name)) return at;
+  }
+}
+
+void NameTable::grow() {
+  std::vector<Slot> wider(slots_.size() * 2);
+  const std::size_t mask = wider.size() - 1;
+  for (const Slot slot : slots_) {
+    if (slot.number == vacant) continue;
+    std::size_t at = slot.hash & mask;
+    while (wider[at].number != vacant) at = (at + 1) & mask;
+    wider[at] = slot;
+  }
+  slots_ = std::move(wider);
+}
+
+std::uint32_t NameTable::add(std::string_view name) {
+  if (2 * size() >= slots_.size()) grow();
+  const std::uint32_t hash = hash_of(name);
+  Slot& slot = slots_[slot_of(name, hash)];
+  if (slot.number == vacant) {
+    slot = {hash, static_cast<std::uint32_t>(size())};
+    bytes_ += name;
+    starts_.push_back(bytes_.size());
+  }
+  return slot.number;
+}
+
+std::optional<std::uint32_t> NameTable::find(std::string_view name) const {
+  const Slot slot = slots_[slot_of(name, hash_of(name))];
+  if (slot.number == vacant) return std::nullopt;
+  return slot.number;
+}
+
+}  // namespace assay
