@@ -34,7 +34,8 @@ struct Context {
   std::shared_ptr<Budget> budget;  // Null without --max-cost.
   Notify notify = ignore_notice;
   Progress progress = ignore_progress;
-  bool trust_cache = false;  // Whether a hosted model's old replies are used without a check.
+  bool trust_cache = false;       // Whether a hosted model's old replies are used without a check.
+  Notify inform = ignore_notice;  // As `notify`, for what is no cause for worry.
 };
 
 // A family of classifiers.

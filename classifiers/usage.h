@@ -9,19 +9,23 @@ namespace assay {
 inline bool has_replies(const Usage& usage) { return usage.requests + usage.cached_replies > 0; }
 
 // One unknown cost makes the sum unknown.
-inline Usage& operator+=(Usage& sum, const Usage& part) {
-  if (!has_replies(part)) return sum;
-  const auto add = [&](std::optional<double>& total, std::optional<double> cost) {
-    total = !has_replies(sum) ? cost : total && cost ? std::optional(*total + *cost) : std::nullopt;
+inline Usage sum_of(const Usage& a, const Usage& b) {
+  const auto add = [](std::optional<double> x, std::optional<double> y) {
+    return x && y ? std::optional(*x + *y) : std::nullopt;
   };
-  add(sum.cost_usd, part.cost_usd);
-  add(sum.full_cost_usd, part.full_cost_usd);
-  sum.requests += part.requests;
-  sum.cached_replies += part.cached_replies;
-  sum.repairs += part.repairs;
-  sum.input_tokens += part.input_tokens;
-  sum.output_tokens += part.output_tokens;
-  sum.cache_age_seconds = std::max(sum.cache_age_seconds, part.cache_age_seconds);
+  return {a.requests + b.requests,
+          a.cached_replies + b.cached_replies,
+          a.repairs + b.repairs,
+          a.input_tokens + b.input_tokens,
+          a.output_tokens + b.output_tokens,
+          add(a.cost_usd, b.cost_usd),
+          add(a.full_cost_usd, b.full_cost_usd),
+          std::max(a.cache_age_seconds, b.cache_age_seconds)};
+}
+
+// Without a reply, there is no cost to be known.
+inline Usage& operator+=(Usage& sum, const Usage& part) {
+  if (has_replies(part)) sum = has_replies(sum) ? sum_of(sum, part) : part;
   return sum;
 }
 

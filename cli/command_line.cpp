@@ -156,6 +156,7 @@ ExitStatus parse_and_run(int argc, const char* const* argv, const Registry& regi
   Invocation invocation{.registry = registry, .console = console};
   invocation.context.cache_folder = cache_folder();
   invocation.context.notify = [&](const std::string& message) { console.notice(message); };
+  invocation.context.inform = [&](const std::string& message) { console.inform(message); };
   invocation.context.progress = [&](std::string_view work, std::size_t done, std::size_t total) {
     console.progress(work, done, total);
   };
@@ -176,7 +177,7 @@ ExitStatus parse_and_run(int argc, const char* const* argv, const Registry& regi
     add_parameters(*bound.app, command.parameters, "Options", bound.parameters);
     add_parameters(*bound.app, general_parameters(console, config_file), "Options",
                    bound.parameters);
-    add_parameters(*bound.app, limit_parameters(invocation.context.limits), "Limits",
+    add_parameters(*bound.app, limit_parameters(invocation.context.limits), "Reading",
                    bound.parameters);
   }
   try {

@@ -2,6 +2,7 @@
 
 #include "cli/arguments/shared_parameters.h"
 #include "cli/commands.h"
+#include "harness/api.h"
 #include "harness/report/comparison_report.h"
 #include "harness/report/markdown.h"
 #include "support/io/inputs.h"
@@ -11,6 +12,7 @@ namespace {
 
 struct CompareFlags {
   std::vector<std::string> runs;
+  Path runs_folder = "results";
   CompareOptions compare;
   LoadOptions load;
   Path markdown;
@@ -18,10 +20,10 @@ struct CompareFlags {
 };
 
 ExitStatus run_compare(const CompareFlags& flags, Invocation& invocation) {
-  const std::vector<RunSource> sources = find_runs(flags.runs);
-  if (sources.size() < 2) throw Error("compare needs at least two runs", {"assay compare OLD NEW"});
-  const std::vector<LoadedRun> runs = load_runs(sources, completed(flags.load, invocation));
-  const ComparisonReport report{compare_all(runs, flags.compare), flags.detail};
+  const std::vector<RunSource> sources =
+      find_runs(with_names_resolved(flags.runs, flags.runs_folder));
+  const ComparisonReport report{compare(sources, flags.compare, completed(flags.load, invocation)),
+                                flags.detail};
   if (!flags.markdown.empty()) write_output(flags.markdown, markdown_of(report));
   invocation.console.show(report);
   return ExitStatus::ok;
@@ -34,15 +36,16 @@ Command compare_command() {
   return {
       .name = "compare",
       .summary = "Paired differences between runs, and whether they are more than chance",
-      .example = "assay compare results/*-v1-* results/*-v2-*",
+      .example = "assay compare v1 v2",
       .parameters = joined({
           {required("runs", texts_value(flags->runs, "RUN RUN..."),
-                    "Run folders or predictions files"),
+                    "Classifiers' names, run folders or predictions files"),
            setting("--alpha", number_value(flags->compare.alpha, 1e-9, 0.5),
                    "The chance of a false alarm (default 0.05)"),
            option("--seed", count_value(flags->compare.seed, 0), "For intervals (default 0)"),
            option("--markdown", path_value(flags->markdown, "FILE"),
                   "Also write the result as Markdown")},
+          {runs_folder_parameter(flags->runs_folder)},
           prediction_column_parameters(flags->load.file),
           detail_parameters(flags->detail),
       }),

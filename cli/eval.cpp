@@ -2,33 +2,37 @@
 
 #include "cli/arguments/html_parameters.h"
 #include "cli/commands.h"
+#include "harness/api.h"
 #include "harness/report/files_report.h"
 #include "harness/report/forecast_report.h"
-#include "harness/run/evaluate.h"
 #include "support/io/inputs.h"
 
 namespace assay::cli {
 namespace {
 
 struct EvalOptions {
+  std::string corpus = default_corpus;
+  std::string train;
+  std::string task;
+  ReadOptions reading;
   ExperimentOptions experiment;
   ClassifierFlags classifiers;
   Path out = "results";
-  Detail detail = Detail::usual;
+  Detail detail = Detail::screen;
   bool dry_run = false;
   Path page;
   HtmlOptions html;
 };
 
-std::vector<Parameter> experiment_parameters(ExperimentOptions& options) {
+std::vector<Parameter> experiment_parameters(EvalOptions& flags) {
+  ExperimentOptions& options = flags.experiment;
   const std::vector<std::pair<std::string, Split>> splits{
       {"train", Split::train}, {"validation", Split::validation}, {"test", Split::test}};
   return {
-      setting("corpus", path_or_name_value(options.corpus, "CORPUS"),
+      setting("corpus", path_or_name_value(flags.corpus, "CORPUS"),
               "Labelled cases (default: the built-in CI logs)"),
-      setting("--task", path_or_name_value(options.task, "FILE|NAME"), "What the labels mean"),
-      setting("--train", path_or_name_value(options.train, "CORPUS"),
-              "What classifiers learn from"),
+      setting("--task", path_or_name_value(flags.task, "FILE|NAME"), "What the labels mean"),
+      setting("--train", path_or_name_value(flags.train, "CORPUS"), "What classifiers learn from"),
       setting("--folds", count_value(options.plan.folds, 2, 1000),
               "Folds, if there is no split (default 5)"),
       setting("--on", choice_value(options.plan.on, splits), "The split to score (default test)"),
@@ -54,18 +58,30 @@ std::vector<Parameter> experiment_parameters(ExperimentOptions& options) {
   };
 }
 
+Job read_job(const EvalOptions& options, const Invocation& invocation) {
+  ReadOptions reading = options.reading;
+  reading.limits = invocation.context.limits;
+  reading.notify = invocation.context.notify;
+  Job job{.classifiers = invocation.config.classifiers(options.classifiers.specs)};
+  // A slip in the task should not wait for a large corpus.
+  if (!options.task.empty()) job.task = load_task(options.task, reading.limits);
+  job.corpus = open_corpus(options.corpus, reading);
+  if (!options.train.empty()) job.train = open_corpus(options.train, reading);
+  return job;
+}
+
 ExitStatus run_eval(const EvalOptions& options, Invocation& invocation) {
-  const std::vector<Spec> specs = invocation.config.classifiers(options.classifiers.specs);
+  Job job = read_job(options, invocation);
   invocation.context.dry_run = options.dry_run;
-  ExperimentOptions questions = options.experiment;
-  questions.model_task = invocation.registry.stored_task(specs);
-  Experiment experiment(questions, options.classifiers.context(invocation));
+  const Context context = options.classifiers.context(invocation);
   if (options.dry_run) {
-    invocation.console.show(ForecastReport{forecast_runs(experiment, specs, invocation.registry)});
+    Experiment experiment(std::move(job), options.experiment, invocation.registry, context);
+    invocation.console.show(ForecastReport{forecast_runs(experiment, invocation.registry)});
     return ExitStatus::ok;
   }
-  const RunsReport report{evaluate(experiment, specs, invocation.registry, options.out),
-                          options.detail};
+  const RunsReport report{
+      evaluate(std::move(job), {options.experiment, context, options.out}, invocation.registry),
+      options.detail};
   const ExitStatus status = show_runs(report, invocation.console);
   if (!options.page.empty() && !scored_runs(report).empty()) {
     HtmlOptions html = completed(options.html, {}, invocation);
@@ -86,8 +102,8 @@ Command eval_command() {
       .example = "assay eval tickets.csv -c majority -c knn:lexical",
       .parameters = joined({
           options->classifiers.parameters(),
-          experiment_parameters(options->experiment),
-          column_parameters(options->experiment.text_column, options->experiment.label_column),
+          experiment_parameters(*options),
+          column_parameters(options->reading.text_column, options->reading.label_column),
           {setting("--out", path_value(options->out, "DIR"), "Where runs go (default results)"),
            option("--dry-run", switch_value(options->dry_run),
                   "Show the first prompt and the expected cost; send nothing"),

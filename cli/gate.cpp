@@ -2,6 +2,8 @@
 
 #include "cli/arguments/shared_parameters.h"
 #include "cli/commands.h"
+#include "harness/api.h"
+#include "harness/compare/baseline.h"
 #include "harness/report/gate_report.h"
 #include "harness/report/markdown.h"
 #include "support/io/inputs.h"
@@ -11,6 +13,7 @@ namespace {
 
 struct GateFlags {
   std::vector<std::string> runs;
+  Path runs_folder = "results";
   GateOptions gate;
   Path markdown;
   Path junit;
@@ -26,7 +29,9 @@ Value bound_value(std::vector<Bound>& bounds, bool is_minimum) {
 ExitStatus run_gate(const GateFlags& flags, Invocation& invocation) {
   GateOptions options = flags.gate;
   options.load = completed(options.load, invocation);
-  const GateResult result = gate(flags.runs, options);
+  options.baseline = with_names_resolved({options.baseline}, flags.runs_folder).front();
+  const std::vector<std::string> paths = with_names_resolved(flags.runs, flags.runs_folder);
+  const GateResult result = gate({runs_to_judge(paths, invocation.context.notify), paths}, options);
   if (!flags.markdown.empty()) write_output(flags.markdown, markdown_of(result));
   if (!flags.junit.empty()) write_output(flags.junit, junit_of(result));
   invocation.console.show(result);
@@ -66,6 +71,7 @@ Command gate_command() {
            option("--markdown", path_value(flags->markdown, "FILE"),
                   "Also write the result as Markdown"),
            option("--junit", path_value(flags->junit, "FILE"), "Also write it as JUnit XML")},
+          {runs_folder_parameter(flags->runs_folder)},
           prediction_column_parameters(options.load.file),
       }),
       .run = [flags](Invocation& invocation) { return run_gate(*flags, invocation); },

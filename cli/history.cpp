@@ -3,6 +3,7 @@
 #include "cli/arguments/shared_parameters.h"
 #include "cli/commands.h"
 #include "harness/report/history_report.h"
+#include "support/text/text.h"
 
 namespace assay::cli {
 namespace {
@@ -10,12 +11,17 @@ namespace {
 struct HistoryFlags {
   HistoryOptions history;
   std::size_t last = 10;
+  std::vector<std::string> figures;
 };
 
 ExitStatus run_history(const HistoryFlags& flags, Invocation& invocation) {
   HistoryOptions options = flags.history;
   options.load = completed(options.load, invocation);
-  const HistoryReport report{read_history(options), flags.last};
+  for (const std::string& name : flags.figures) {
+    if (find_figure(name) == nullptr)
+      throw Error("--figure: there is no figure \"" + name + "\"", {suggest(name, figure_names())});
+  }
+  const HistoryReport report{read_history(options), flags.last, flags.figures};
   invocation.console.show(report);
   return report.history.has_standing_drop() ? ExitStatus::found : ExitStatus::ok;
 }
@@ -38,6 +44,8 @@ Command history_command() {
                      setting("--pin", pins, "Test against this run, not the oldest"),
                      setting("--alpha", number_value(options.alpha, 1e-9, 0.5),
                              "The chance of a false alarm (default 0.05)"),
+                     option("--figure", texts_value(flags->figures, "NAME"),
+                            "Also list this figure, such as mcc or ece"),
                      option("--last", count_value(flags->last, 1),
                             "List the newest N runs (default 10)")},
       .run = [flags](Invocation& invocation) { return run_history(*flags, invocation); },

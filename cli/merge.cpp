@@ -4,6 +4,7 @@
 
 #include "cli/arguments/shared_parameters.h"
 #include "cli/commands.h"
+#include "harness/compare/comparison.h"
 
 namespace assay::cli {
 namespace {
@@ -11,13 +12,15 @@ namespace {
 struct MergeFlags {
   std::vector<std::string> shards;
   MergeOptions merge{.out = "results"};
-  Detail detail = Detail::usual;
+  Detail detail = Detail::screen;
 };
 
 ExitStatus run_merge(const MergeFlags& flags, Invocation& invocation) {
   MergeOptions options = flags.merge;
   options.load = completed(options.load, invocation);
-  return show_runs({merge_shards(flags.shards, options), flags.detail}, invocation.console);
+  RunsReport report{merge_shards(flags.shards, options), flags.detail};
+  mark_ties(report.runs);
+  return show_runs(report, invocation.console);
 }
 
 }  // namespace

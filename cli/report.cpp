@@ -15,6 +15,7 @@ namespace {
 
 struct ReportFlags {
   std::vector<std::string> runs;
+  Path runs_folder = "results";
   std::optional<ReportFormat> format;
   Path output;
   LoadOptions load;
@@ -28,7 +29,8 @@ ExitStatus run_report(const ReportFlags& flags, Invocation& invocation) {
     throw Error("with --json, the report needs a file", {"name one with -o FILE"});
   }
   const std::vector<RunSource> sources =
-      runs_to_judge(flags.runs, invocation.context.notify, /*pass_over_unfinished=*/true);
+      runs_to_judge(with_names_resolved(flags.runs, flags.runs_folder), invocation.context.notify,
+                    /*pass_over_unfinished=*/true);
   HtmlOptions html = completed(flags.html, flags.load, invocation);
   if (html.history.empty() && is_history_folder(flags.runs.front()))
     html.history = flags.runs.front();
@@ -71,6 +73,7 @@ Command report_command() {
            option("--history", path_value(flags->html.history, "DIR"),
                   "Earlier runs, for the page's history")},
           html_parameters(flags->html),
+          {runs_folder_parameter(flags->runs_folder)},
           prediction_column_parameters(flags->load.file),
           detail_parameters(flags->detail),
       }),

@@ -2,38 +2,31 @@
 
 #include "cli/arguments/shared_parameters.h"
 #include "cli/commands.h"
-#include "harness/import/plain_run.h"
+#include "harness/api.h"
 
 namespace assay::cli {
 namespace {
 
-struct ScoreOptions {
+struct ScoreFlags {
   std::vector<std::string> runs;
+  Path runs_folder = "results";
   LoadOptions load;
   SummaryOptions summary;
-  Detail detail = Detail::usual;
+  Detail detail = Detail::screen;
 };
 
-ExitStatus run_score(const ScoreOptions& options, Invocation& invocation) {
-  RunsReport report{.detail = options.detail};
-  const std::vector<RunSource> sources = find_runs(options.runs);
-  const bool needs_ids =
-      sources.size() > 1 || options.summary.target_accuracy || options.summary.recalibrate;
-  for (const RunSource& source : sources) {
-    LoadedRun run =
-        (needs_ids ? load_run : load_run_alone)(source, completed(options.load, invocation));
-    const RunSummary& summary =
-        report.runs.emplace_back(summarise(std::move(run), options.summary));
-    if (!options.summary.positive.empty())
-      check_positive(options.summary.positive, gold_labels(summary.figures));
-  }
-  return show_runs(std::move(report), invocation.console);
+ExitStatus run_score(const ScoreFlags& options, Invocation& invocation) {
+  const std::vector<RunSource> sources =
+      find_runs(with_names_resolved(options.runs, options.runs_folder));
+  return show_runs(
+      {score(sources, {completed(options.load, invocation), options.summary}), options.detail},
+      invocation.console);
 }
 
 }  // namespace
 
 Command score_command() {
-  const auto options = std::make_shared<ScoreOptions>();
+  const auto options = std::make_shared<ScoreFlags>();
   return {
       .name = "score",
       .summary = "Figures for predictions made anywhere",
@@ -54,6 +47,7 @@ Command score_command() {
                   "Show what rescaling the confidences would gain"),
            option("--seed", count_value(options->summary.seed, 0),
                   "For intervals and folds (default: the run's, or 0)")},
+          {runs_folder_parameter(options->runs_folder)},
           prediction_column_parameters(options->load.file),
           detail_parameters(options->detail),
       }),

@@ -4,11 +4,10 @@
 find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(nlohmann_json 3.10 REQUIRED)
 
 # What a program that uses assay links with. The installed package looks for the same lists.
 set(ASSAY_LINKED_PACKAGES
-  CURL fmt LibArchive OpenSSL pugixml simdjson SQLite3 Threads tomlplusplus ZLIB)
+  CURL fmt LibArchive nlohmann_json OpenSSL pugixml simdjson SQLite3 Threads tomlplusplus ZLIB)
 set(ASSAY_LINKED_MODULES re2 libutf8proc)
 
 foreach(package IN LISTS ASSAY_LINKED_PACKAGES ITEMS PkgConfig)

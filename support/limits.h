@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 namespace assay {
 
@@ -13,6 +14,10 @@ struct Limits {
   std::size_t reply_bytes = 16 * mebibyte;      // --max-reply-size
   std::size_t nesting = 200;                    // --max-nesting
   std::size_t labels = 10'000;                  // --max-labels
+
+  // --encoding: of corpora, predictions and logs. It travels here since every reader is given
+  // these.
+  std::string encoding = "UTF-8";
 };
 
 }  // namespace assay

@@ -149,7 +149,7 @@ void HubModel::take_turn() {
   if (lock_) return;
   make_folders(folder_);
   lock_ = try_lock(folder_);
-  if (!lock_) context_.notify("waiting for another process to download " + name_.repository);
+  if (!lock_) context_.inform("waiting for another process to download " + name_.repository);
   while (!lock_) {
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
     lock_ = try_lock(folder_);
@@ -166,7 +166,7 @@ std::string HubModel::download(const std::string& file) {
     downloader_.emplace(std::move(options));
   }
   if (file.ends_with(".safetensors")) {
-    context_.notify(fmt::format("downloading {} to {}", name_.repository, folder_.string()));
+    context_.inform(fmt::format("downloading {} to {}", name_.repository, folder_.string()));
   }
   const Received received = downloader_->fetch(
       {.url = fmt::format("{}/{}/resolve/{}/{}", hub_address(), name_.repository, name_.revision,

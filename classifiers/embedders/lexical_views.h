@@ -7,20 +7,20 @@
 #include <vector>
 
 #include "classifiers/embedders/lexical.h"
+#include "corpus/text_views.h"
 
 namespace assay {
 
-enum class Genre { prose, log };
-
-// Lexical vectors suited to the genre. Prose is read as it is. A log is masked and read twice: the
-// lines that say what failed, and the whole, which is mostly about the toolchain. A dot product is
-// the weighted mean of the similarities in each view.
+// Lexical vectors of each of a text's wordings, end to end. A dot product is the weighted mean of
+// the similarities in each.
 class LexicalViews {
  public:
-  LexicalViews(std::span<const std::string_view> training_texts, Genre genre, std::size_t threads);
+  LexicalViews(std::span<const std::string_view> training_texts, const TextViews& views,
+               std::size_t threads);
 
-  // From what `vocabularies` gave: one for prose, two for logs.
-  LexicalViews(std::vector<TermVocabulary> vocabularies, std::size_t threads);
+  // From what `vocabularies` gave with the same views.
+  LexicalViews(std::vector<TermVocabulary> vocabularies, const TextViews& views,
+               std::size_t threads);
 
   SparseRows embed(std::span<const std::string_view> texts) const;
 
@@ -29,8 +29,7 @@ class LexicalViews {
 
  private:
   struct View {
-    std::string (*read)(std::string_view text) = nullptr;
-    float share = 1;
+    TextViews::Wording wording;
     LexicalEmbedder embedder;
   };
 

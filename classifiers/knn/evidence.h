@@ -31,7 +31,7 @@ struct Evidence {
   SignMatches signs;  // Empty if the task has none.
 };
 
-// How the judge reads the lookups of one space.
+// How the meta-model reads the lookups of one space.
 struct Source {
   float unrelated = 0;  // Similarities are stretched so that this is 0.
   float share = 1;      // Of the say, before training.

@@ -26,12 +26,12 @@ std::string explain(const Verdict& verdict, bool familiar) {
 
 }  // namespace
 
-Verdict explained_verdict(const Judge& judge, const TrainingSet& training,
+Verdict explained_verdict(const MetaModel& meta_model, const TrainingSet& training,
                           const Evidence& evidence) {
-  const std::vector<double> chances = label_probabilities(judge, training, evidence);
+  const std::vector<double> chances = label_probabilities(meta_model, training, evidence);
   const auto best = std::ranges::max_element(chances);
   const auto chosen = static_cast<std::uint32_t>(best - chances.begin());
-  const double trust = familiarity(judge, evidence);
+  const double trust = familiarity(meta_model, evidence);
   // With one label there is no rival to lose to: only strangeness can lower the confidence.
   Verdict verdict{.label = training.label_names[chosen],
                   .confidence = chances.size() == 1 ? trust : *best};

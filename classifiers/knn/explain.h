@@ -8,7 +8,7 @@
 namespace assay {
 
 // The likeliest label, with the probabilities, the nearest training cases and a sentence on them.
-Verdict explained_verdict(const Judge& judge, const TrainingSet& training,
+Verdict explained_verdict(const MetaModel& meta_model, const TrainingSet& training,
                           const Evidence& evidence);
 
 }  // namespace assay

@@ -56,14 +56,14 @@ class Knn : public EmbeddingClassifier {
     std::vector<Points> points =
         points_of(queries, trained.reading, embedder(), recipe_.fitting.threads);
     if (recipe_.descriptions) {
-      points.front().descriptions =
-          embed_descriptions(context_.task, training.label_names, recipe_.genre, *embedder());
+      points.front().descriptions = embed_descriptions(
+          context_.task, training.label_names, text_views(recipe_.kind_of_text), *embedder());
     }
     Signs& signs = trained.reading.signs;
     if (recipe_.signs) signs = gather_signs(context_.task, training.label_names, embedder());
     const std::vector<SignMatches> matches =
-        match_signs(signs, training.label_names.size(), texts_of(queries), recipe_.genre,
-                    embedder(), recipe_.fitting.threads);
+        match_signs(signs, training.label_names.size(), texts_of(queries),
+                    text_views(recipe_.kind_of_text), embedder(), recipe_.fitting.threads);
     trained.model = train_knn(std::move(training), std::move(points), recipe_.fitting, matches);
     for (const Query& query : queries) trained.fingerprints.push_back(fingerprint(trained, query));
     std::ranges::sort(trained.fingerprints);
@@ -91,7 +91,7 @@ class Knn : public EmbeddingClassifier {
   }
 
   Reading learn_reading(std::span<const Query> queries) const {
-    Reading reading{.genre = recipe_.genre};
+    Reading reading{.kind_of_text = recipe_.kind_of_text};
     if (recipe_.use != KnnInputs::text) reading.scales = learn_scales(queries);
     if (recipe_.use >= KnnInputs::features && reading.scales.features.empty()) {
       throw spec_.error(
@@ -99,7 +99,8 @@ class Knn : public EmbeddingClassifier {
           {R"(give each case its numbers, as in "features": {"reruns": 2})", "or leave out use="});
     }
     if (recipe_.lexical) {
-      reading.lexical.emplace(texts_of(queries), recipe_.genre, recipe_.fitting.threads);
+      reading.lexical.emplace(texts_of(queries), text_views(recipe_.kind_of_text),
+                              recipe_.fitting.threads);
     }
     return reading;
   }

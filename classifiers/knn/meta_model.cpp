@@ -10,7 +10,7 @@
 namespace assay {
 namespace {
 
-constexpr std::uint32_t judge_folds = 3;
+constexpr std::uint32_t meta_folds = 3;
 constexpr double weight_penalty = 4;
 constexpr double temperature_penalty = 4;
 constexpr double tolerance = 1e-4;
@@ -42,20 +42,21 @@ double balancing_weight(const TrainingSet& training, std::uint32_t label) {
 
 }  // namespace
 
-Judge fit_judge(const TrainingSet& training, const HoldOut& hold_out,
-                std::span<const Evidence> evidence, const Brief& brief) {
-  const std::vector<double> prior = prior_weights(brief.sources);
+MetaModel fit_meta_model(const TrainingSet& training, const HoldOut& hold_out,
+                         std::span<const Evidence> evidence, const MetaFeatures& features) {
+  const std::vector<double> prior = prior_weights(features.sources);
   std::vector<Choice> choices;
   for (std::size_t at = 0; at < evidence.size(); ++at) {
     const Numbers& shortlist = evidence[at].shortlist;
     const std::uint32_t label = training.labels[hold_out.cases[at]];
     const auto right = std::ranges::find(shortlist, label);
-    choices.push_back({.options = describe_options(training, evidence[at], brief.sources, brief.k),
-                       .right = static_cast<std::size_t>(right - shortlist.begin()),
-                       .weight = brief.balanced ? balancing_weight(training, label) : 1});
+    choices.push_back(
+        {.options = describe_options(training, evidence[at], features.sources, features.k),
+         .right = static_cast<std::size_t>(right - shortlist.begin()),
+         .weight = features.balanced ? balancing_weight(training, label) : 1});
   }
   const auto fold_of = [&](std::size_t at) {
-    return mix(training.groups[hold_out.cases[at]]) % judge_folds;
+    return mix(training.groups[hold_out.cases[at]]) % meta_folds;
   };
   const auto fit_without = [&](std::uint32_t fold) {
     std::vector<const Choice*> seen;
@@ -65,15 +66,17 @@ Judge fit_judge(const TrainingSet& training, const HoldOut& hold_out,
     return fit_choices(seen, {.prior = prior, .penalty = weight_penalty, .tolerance = tolerance});
   };
 
-  // The judge is the mean of the folds' models, each of which is tried on the fold it left out.
-  Judge judge{.brief = brief,
-              .weights = std::vector<double>(prior.size()),
-              .familiar_similarity = find_familiar_similarity(evidence, brief.sources.front())};
+  // The meta-model is the mean of the folds' models, each of which is tried on the fold it left
+  // out.
+  MetaModel meta_model{
+      .features = features,
+      .weights = std::vector<double>(prior.size()),
+      .familiar_similarity = find_familiar_similarity(evidence, features.sources.front())};
   std::vector<LogitOutcome> outcomes;
-  for (std::uint32_t fold = 0; fold < judge_folds; ++fold) {
+  for (std::uint32_t fold = 0; fold < meta_folds; ++fold) {
     const std::vector<double> weights = fit_without(fold);
     for (std::size_t at = 0; at < weights.size(); ++at) {
-      judge.weights[at] += weights[at] / judge_folds;
+      meta_model.weights[at] += weights[at] / meta_folds;
     }
     for (std::size_t at = 0; at < choices.size(); ++at) {
       if (fold_of(at) != fold) continue;
@@ -81,19 +84,20 @@ Judge fit_judge(const TrainingSet& training, const HoldOut& hold_out,
           {option_logits(choices[at].options, weights), choices[at].right, choices[at].weight});
     }
   }
-  if (outcomes.empty()) return judge;
-  judge.temperature = fit_temperature(outcomes, temperature_penalty);
-  judge.log_loss =
-      total_log_loss(outcomes, judge.temperature) / static_cast<double>(outcomes.size());
-  return judge;
+  if (outcomes.empty()) return meta_model;
+  meta_model.temperature = fit_temperature(outcomes, temperature_penalty);
+  meta_model.log_loss =
+      total_log_loss(outcomes, meta_model.temperature) / static_cast<double>(outcomes.size());
+  return meta_model;
 }
 
-double familiarity(const Judge& judge, const Evidence& evidence) {
+double familiarity(const MetaModel& meta_model, const Evidence& evidence) {
   const Matches& neighbours = evidence.lookups.front().neighbours;
-  const double unrelated = judge.brief.sources.front().unrelated;
+  const double unrelated = meta_model.features.sources.front().unrelated;
   double ratio = 0;
   if (!neighbours.empty() && neighbours.front().similarity > unrelated) {
-    ratio = (neighbours.front().similarity - unrelated) / (judge.familiar_similarity - unrelated);
+    ratio =
+        (neighbours.front().similarity - unrelated) / (meta_model.familiar_similarity - unrelated);
   }
   for (const SignMatch& match : evidence.signs) {
     ratio = std::max(ratio, strength(match) / familiar_strength);
@@ -101,11 +105,12 @@ double familiarity(const Judge& judge, const Evidence& evidence) {
   return std::min(ratio * ratio, 1.0);
 }
 
-std::vector<double> label_probabilities(const Judge& judge, const TrainingSet& training,
+std::vector<double> label_probabilities(const MetaModel& meta_model, const TrainingSet& training,
                                         const Evidence& evidence) {
   std::vector<double> options = option_logits(
-      describe_options(training, evidence, judge.brief.sources, judge.brief.k), judge.weights);
-  for (double& logit : options) logit /= judge.temperature;
+      describe_options(training, evidence, meta_model.features.sources, meta_model.features.k),
+      meta_model.weights);
+  for (double& logit : options) logit /= meta_model.temperature;
   softmax(options);
 
   const std::size_t labels = training.label_names.size();
@@ -115,7 +120,7 @@ std::vector<double> label_probabilities(const Judge& judge, const TrainingSet& t
   for (std::size_t option = 0; option < evidence.shortlist.size(); ++option) {
     chances[evidence.shortlist[option]] = options[option];
   }
-  const double trust = familiarity(judge, evidence);
+  const double trust = familiarity(meta_model, evidence);
   for (double& chance : chances)
     chance = trust * chance + (1 - trust) / static_cast<double>(labels);
   return chances;

@@ -9,16 +9,16 @@
 
 namespace assay {
 
-// What a judge is told to weigh.
-struct Brief {
+// What the meta-model is given.
+struct MetaFeatures {
   std::vector<Source> sources;
   std::size_t k = 0;
   bool balanced = false;  // Whether each label counts alike in training, whatever its cases.
 };
 
 // The logistic model that turns evidence into probabilities. It knows nothing of texts or vectors.
-struct Judge {
-  Brief brief;
+struct MetaModel {
+  MetaFeatures features;
   std::vector<double> weights;
   double temperature = 1;
   double familiar_similarity = 0;  // Under this, a text is unlike the training cases.
@@ -26,14 +26,14 @@ struct Judge {
 };
 
 // `evidence[i]` is about `hold_out.cases[i]`, and owes nothing to that case's group.
-Judge fit_judge(const TrainingSet& training, const HoldOut& hold_out,
-                std::span<const Evidence> evidence, const Brief& brief);
+MetaModel fit_meta_model(const TrainingSet& training, const HoldOut& hold_out,
+                         std::span<const Evidence> evidence, const MetaFeatures& features);
 
 // From 0, for a text that has nothing in common with the training cases or the signs, to 1.
-double familiarity(const Judge& judge, const Evidence& evidence);
+double familiarity(const MetaModel& meta_model, const Evidence& evidence);
 
 // By label. They move towards equal chances as familiarity falls.
-std::vector<double> label_probabilities(const Judge& judge, const TrainingSet& training,
+std::vector<double> label_probabilities(const MetaModel& meta_model, const TrainingSet& training,
                                         const Evidence& evidence);
 
 }  // namespace assay

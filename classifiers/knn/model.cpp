@@ -62,7 +62,7 @@ void add_dense_evidence(const KnnModel& model, std::vector<Evidence>& evidence,
   });
 }
 
-// Chooses a model's settings by how well they judge the held-out cases.
+// Chooses a model's settings by how well they predict the held-out cases.
 class Trainer {
  public:
   Trainer(KnnModel& model, const KnnSettings& settings, std::span<const SignMatches> signs)
@@ -84,10 +84,10 @@ class Trainer {
     choose_k(sources);
     for (std::size_t space = 0; space < sources.size(); ++space) try_vector(space);
     if (sources.size() == model_.spaces.size()) return;
-    model_.text_judge = model_.judge;
-    Brief brief = model_.judge.brief;
-    brief.sources.push_back(sources_of(model_).back());
-    model_.judge = fit_judge(model_.training, hold_out_, evidence_, brief);
+    model_.text_meta_model = model_.meta_model;
+    MetaFeatures features = model_.meta_model.features;
+    features.sources.push_back(sources_of(model_).back());
+    model_.meta_model = fit_meta_model(model_.training, hold_out_, evidence_, features);
     try_vector(sources.size());
   }
 
@@ -118,12 +118,12 @@ class Trainer {
 
   void choose_k(const std::vector<Source>& sources) {
     const std::vector<std::size_t> trials = settings_.k ? std::vector{*settings_.k} : k_values;
-    std::vector<Judge> judges(trials.size());
+    std::vector<MetaModel> meta_models(trials.size());
     parallel_for(trials.size(), settings_.threads, [&](std::size_t trial) {
-      judges[trial] = fit_judge(model_.training, hold_out_, evidence_,
-                                {sources, trials[trial], settings_.balanced});
+      meta_models[trial] = fit_meta_model(model_.training, hold_out_, evidence_,
+                                          {sources, trials[trial], settings_.balanced});
     });
-    model_.judge = *std::ranges::min_element(judges, {}, &Judge::log_loss);
+    model_.meta_model = *std::ranges::min_element(meta_models, {}, &MetaModel::log_loss);
   }
 
   // Gives a space a regression on the vector if that lowers the held-out loss, or is asked for.
@@ -143,16 +143,16 @@ class Trainer {
       }
       return fuller;
     };
-    Brief brief = model_.judge.brief;
-    brief.sources[index].with_vector = true;
-    std::vector<Judge> judges(trials.size());
+    MetaFeatures features = model_.meta_model.features;
+    features.sources[index].with_vector = true;
+    std::vector<MetaModel> meta_models(trials.size());
     parallel_for(trials.size(), settings_.threads, [&](std::size_t trial) {
-      judges[trial] = fit_judge(model_.training, hold_out_, with_logits(trial), brief);
+      meta_models[trial] = fit_meta_model(model_.training, hold_out_, with_logits(trial), features);
     });
     const std::size_t best =
-        std::ranges::min_element(judges, {}, &Judge::log_loss) - judges.begin();
-    if (!settings_.vector.value_or(judges[best].log_loss < model_.judge.log_loss)) return;
-    model_.judge = judges[best];
+        std::ranges::min_element(meta_models, {}, &MetaModel::log_loss) - meta_models.begin();
+    if (!settings_.vector.value_or(meta_models[best].log_loss < model_.meta_model.log_loss)) return;
+    model_.meta_model = meta_models[best];
     evidence_ = with_logits(best);
     space.c = trials[best];
     space.vector_model = fit_vector_model(problem, space.c);

@@ -27,9 +27,10 @@ struct KnnSettings {
 struct KnnModel {
   TrainingSet training;
   std::vector<Space> spaces;  // That of the features, if any, is the last.
-  Judge judge;
-  std::optional<Judge> text_judge;  // Weighs all but the features, if there is more to weigh.
-  std::size_t held_out = 0;         // With none, the judge is an uncalibrated vote.
+  MetaModel meta_model;
+  std::optional<MetaModel>
+      text_meta_model;       // Weighs all but the features, if there is more to weigh.
+  std::size_t held_out = 0;  // With none, the meta-model is an uncalibrated vote.
 };
 
 // `signs` is by training case, or empty.

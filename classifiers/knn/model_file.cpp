@@ -51,16 +51,17 @@ void fields(auto& archive, Either<Space> auto& it) {
 void fields(auto& archive, Either<Source> auto& it) {
   archive(it.unrelated, it.share, it.with_local_fit, it.with_descriptions, it.with_vector);
 }
-void fields(auto& archive, Either<Judge> auto& it) {
-  archive(it.brief.sources, it.brief.k, it.brief.balanced, it.weights, it.temperature,
+void fields(auto& archive, Either<MetaModel> auto& it) {
+  archive(it.features.sources, it.features.k, it.features.balanced, it.weights, it.temperature,
           it.familiar_similarity, it.log_loss);
 }
 void fields(auto& archive, Either<Signs> auto& it) {
   archive(it.texts, it.labels, it.fallbacks, it.vectors);
 }
 void fields(auto& archive, Either<Trained> auto& it) {
-  archive(it.task, it.embedder, it.reading.genre, it.reading.scales, it.model.training,
-          it.model.spaces, it.model.judge, it.model.text_judge, it.model.held_out, it.fingerprints);
+  archive(it.task, it.embedder, it.reading.kind_of_text, it.reading.scales, it.model.training,
+          it.model.spaces, it.model.meta_model, it.model.text_meta_model, it.model.held_out,
+          it.fingerprints);
 }
 
 namespace {
@@ -104,8 +105,8 @@ std::string read_checked(const Path& path) {
   return bytes;
 }
 
-void expect_signs(Judge& judge) {
-  if (!judge.brief.sources.empty()) judge.brief.sources.front().with_signs = true;
+void expect_signs(MetaModel& meta_model) {
+  if (!meta_model.features.sources.empty()) meta_model.features.sources.front().with_signs = true;
 }
 
 auto lexical_space(auto& trained) {
@@ -137,14 +138,16 @@ ModelFile read_model_file(const Path& path, std::size_t threads) {
     std::vector<TermVocabulary> vocabularies;
     SparseRows vectors;
     archive(vocabularies, vectors);
-    if (!is_sound(vocabularies, vectors)) throw damaged(path);
-    trained.reading.lexical.emplace(std::move(vocabularies), threads);
+    const TextViews& views = trained.reading.views();
+    if (vocabularies.size() != views.wordings.size() || !is_sound(vocabularies, vectors))
+      throw damaged(path);
+    trained.reading.lexical.emplace(std::move(vocabularies), views, threads);
     space->sparse = SparseIndex(std::move(vectors));
   }
   if (std::string_view(bytes).substr(magic.size()).starts_with(signs_format)) {
     archive(trained.reading.signs);
-    expect_signs(trained.model.judge);
-    if (trained.model.text_judge) expect_signs(*trained.model.text_judge);
+    expect_signs(trained.model.meta_model);
+    if (trained.model.text_meta_model) expect_signs(*trained.model.text_meta_model);
   }
   if (archive.ran_out() || !archive.at_end() || !is_sound(trained)) throw damaged(path);
   return file;

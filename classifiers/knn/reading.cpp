@@ -2,50 +2,44 @@
 
 #include <cmath>
 
-#include "corpus/logs/gist.h"
 #include "support/parallel.h"
 
 namespace assay {
 namespace {
 
-constexpr float cause_share = 0.5F;
-
-// The embeddings of the cause and of the trouble, end to end, so that a dot product is the
-// weighted mean of the two cosines.
-Vectors embed_gists(std::span<const Gist> gists, Embedder& embedder) {
-  std::vector<std::string_view> texts;
-  for (const Gist& gist : gists) texts.insert(texts.end(), {gist.cause, gist.trouble});
-  Vectors vectors = embedder.embed(texts);
-  for (std::size_t row = 0; row < vectors.size(); ++row) {
-    const float scale = std::sqrt(row % 2 == 0 ? cause_share : 1 - cause_share);
-    for (float& value : vectors[row]) value *= scale;
-  }
-  vectors.dimensions *= 2;
+// The embeddings of each text's `count` passages, end to end, so that a dot product is the mean of
+// their cosines.
+Vectors embed_passages(std::span<const std::string_view> passages, std::size_t count,
+                       Embedder& embedder) {
+  Vectors vectors = embedder.embed(passages);
+  for (float& value : vectors.values) value *= std::sqrt(1 / static_cast<float>(count));
+  vectors.dimensions *= count;
   return vectors;
 }
 
-Vectors embed_logs(std::span<const Query> queries, Embedder& embedder, std::size_t threads) {
-  std::vector<Gist> gists(queries.size());
-  parallel_for(gists.size(), threads,
-               [&](std::size_t at) { gists[at] = gist_of(queries[at].text); });
-  return embed_gists(gists, embedder);
+Vectors embed_texts(std::span<const Query> queries, const TextViews& views, Embedder& embedder,
+                    std::size_t threads) {
+  if (views.passages == nullptr) return embedder.embed(texts_of(queries));
+  std::vector<std::vector<std::string>> by_text(queries.size());
+  parallel_for(queries.size(), threads,
+               [&](std::size_t at) { by_text[at] = views.passages(queries[at].text); });
+  std::vector<std::string_view> passages;
+  for (const std::vector<std::string>& own : by_text)
+    passages.insert(passages.end(), own.begin(), own.end());
+  return embed_passages(passages, views.passage_count, embedder);
 }
 
 }  // namespace
 
-Vectors embed_descriptions(const Task& task, std::span<const std::string> labels, Genre genre,
-                           Embedder& embedder) {
+Vectors embed_descriptions(const Task& task, std::span<const std::string> labels,
+                           const TextViews& views, Embedder& embedder) {
   std::vector<std::string_view> texts;
   for (const std::string& name : labels) {
     const Label* label = task.find_label(name);
     if (label == nullptr || label->description.empty()) return {};
-    texts.push_back(label->description);
+    texts.insert(texts.end(), views.passage_count, label->description);
   }
-  if (genre == Genre::prose) return embedder.embed(texts);
-  std::vector<Gist> gists;
-  gists.reserve(texts.size());
-  for (const std::string_view text : texts) gists.push_back({std::string(text), std::string(text)});
-  return embed_gists(gists, embedder);
+  return embed_passages(texts, views.passage_count, embedder);
 }
 
 std::vector<std::string_view> texts_of(std::span<const Query> queries) {
@@ -60,8 +54,7 @@ std::vector<Points> points_of(std::span<const Query> queries, const Reading& rea
   std::vector<Points> points;
   if (embedder != nullptr) {
     points.push_back({.measure = Measure::dense,
-                      .dense = reading.genre == Genre::log ? embed_logs(queries, *embedder, threads)
-                                                           : embedder->embed(texts_of(queries))});
+                      .dense = embed_texts(queries, reading.views(), *embedder, threads)});
   }
   if (reading.lexical) {
     points.push_back(

@@ -38,7 +38,7 @@ Recipe read_recipe(const Spec& spec, const Context& context) {
       .lexical = reads_text && spec.flag("lexical").value_or(lexical_alone),
       .descriptions = reads_text && !lexical_alone && spec.flag("descriptions").value_or(true),
       .signs = reads_text && spec.flag("signs").value_or(true),
-      .genre = logs ? Genre::log : Genre::prose,
+      .kind_of_text = logs ? Preprocessing::log_excerpt : Preprocessing::none,
       .fitting = {.k = spec.integer("k", 1, searched_neighbours),
                   .c = spec.number("c", 0.001, 10'000),
                   .vector = spec.flag("vector"),
@@ -76,7 +76,7 @@ Identity identity_of(const Recipe& recipe) {
           {"c", or_auto(fitting.c)},
           {"vector", or_auto(fitting.vector)},
           {"class_weights", fitting.balanced ? "balanced" : "none"},
-          {"logs", fmt::format("{}", recipe.genre == Genre::log)},
+          {"logs", fmt::format("{}", recipe.kind_of_text == Preprocessing::log_excerpt)},
           {"seed", std::to_string(fitting.seed)}};
 }
 

@@ -20,7 +20,7 @@ struct Recipe {
   bool lexical = false;
   bool descriptions = false;
   bool signs = false;
-  Genre genre = Genre::prose;
+  Preprocessing kind_of_text = Preprocessing::none;
   KnnSettings fitting;
 };
 

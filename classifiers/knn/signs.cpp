@@ -7,8 +7,6 @@
 #include <map>
 #include <set>
 
-#include "corpus/logs/gist.h"
-#include "corpus/logs/log_lines.h"
 #include "support/numerics/row_view.h"
 #include "support/parallel.h"
 #include "support/text/text.h"
@@ -16,7 +14,6 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t line_bytes = 300;
 constexpr std::size_t stem_bytes = 6;
 constexpr float unrelated = 0.25F;  // The cosine of sentences that have nothing in common.
 constexpr double doubt = 3;         // Keeps a sign of one common word from counting in full.
@@ -112,11 +109,6 @@ void add_meaning(const Signs& signs, std::string_view line, RowView vector, Sign
         line, signs.texts[nearest]);
 }
 
-struct Candidates {
-  std::vector<std::string_view> lines;
-  std::vector<std::string> masked;
-};
-
 }  // namespace
 
 Signs gather_signs(const Task& task, std::span<const std::string> labels, Embedder* embedder) {
@@ -139,46 +131,39 @@ Signs gather_signs(const Task& task, std::span<const std::string> labels, Embedd
 }
 
 std::vector<SignMatches> match_signs(const Signs& signs, std::size_t label_count,
-                                     std::span<const std::string_view> texts, Genre genre,
-                                     Embedder* embedder, std::size_t threads) {
+                                     std::span<const std::string_view> texts,
+                                     const TextViews& views, Embedder* embedder,
+                                     std::size_t threads) {
   if (signs.texts.empty()) return {};
   SignMatches none(label_count);
   for (const std::uint32_t label : signs.fallbacks) none[label].is_fallback = true;
   std::vector<SignMatches> matches(texts.size(), none);
-  std::vector<Candidates> candidates(texts.size());
+  std::vector<std::vector<TextViews::KeyLine>> key_lines(texts.size());
   const Wording wording(signs.texts);
   parallel_for(texts.size(), threads, [&](std::size_t at) {
-    const bool is_log = genre == Genre::log;
-    const std::vector<ExcerptLine> lines =
-        is_log ? possible_causes(lines_of_log(texts[at])) : std::vector<ExcerptLine>{{texts[at]}};
-    for (const ExcerptLine& line : lines) {
+    key_lines[at] = views.key_lines(texts[at], embedder != nullptr);
+    for (const TextViews::KeyLine& line : key_lines[at]) {
       for (const auto& [sign, share] : wording.shares_in(line.text)) {
         offer(matches[at][signs.labels[sign]], &SignMatch::wording,
               static_cast<float>(share * share), line.text, signs.texts[sign]);
       }
     }
-    if (embedder == nullptr) return;
-    for (const ExcerptLine& line : is_log ? lines_at_failures(lines) : lines) {
-      candidates[at].lines.push_back(line.text);
-      candidates[at].masked.push_back(
-          is_log ? with_placeholders(shorten_line(line.text, line_bytes)) : std::string(line.text));
-    }
+    std::erase_if(key_lines[at],
+                  [](const TextViews::KeyLine& line) { return line.to_embed.empty(); });
   });
   if (embedder == nullptr) return matches;
 
   std::map<std::string_view, std::size_t> rows;
   std::vector<std::string_view> distinct;
-  for (const Candidates& one : candidates) {
-    for (const std::string& line : one.masked) {
-      if (rows.emplace(line, distinct.size()).second) distinct.emplace_back(line);
+  for (const auto& lines : key_lines) {
+    for (const TextViews::KeyLine& line : lines) {
+      if (rows.emplace(line.to_embed, distinct.size()).second) distinct.emplace_back(line.to_embed);
     }
   }
   const Vectors vectors = embedder->embed(distinct);
   parallel_for(texts.size(), threads, [&](std::size_t at) {
-    const auto& [lines, masked] = candidates[at];
-    for (std::size_t line = 0; line < lines.size(); ++line) {
-      add_meaning(signs, lines[line], vectors[rows.at(masked[line])], matches[at]);
-    }
+    for (const auto& [line, to_embed] : key_lines[at])
+      add_meaning(signs, line, vectors[rows.at(to_embed)], matches[at]);
   });
   return matches;
 }

@@ -8,13 +8,12 @@
 #include <vector>
 
 #include "classifiers/embedders/embedder.h"
-#include "classifiers/embedders/lexical_views.h"
-#include "corpus/task.h"
+#include "corpus/text_views.h"
 
 namespace assay {
 
-// Short lines that the task calls typical of its labels. Whole logs are nearest to those of their
-// own toolchain, whatever the cause; one line and one sign are not.
+// Short lines that the task calls typical of its labels. Long texts are nearest to those of their
+// own origin, whatever their label; one line and one sign are not.
 struct Signs {
   std::vector<std::string> texts;
   std::vector<std::uint32_t> labels;     // By sign.
@@ -38,8 +37,9 @@ Signs gather_signs(const Task& task, std::span<const std::string> labels, Embedd
 
 // By text. The matches refer to `signs` and `texts`.
 std::vector<SignMatches> match_signs(const Signs& signs, std::size_t label_count,
-                                     std::span<const std::string_view> texts, Genre genre,
-                                     Embedder* embedder, std::size_t threads);
+                                     std::span<const std::string_view> texts,
+                                     const TextViews& views, Embedder* embedder,
+                                     std::size_t threads);
 
 inline float strength(const SignMatch& match) { return match.meaning + match.wording; }
 

@@ -66,8 +66,8 @@ bool fits(const Space& space, const TrainingSet& training) {
           has_shape(regression->weights, space.columns(), labels));
 }
 
-bool fits(const Judge& judge, const std::vector<Space>& spaces) {
-  const std::vector<Source>& sources = judge.brief.sources;
+bool fits(const MetaModel& meta_model, const std::vector<Space>& spaces) {
+  const std::vector<Source>& sources = meta_model.features.sources;
   if (sources.empty() || sources.size() > spaces.size()) return false;
   for (std::size_t at = 0; at < sources.size(); ++at) {
     if (sources[at].with_vector != spaces[at].vector_model.has_value() ||
@@ -76,8 +76,8 @@ bool fits(const Judge& judge, const std::vector<Space>& spaces) {
       return false;
     }
   }
-  return judge.weights.size() == prior_weights(sources).size() && all_modest(judge.weights) &&
-         judge.temperature > 0;
+  return meta_model.weights.size() == prior_weights(sources).size() &&
+         all_modest(meta_model.weights) && meta_model.temperature > 0;
 }
 
 bool signs_fit(const Trained& trained) {
@@ -85,15 +85,15 @@ bool signs_fit(const Trained& trained) {
   const auto is_label = [&](std::uint32_t label) {
     return label < trained.model.training.label_names.size();
   };
-  // A log's vector is two embeddings, end to end.
-  const std::size_t parts = trained.reading.genre == Genre::log ? 2 : 1;
+  // A text's vector is the embeddings of its passages, end to end.
+  const std::size_t parts = trained.reading.views().passage_count;
   const bool vectors_fit =
       trained.is_dense() && !signs.texts.empty()
           ? signs.vectors.size() == signs.texts.size() && all_small(signs.vectors.values) &&
                 parts * signs.vectors.dimensions == trained.model.spaces.front().dense.dimensions
           : signs.vectors.values.empty();
   return vectors_fit && signs.labels.size() == signs.texts.size() &&
-         trained.model.judge.brief.sources.front().with_signs == !signs.texts.empty() &&
+         trained.model.meta_model.features.sources.front().with_signs == !signs.texts.empty() &&
          std::ranges::all_of(signs.labels, is_label) &&
          std::ranges::all_of(signs.fallbacks, is_label);
 }
@@ -113,8 +113,8 @@ bool is_sound(const Trained& trained) {
       spaces.back().measure == Measure::features ? spaces.back().columns() : 0;
   return std::ranges::all_of(trained.reading.scales.features, can_scale) &&
          standardise(trained.reading.scales, {}).dimensions == feature_columns &&
-         fits(model.judge, spaces) && (!model.text_judge || fits(*model.text_judge, spaces)) &&
-         signs_fit(trained);
+         fits(model.meta_model, spaces) &&
+         (!model.text_meta_model || fits(*model.text_meta_model, spaces)) && signs_fit(trained);
 }
 
 bool is_sound(std::span<const TermVocabulary> vocabularies, const SparseRows& vectors) {
@@ -125,8 +125,7 @@ bool is_sound(std::span<const TermVocabulary> vocabularies, const SparseRows& ve
       return false;
     terms += one.terms.size();
   }
-  return (vocabularies.size() == 1 || vocabularies.size() == 2) &&
-         has_shape(vectors, vectors.size(), terms);
+  return has_shape(vectors, vectors.size(), terms);
 }
 
 }  // namespace assay

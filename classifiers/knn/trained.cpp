@@ -8,7 +8,6 @@
 #include <cmath>
 
 #include "classifiers/knn/explain.h"
-#include "corpus/logs/gist.h"
 #include "support/hash.h"
 #include "support/parallel.h"
 #include "support/text/text.h"
@@ -22,11 +21,11 @@ constexpr std::size_t most_quotes = 3;
 Verdict verdict_on(const Trained& trained, const Query& query, const Evidence& evidence) {
   const KnnModel& model = trained.model;
   const bool bare = lacks_features(trained.reading.scales, query);
-  if (bare && !model.text_judge) {
+  if (bare && !model.text_meta_model) {
     return failed_verdict("no_features", "the case has none of the features that the model reads");
   }
   Verdict verdict =
-      explained_verdict(bare ? *model.text_judge : model.judge, model.training, evidence);
+      explained_verdict(bare ? *model.text_meta_model : model.meta_model, model.training, evidence);
   const auto is_number = [](double value) { return !std::isnan(value); };
   if (!is_number(verdict.confidence.value_or(0)) ||
       !std::ranges::all_of(verdict.probabilities, is_number, &Probabilities::value_type::second)) {
@@ -39,8 +38,8 @@ Verdict verdict_on(const Trained& trained, const Query& query, const Evidence& e
                                        describe_size(max_lexical_bytes / 2),
                                        trained.is_dense() ? " for its terms" : "");
   }
-  if (trained.reads_text() && trained.reading.genre == Genre::log) {
-    for (const std::string_view line : gist_of(query.text).quotes) {
+  if (trained.reads_text() && trained.reading.views().quotes != nullptr) {
+    for (const std::string_view line : trained.reading.views().quotes(query.text)) {
       const bool is_new = std::ranges::find(verdict.citations, line) == verdict.citations.end();
       if (is_new && verdict.citations.size() < most_quotes) verdict.citations.emplace_back(line);
     }
@@ -76,7 +75,7 @@ void give_verdicts(const Trained& trained, Embedder* embedder, std::span<const Q
     std::vector<Evidence> evidence = gather_evidence(trained.model, points, threads);
     std::vector<SignMatches> signs =
         match_signs(trained.reading.signs, trained.model.training.label_names.size(),
-                    texts_of(batch), trained.reading.genre, embedder, threads);
+                    texts_of(batch), trained.reading.views(), embedder, threads);
     for (std::size_t at = 0; at < signs.size(); ++at) evidence[at].signs = std::move(signs[at]);
     for (std::size_t at = 0; at < batch.size(); ++at) {
       deliver(start + at, verdict_on(trained, batch[at], evidence[at]));
@@ -87,12 +86,12 @@ void give_verdicts(const Trained& trained, Embedder* embedder, std::span<const Q
 Identity findings_of(const Trained& trained) {
   constexpr std::array prefixes{"dense_", "lexical_", "features_"};
   const KnnModel& model = trained.model;
-  const Judge& judge = model.judge;
-  Identity found{{"k", std::to_string(judge.brief.k)},
-                 {"temperature", fmt::format("{:.3f}", judge.temperature)},
-                 {"familiar_similarity", fmt::format("{:.3f}", judge.familiar_similarity)},
+  const MetaModel& meta_model = model.meta_model;
+  Identity found{{"k", std::to_string(meta_model.features.k)},
+                 {"temperature", fmt::format("{:.3f}", meta_model.temperature)},
+                 {"familiar_similarity", fmt::format("{:.3f}", meta_model.familiar_similarity)},
                  {"held_out_cases", std::to_string(model.held_out)}};
-  if (model.held_out > 0) found["held_out_log_loss"] = fmt::format("{:.4f}", judge.log_loss);
+  if (model.held_out > 0) found["held_out_log_loss"] = fmt::format("{:.4f}", meta_model.log_loss);
   if (trained.reading.lexical) found["terms"] = std::to_string(trained.reading.lexical->terms());
   if (const std::size_t features = trained.reading.scales.features.size(); features > 0) {
     found["features"] = std::to_string(features);

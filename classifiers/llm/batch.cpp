@@ -24,7 +24,7 @@ struct Note {
   Path file;
   std::string id;
   std::vector<std::string> keys;
-  Concessions concessions;
+  DroppedSettings dropped_settings;
 };
 
 class Batcher {
@@ -34,7 +34,7 @@ class Batcher {
         context_(context),
         folder_(context.cache_folder / "batches" /
                 sha256(model.service().shown_url()).substr(0, 16)),
-        left_out_(model.concessions()) {
+        left_out_(model.dropped_settings()) {
     for (const Chat& chat : chats) {
       const std::string key = model.key_of(chat);
       if (!model.is_answered(key)) wanted_.emplace(key, Wanted{&chat});
@@ -100,7 +100,7 @@ class Batcher {
     const Answer answer = call(
         {.path = batches_path, .body = dump_json({{"requests", requests}}), .repeatable = false},
         "submit the batch");
-    Note note{.id = text_in(object_in(answer.body), "id"), .concessions = left_out_};
+    Note note{.id = text_in(object_in(answer.body), "id"), .dropped_settings = left_out_};
     if (note.id.empty()) {
       throw model_.service().spec().error("the server takes no batches", {"leave out batch=true"});
     }
@@ -109,8 +109,8 @@ class Batcher {
     write_atomically(note.file, dump_json({{"format", note_format},
                                            {"id", note.id},
                                            {"keys", note.keys},
-                                           {"concessions", note.concessions}}));
-    context_.notify(
+                                           {"concessions", note.dropped_settings}}));
+    context_.inform(
         fmt::format("submitted batch {} of {}; it may take hours, and after Ctrl-C the "
                     "same command waits for it again",
                     note.id, counted(note.keys.size(), "request")));
@@ -178,7 +178,7 @@ class Batcher {
     std::optional<Reply> reply = model_.reply_in(member_of(result, "message"));
     if (!reply) return false;
     reply->batched = true;
-    reply->concessions = note.concessions;
+    reply->dropped_settings = note.dropped_settings;
     const auto wanted = wanted_.find(key);
     spending.spend(
         model_.cost_to_spend(wanted == wanted_.end() ? nullptr : wanted->second.chat, *reply));
@@ -196,13 +196,13 @@ class Batcher {
       return;
     }
     const Answer rejection{.status = unknown_model ? 404 : 400, .body = error};
-    const auto concession =
-        unknown_model
-            ? std::nullopt
-            : model_.concession_for(*wanted->second.chat, note.concessions, rejection.complaint());
-    if (concession) {
-      left_out_.insert(note.concessions.begin(), note.concessions.end());
-      left_out_.insert(*concession);
+    const auto dropped_setting =
+        unknown_model ? std::nullopt
+                      : model_.dropped_setting_for(*wanted->second.chat, note.dropped_settings,
+                                                   rejection.complaint());
+    if (dropped_setting) {
+      left_out_.insert(note.dropped_settings.begin(), note.dropped_settings.end());
+      left_out_.insert(*dropped_setting);
     } else {
       settle(key, {.failure = model_.failure_for(rejection)});
     }
@@ -223,7 +223,7 @@ class Batcher {
   Model& model_;
   const Context& context_;
   Path folder_;
-  Concessions left_out_;
+  DroppedSettings left_out_;
   std::map<std::string, Wanted> wanted_;
   std::size_t total_ = 0;
 };

@@ -48,7 +48,7 @@ struct ChatSettings {
 };
 
 // The parts of a request that a server rejected, and that are left out.
-using Concessions = std::set<std::string>;
+using DroppedSettings = std::set<std::string>;
 
 struct TokenChance {
   std::string token;
@@ -65,7 +65,7 @@ struct Reply {
   std::vector<TokenChance> chances;
   std::optional<double> seconds;
   bool batched = false;
-  Concessions concessions;  // Those of the request that it answers.
+  DroppedSettings dropped_settings;  // Those of the request that it answers.
 
   // Some servers send no usage.
   bool has_counts() const { return tokens.all_input() > 0 && (tokens.output > 0 || text.empty()); }

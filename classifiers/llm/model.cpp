@@ -124,7 +124,7 @@ void Model::accept(const std::string& key, Exchange exchange) {
   accepted_.insert_or_assign(key, std::move(exchange));
 }
 
-Json Model::request_for(const Chat& chat, const Concessions& left_out) const {
+Json Model::request_for(const Chat& chat, const DroppedSettings& left_out) const {
   return provider_.request(chat, settings_, left_out);
 }
 
@@ -136,28 +136,29 @@ std::optional<Reply> Model::reply_in(const Json& body) const {
   }
 }
 
-Concessions Model::concessions() const {
+DroppedSettings Model::dropped_settings() const {
   const std::scoped_lock lock(mutex_);
-  return concessions_;
+  return dropped_settings_;
 }
 
-std::optional<std::string> Model::concession_for(const Chat& chat, const Concessions& left_out,
-                                                 const std::string& complaint) const {
+std::optional<std::string> Model::dropped_setting_for(const Chat& chat,
+                                                      const DroppedSettings& left_out,
+                                                      const std::string& complaint) const {
   if (says_prompt_is_too_long(complaint) || says_model_is_unknown(complaint) ||
       says_content_is_refused(complaint)) {
     return std::nullopt;
   }
   const auto matters = [&](const std::string& name) {
-    Concessions more = left_out;
+    DroppedSettings more = left_out;
     more.insert(name);
     return request_for(chat, more) != request_for(chat, left_out);
   };
   std::unique_lock lock(mutex_);
   const bool guess = !has_replied_;
   // A form that the server has answered is not what it dislikes about this one request.
-  if (has_replied_ && left_out == concessions_) return std::nullopt;
+  if (has_replied_ && left_out == dropped_settings_) return std::nullopt;
   lock.unlock();
-  return next_concession(complaint, guess, matters);
+  return next_dropped_setting(complaint, guess, matters);
 }
 
 Failure Model::failure_for(const Answer& answer) {
@@ -222,18 +223,19 @@ void Model::learn_from(const Reply& reply, bool is_new) {
   dearest_.input = std::max(dearest_.input, reply.tokens.all_input());
   has_replied_ = has_replied_ || is_new;
   knows_a_reply_ = true;
-  const std::size_t before = concessions_.size();
-  concessions_.insert(reply.concessions.begin(), reply.concessions.end());
-  if (concessions_.size() > before) {
+  const std::size_t before = dropped_settings_.size();
+  dropped_settings_.insert(reply.dropped_settings.begin(), reply.dropped_settings.end());
+  if (dropped_settings_.size() > before) {
     context_.notify(fmt::format("{}: the server rejects {}, so requests go without",
-                                service_.spec().name, describe_concessions(concessions_)));
+                                service_.spec().name,
+                                describe_dropped_settings(dropped_settings_)));
   }
 }
 
 // What is left out becomes the rule only once a request without it has been answered.
 Exchange Model::ask_server(const Chat& chat) {
   Budget::Hold hold(budget(), cost_to_hold(chat, false));
-  for (Concessions left_out = concessions();;) {
+  for (DroppedSettings left_out = dropped_settings();;) {
     std::optional<Reply> reply;
     const Answer answer = service_.call({
         .path = provider_.chat_path,
@@ -250,16 +252,16 @@ Exchange Model::ask_server(const Chat& chat) {
     if (answer.failure) return {.failure = answer.failure};
     if (answer.ok()) {
       reply->seconds = answer.seconds;
-      reply->concessions = left_out;
+      reply->dropped_settings = left_out;
       hold.spend(cost_to_spend(&chat, *reply));
       learn_from(*reply, true);
       return {.reply = std::move(reply)};
     }
     const bool about_the_form = answer.status != 404 && answer.status != 413;
-    const auto concession =
-        about_the_form ? concession_for(chat, left_out, answer.complaint()) : std::nullopt;
-    if (!concession) return {.failure = failure_for(answer)};
-    left_out.insert(*concession);
+    const auto dropped_setting =
+        about_the_form ? dropped_setting_for(chat, left_out, answer.complaint()) : std::nullopt;
+    if (!dropped_setting) return {.failure = failure_for(answer)};
+    left_out.insert(*dropped_setting);
   }
 }
 
@@ -316,12 +318,12 @@ void Model::count(const Exchange& exchange, Usage& usage) const {
 }
 
 Identity Model::findings() const {
-  Json sent = request_for({.messages = {{"user", ""}}}, concessions());
+  Json sent = request_for({.messages = {{"user", ""}}}, dropped_settings());
   sent.erase("messages");
   const std::scoped_lock lock(mutex_);
   Identity found{
       {"request", dump_json(sent)},
-      {"rejected", join(std::vector(concessions_.begin(), concessions_.end()), ", ")},
+      {"rejected", join(std::vector(dropped_settings_.begin(), dropped_settings_.end()), ", ")},
       {"served_model", join(std::vector(served_models_.begin(), served_models_.end()), ", ")}};
   if (price_) {
     found["price"] = fmt::format("${} in and ${} out a million tokens, from {}", price_->input,

@@ -51,16 +51,16 @@ class Model {
   // Takes a reply that was got another way. `ask` hands it out once as new.
   void accept(const std::string& key, Exchange exchange);
 
-  Json request_for(const Chat& chat, const Concessions& left_out) const;
+  Json request_for(const Chat& chat, const DroppedSettings& left_out) const;
   std::optional<Reply> reply_in(const Json& body) const;
 
   // What counts against the budget: an estimate where the server gave no counts.
   double cost_to_spend(const Chat* chat, const Reply& reply) const;
 
   // What else to leave out after this complaint, if anything could help.
-  std::optional<std::string> concession_for(const Chat& chat, const Concessions& left_out,
-                                            const std::string& complaint) const;
-  Concessions concessions() const;
+  std::optional<std::string> dropped_setting_for(const Chat& chat, const DroppedSettings& left_out,
+                                                 const std::string& complaint) const;
+  DroppedSettings dropped_settings() const;
 
   // What a rejected request means for its case. Throws if it dooms the run.
   Failure failure_for(const Answer& answer);
@@ -106,7 +106,7 @@ class Model {
   bool has_replied_ = false;
   bool knows_a_reply_ = false;  // A cached one will do.
   std::size_t rejections_ = 0;
-  Concessions concessions_;
+  DroppedSettings dropped_settings_;
   std::set<std::string> served_models_;
   TokenCounts dearest_;
   std::map<std::string, Exchange> accepted_;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "classifiers/data.h"
+#include "corpus/text_views.h"
 #include "support/hash.h"
 #include "support/io/byte_source.h"
 #include "support/text/redact.h"
@@ -62,7 +63,7 @@ std::string fenced(std::string_view text) {
 }
 
 Prompt::Prompt(const Spec& spec, const Context& context, const ReplyForm& form)
-    : masks_columns_(context.task.preprocessing == Preprocessing::log_excerpt) {
+    : masks_columns_(text_views(context.task.preprocessing).may_hold_secrets) {
   std::optional<TaskFile> system = own_file(spec, "system", context.limits);
   std::optional<TaskFile> user = own_file(spec, "prompt", context.limits);
   if (!user) user = context.task.prompt;

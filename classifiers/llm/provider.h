@@ -34,7 +34,7 @@ struct Provider {
   ModelFacts (*look_up)(Service& service, const std::string& model) = nullptr;
 
   Json (*request)(const Chat& chat, const ChatSettings& settings,
-                  const Concessions& left_out) = nullptr;
+                  const DroppedSettings& left_out) = nullptr;
 
   // Nothing, or a JSON exception, if the body is not a whole reply.
   std::optional<Reply> (*read)(const Json& body) = nullptr;

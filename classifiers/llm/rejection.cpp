@@ -9,7 +9,7 @@
 namespace assay {
 namespace {
 
-struct Concession {
+struct DroppedSetting {
   std::string_view name;
   std::string_view named_by;  // Phrases, split by "|".
   std::string_view words;
@@ -18,17 +18,17 @@ struct Concession {
 constexpr std::string_view format_phrases = "schema|format|grammar|structured|output_config|json";
 
 // The most specific first: a complaint about `output_config.effort` is not about the format.
-constexpr std::array concessions_known{
-    Concession{"temperature", "temperature", "temperature"},
-    Concession{"top_p", "top_p", "top_p"},
-    Concession{"seed", "seed", "seed"},
-    Concession{"effort", "effort", "effort"},
-    Concession{"think", "think", "think"},
-    Concession{"max_tokens", "max_completion_tokens",
-               "max_tokens (it wants max_completion_tokens)"},
-    Concession{"cache_control", "cache_control", "prompt caching"},
-    Concession{"schema", format_phrases, "the JSON schema"},
-    Concession{"json_mode", format_phrases, "JSON mode"},
+constexpr std::array dropped_settings_known{
+    DroppedSetting{"temperature", "temperature", "temperature"},
+    DroppedSetting{"top_p", "top_p", "top_p"},
+    DroppedSetting{"seed", "seed", "seed"},
+    DroppedSetting{"effort", "effort", "effort"},
+    DroppedSetting{"think", "think", "think"},
+    DroppedSetting{"max_tokens", "max_completion_tokens",
+                   "max_tokens (it wants max_completion_tokens)"},
+    DroppedSetting{"cache_control", "cache_control", "prompt caching"},
+    DroppedSetting{"schema", format_phrases, "the JSON schema"},
+    DroppedSetting{"json_mode", format_phrases, "JSON mode"},
 };
 
 }  // namespace
@@ -56,22 +56,25 @@ bool says_schema_is_unusable(const std::string& complaint) {
   return mentions(complaint, "schema|grammar|response_format");
 }
 
-std::optional<std::string> next_concession(const std::string& complaint, bool guess,
-                                           const std::function<bool(const std::string&)>& matters) {
+std::optional<std::string> next_dropped_setting(
+    const std::string& complaint, bool guess,
+    const std::function<bool(const std::string&)>& matters) {
   for (const bool guessing : {false, guess}) {
-    for (const Concession& concession : concessions_known) {
-      const bool named = guessing ? concession.named_by == format_phrases
-                                  : mentions(complaint, concession.named_by);
-      if (named && matters(std::string(concession.name))) return std::string(concession.name);
+    for (const DroppedSetting& dropped_setting : dropped_settings_known) {
+      const bool named = guessing ? dropped_setting.named_by == format_phrases
+                                  : mentions(complaint, dropped_setting.named_by);
+      if (named && matters(std::string(dropped_setting.name)))
+        return std::string(dropped_setting.name);
     }
   }
   return std::nullopt;
 }
 
-std::string describe_concessions(const Concessions& concessions) {
+std::string describe_dropped_settings(const DroppedSettings& dropped_settings) {
   std::vector<std::string> words;
-  for (const Concession& concession : concessions_known) {
-    if (concessions.contains(std::string(concession.name))) words.emplace_back(concession.words);
+  for (const DroppedSetting& dropped_setting : dropped_settings_known) {
+    if (dropped_settings.contains(std::string(dropped_setting.name)))
+      words.emplace_back(dropped_setting.words);
   }
   return join(words, " and ");
 }

@@ -18,10 +18,11 @@ bool says_schema_is_unusable(const std::string& complaint);
 
 // The next thing to leave out: what the complaint names, else, with `guess`, the output format.
 // `matters` tells whether leaving something out would change the request.
-std::optional<std::string> next_concession(const std::string& complaint, bool guess,
-                                           const std::function<bool(const std::string&)>& matters);
+std::optional<std::string> next_dropped_setting(
+    const std::string& complaint, bool guess,
+    const std::function<bool(const std::string&)>& matters);
 
 // "the JSON schema, and ...", for a notice.
-std::string describe_concessions(const Concessions& concessions);
+std::string describe_dropped_settings(const DroppedSettings& dropped_settings);
 
 }  // namespace assay

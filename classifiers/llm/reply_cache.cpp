@@ -26,7 +26,7 @@ std::optional<CachedReply> ReplyCache::find(const std::string& key) {
               .chances = token_chances(json.at("chances")),
               .seconds = json.at("seconds").get<std::optional<double>>(),
               .batched = json.at("batched"),
-              .concessions = json.at("concessions")};
+              .dropped_settings = json.at("concessions")};
   if (trim(reply.text).empty()) return std::nullopt;
   return CachedReply{std::move(reply), stored->time, stored->age_seconds(),
                      json.value("uncounted", false)};
@@ -48,7 +48,7 @@ void ReplyCache::put(const std::string& key, const Reply& reply, bool uncounted)
                  {"chances", chances},
                  {"seconds", reply.seconds},
                  {"batched", reply.batched},
-                 {"concessions", reply.concessions},
+                 {"concessions", reply.dropped_settings},
                  {"uncounted", uncounted}}));
 }
 

@@ -33,8 +33,8 @@ Shots::Picked balanced(std::span<const Example> examples, std::size_t count) {
 }  // namespace
 
 struct Shots::Search {
-  Search(std::span<const std::string_view> texts, Genre genre)
-      : views(texts, genre, 0), index(views.embed(texts)) {
+  Search(std::span<const std::string_view> texts, const TextViews& text_views)
+      : views(texts, text_views, 0), index(views.embed(texts)) {
     for (std::uint32_t row = 0; row < texts.size(); ++row) rows_of_text[texts[row]].push_back(row);
   }
 
@@ -58,8 +58,7 @@ void Shots::train(std::span<const Example> examples) {
   if (!nearest_) return;
   std::vector<std::string_view> texts;
   for (const Example& example : examples) texts.push_back(example.query.text);
-  const bool logs = context_.task.preprocessing == Preprocessing::log_excerpt;
-  search_ = std::make_unique<Search>(texts, logs ? Genre::log : Genre::prose);
+  search_ = std::make_unique<Search>(texts, text_views(context_.task.preprocessing));
 }
 
 std::vector<Shots::Picked> Shots::pick(std::span<const Query> queries) const {

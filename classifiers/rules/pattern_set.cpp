@@ -11,7 +11,7 @@
 #include <string>
 #include <utility>
 
-#include "classifiers/rules/word_finder.h"
+#include "support/text/word_search.h"
 
 namespace assay {
 namespace {
@@ -60,8 +60,8 @@ struct PatternSet::Engine {
   using Answers = std::vector<Answer>;  // By a hash of the words.
   static constexpr std::size_t remembered_answers = 4096;
 
-  re2::FilteredRE2 filter{3};
-  WordFinder words;
+  re2::FilteredRE2 filter{WordSearch::shortest_word};
+  WordSearch words;
   std::size_t word_count = 0;
   std::vector<int> wordless;  // Words that the finder cannot look for count as found.
 
@@ -108,7 +108,7 @@ PatternSet::PatternSet(const std::vector<Patterns>& groups) : engine_(std::make_
   for (std::size_t word = 0; word < words.size(); ++word) {
     if (!finder_can_look_for(words[word])) engine_->wordless.push_back(static_cast<int>(word));
   }
-  engine_->words = WordFinder(words);
+  engine_->words = WordSearch(words);
   engine_->word_count = words.size();
 }
 
@@ -132,10 +132,11 @@ void PatternSet::sift(std::string_view text, const TakeLine& take) const {
     start = end + 1;
     end = std::min(text.find('\n', start), text.size());
   };
-  engine_->words.find(text, [&](std::size_t place, int word) {
+  engine_->words.search(text, 0, [&](std::size_t place, int word) {
     while (place > end) end_line();
     if (!seen[word]) words.push_back(word);
     seen[word] = true;
+    return false;
   });
   while (start < text.size()) end_line();
   engine_->give_back(std::move(answers));

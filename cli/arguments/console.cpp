@@ -99,11 +99,16 @@ void Console::tell(const std::string& news) {
 }
 
 void Console::notice(const std::string& message) {
+  tell(colour_errors_ ? "\x1b[33mwarning:\x1b[0m" : "warning:", message);
+}
+
+void Console::inform(const std::string& message) { tell("note:", message); }
+
+void Console::tell(std::string_view kind, const std::string& message) {
   const std::scoped_lock lock(mutex_);
   if (quiet || !noticed_.insert(message).second) return;
   erase_bar();
-  write_errors(fmt::format(
-      "{} {}\n", colour_errors_ ? "\x1b[33mwarning:\x1b[0m" : "warning:", printable(message)));
+  write_errors(fmt::format("{} {}\n", kind, printable(message)));
 }
 
 void Console::error(const Error& error) {

@@ -48,6 +48,7 @@ class Console {
 
   // Each message is shown once.
   void notice(const std::string& message);
+  void inform(const std::string& message);
   void error(const Error& error);
   void progress(std::string_view work, std::size_t done, std::size_t total);
 
@@ -55,6 +56,7 @@ class Console {
   using Clock = std::chrono::steady_clock;
 
   void erase_bar();
+  void tell(std::string_view kind, const std::string& message);
   void write_errors(std::string text) const;
 
   bool colour_out_;

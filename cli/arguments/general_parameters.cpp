@@ -12,6 +12,8 @@ std::vector<Parameter> general_parameters(Console& console, Path& config) {
 
 std::vector<Parameter> limit_parameters(Limits& limits) {
   return {
+      setting("--encoding", text_value(limits.encoding, "NAME"),
+              "Of corpora, predictions and logs (UTF-8)"),
       setting("--max-case-size", size_value(limits.case_bytes), "One case or log (256MiB)"),
       setting("--max-archive-size", size_value(limits.archive_bytes),
               "One archive, unpacked (2GiB)"),

@@ -1,7 +1,11 @@
 #include "cli/arguments/shared_parameters.h"
 
+#include <algorithm>
+
 #include "classifiers/remote/budget.h"
 #include "harness/compare/comparison.h"
+#include "harness/import/tool_logs/tool_logs.h"
+#include "harness/store/run_list.h"
 
 namespace assay::cli {
 
@@ -54,7 +58,7 @@ std::vector<Parameter> detail_parameters(Detail& detail) {
   };
   return {
       option("--brief", choose(Detail::brief), "Show only the conclusion"),
-      option("--full", choose(Detail::full), "Show every label and slice"),
+      option("--full", choose(Detail::full), "Show every table, label and slice"),
   };
 }
 
@@ -64,8 +68,25 @@ LoadOptions completed(LoadOptions options, const Invocation& invocation) {
   return options;
 }
 
-ExitStatus show_runs(RunsReport report, Console& console) {
-  mark_ties(report.runs);
+Parameter runs_folder_parameter(Path& folder) {
+  return setting("--out", path_value(folder, "DIR"),
+                 "Where a classifier's name is looked up, for its newest run (default results)");
+}
+
+std::vector<std::string> with_names_resolved(std::vector<std::string> runs, const Path& folder) {
+  std::optional<std::vector<RunSource>> stored;
+  std::error_code absent;
+  for (std::string& word : runs) {
+    if (word.empty() || std::filesystem::exists(run_address(word).file, absent)) continue;
+    if (!stored) stored = list_runs(folder, ignore_notice);
+    const auto newest =
+        std::ranges::find(stored->rbegin(), stored->rend(), word, &RunSource::classifier);
+    if (newest != stored->rend()) word = newest->path.string();
+  }
+  return runs;
+}
+
+ExitStatus show_runs(const RunsReport& report, Console& console) {
   for (const std::string& warning : warnings_of(report)) console.notice(warning);
   console.show(report);
   ExitStatus status = ExitStatus::ok;

@@ -35,8 +35,12 @@ std::vector<Parameter> detail_parameters(Detail& detail);
 // The options for reading runs, with the invocation's limits and notices.
 LoadOptions completed(LoadOptions options, const Invocation& invocation);
 
+// A word that is no file, but the name of a classifier in the folder, stands for its newest run.
+Parameter runs_folder_parameter(Path& folder);
+std::vector<std::string> with_names_resolved(std::vector<std::string> runs, const Path& folder);
+
 // Warnings first, then the report. A run that is no score makes the status 2.
-ExitStatus show_runs(RunsReport report, Console& console);
+ExitStatus show_runs(const RunsReport& report, Console& console);
 
 std::vector<Parameter> joined(const std::vector<std::vector<Parameter>>& lists);
 

@@ -30,7 +30,7 @@ std::optional<Corpus> read_built_in_corpus(std::string_view name) {
     const std::string path = folder + "/" + std::string(file);
     const auto content = find_embedded(corpus_data(), path);
     if (!content) throw Error(place, path + " is not built in");
-    item.text = decode_all(unpack_gzip(memory_bytes(*content), path, {}));
+    item.text = decode_all(unpack_gzip(memory_bytes(*content), path, {}), path, TextKind::log);
   };
   const ReadOptions options;
   CorpusBuilder builder(options);

@@ -17,7 +17,7 @@ std::string text_hash(const Case& item, const Limits& limits) {
   if (item.file.empty()) {
     hash.add(item.text);
   } else {
-    stream_text(item.file, limits, [&](std::string_view piece) { hash.add(piece); });
+    stream_text(item.file, limits, TextKind::log, [&](std::string_view piece) { hash.add(piece); });
   }
   return hash.finish().substr(0, id_digits);
 }

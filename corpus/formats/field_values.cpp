@@ -53,6 +53,7 @@ std::string python_as_json(std::string_view text) {
 std::optional<std::span<const Field>> nested_fields(const Field& field, char open, char close) {
   const std::string_view value = trim(field.value);
   if (!value.starts_with(open) || !value.ends_with(close)) return std::nullopt;
+  if (!field.members.empty()) return field.members;
   thread_local JsonFieldParser parser(SIZE_MAX);
   thread_local std::string padded;
   const auto parse = [](std::string_view json) {
@@ -107,6 +108,7 @@ std::string column_key(std::string_view name) {
 }
 
 std::optional<double> number_in(const Field& field) {
+  if (!std::isnan(field.number)) return field.number;
   if (field.type != Field::Type::number && field.type != Field::Type::text) return std::nullopt;
   if (const auto number = parse_number(field.value)) return number;
   std::string_view text = trim(field.value);
@@ -134,6 +136,12 @@ std::vector<std::string> texts_in(const Field& field, const Place& place) {
     if (item.type != Field::Type::null) texts.emplace_back(item.value);
   }
   return texts;
+}
+
+bool items_in(const Field& field, const std::function<void(const Field&)>& take) {
+  const auto items = nested_fields(field, '[', ']');
+  if (items) std::ranges::for_each(*items, std::cref(take));
+  return items.has_value();
 }
 
 bool members_in(const Field& field, const std::function<void(const Field&)>& take) {

@@ -45,12 +45,6 @@ Paths only(const Paths& paths, const Test& test) {
   return kept;
 }
 
-// File names are bytes, which an old archive may have in Windows-1252.
-std::string name_as_text(const Path& folder) {
-  const std::string name = folder.filename().string();
-  return decode_all(memory_bytes(name));
-}
-
 class FolderLister {
  public:
   explicit FolderLister(Path root) : root_(std::move(root)) {}
@@ -138,7 +132,8 @@ class FolderLister {
     pass_over(parent.files);
     for (const Path& folder : parent.folders) {
       const std::size_t before = entries_.size();
-      add_texts(folder, part, name_as_text(folder));
+      add_texts(folder, part,
+                decode_all(memory_bytes(folder.filename().native()), folder.string()));
       if (entries_.size() == before) pass_over({folder});
     }
   }

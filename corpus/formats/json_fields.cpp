@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "support/io/read_buffer.h"
@@ -60,11 +61,11 @@ class JsonFieldParser::State {
     return parse_as_is(std::string_view(mended_).substr(0, json.size()));
   }
 
-  std::span<const Field> fields() const { return fields_; }
+  std::span<const Field> fields() const { return levels_.front(); }
 
  private:
   bool parse_as_is(std::string_view json) {
-    fields_.clear();
+    for (std::vector<Field>& level : levels_) level.clear();
     if (!json.starts_with('{') && !json.starts_with('[')) return false;
     if (json.size() > parser_.capacity() &&
         parser_.allocate(json.size() + json.size() / 4) != simdjson::SUCCESS) {
@@ -77,8 +78,21 @@ class JsonFieldParser::State {
     too_deep_to_walk_ = false;
     const bool whole = json.front() == '{' ? walk_object(document_.get_object(), 1)
                                            : walk_list(document_.get_array(), 1);
+    point_to_members();
     return whole && document_.current_location().error() == simdjson::OUT_OF_BOUNDS &&
            (!too_deep_to_walk_ || json_depth(json) <= max_nesting_);
+  }
+
+  // A level may have moved as it grew.
+  void point_to_members() {
+    for (std::size_t depth = 1; depth < levels_.size(); ++depth) {
+      std::span<const Field> rest = levels_[depth];
+      for (std::size_t at = 0; !rest.empty() && at < levels_[depth - 1].size(); ++at) {
+        Field& field = levels_[depth - 1][at];
+        field.members = rest.first(field.members.size());
+        rest = rest.subspan(field.members.size());
+      }
+    }
   }
 
   bool walk_object(simdjson::simdjson_result<ondemand::object> found, std::size_t depth) {
@@ -111,7 +125,9 @@ class JsonFieldParser::State {
       if (value.get_string().get(field.value)) return false;
     } else if (first == '{' || first == '[') {
       field.type = first == '{' ? Field::Type::object : Field::Type::list;
+      const std::size_t before = depth < levels_.size() ? levels_[depth].size() : 0;
       if (!walk_nested(value, depth + 1, field.value)) return false;
+      if (depth < levels_.size()) field.members = std::span(levels_[depth]).subspan(before);
     } else if (field.value == "true" || field.value == "false") {
       field.type = Field::Type::flag;
     } else if (field.value == "null" || field.value == "NaN") {
@@ -119,9 +135,9 @@ class JsonFieldParser::State {
     } else {
       field.type = Field::Type::number;
       const bool infinite = field.value == "Infinity" || field.value == "-Infinity";
-      if (!infinite && value.get_double().error()) return false;
+      if (!infinite && value.get_double().get(field.number)) return false;
     }
-    if (depth == 1) fields_.push_back(field);
+    if (depth <= levels_.size()) levels_[depth - 1].push_back(field);
     return true;
   }
 
@@ -145,7 +161,7 @@ class JsonFieldParser::State {
   ondemand::parser parser_;
   ondemand::document document_;
   std::string mended_;
-  std::vector<Field> fields_;
+  std::array<std::vector<Field>, 3> levels_;  // The fields at each depth, in order.
 };
 
 JsonFieldParser::JsonFieldParser(std::size_t max_nesting)

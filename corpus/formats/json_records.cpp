@@ -76,20 +76,28 @@ bool is_indented(std::string_view text) {
 
 class JsonRecordReader {
  public:
-  JsonRecordReader(TextCursor& text, const Limits& limits, const TakeRecord& take)
-      : text_(text), limits_(limits), take_(take), parser_(limits.nesting) {}
+  JsonRecordReader(TextCursor& text, const Limits& limits, TakeRecord take)
+      : text_(text), limits_(limits), take_(std::move(take)), parser_(limits.nesting) {}
 
-  void read() {
+  bool holds_lines() {
+    next_token();
+    const std::string_view start = text_.peek(mebibyte);
+    return !start.starts_with('[') && !wrapped_list(start) && !is_indented(start);
+  }
+
+  void read_lines() {
+    while (next_token()) read_line();
+  }
+
+  void read_document() {
     next_token();
     const std::string_view start = text_.peek(mebibyte);
     if (start.starts_with('[')) {
       while (next_token() == '[') read_list();
     } else if (const auto list = wrapped_list(start)) {
       read_wrapped_list(*list);
-    } else if (is_indented(start)) {
-      while (next_token()) read_value();
     } else {
-      while (next_token()) read_line();
+      while (next_token()) read_value();
     }
     if (next_token()) refuse("more follows the end of the list");
   }
@@ -189,14 +197,21 @@ class JsonRecordReader {
 
   TextCursor& text_;
   const Limits& limits_;
-  const TakeRecord& take_;
+  TakeRecord take_;
   JsonFieldParser parser_;
 };
 
 }  // namespace
 
-void read_json_records(TextCursor& text, const RecordOptions& options, const TakeRecord& take) {
-  JsonRecordReader(text, options.limits, take).read();
+ReadPiece json_lines_reader(TextCursor& text, const Limits& limits) {
+  if (!JsonRecordReader(text, limits, {}).holds_lines()) return {};
+  return [&limits](const Piece& piece) {
+    JsonRecordReader(piece.text, limits, piece.take).read_lines();
+  };
+}
+
+void read_json_document(TextCursor& text, const Limits& limits, const TakeRecord& take) {
+  JsonRecordReader(text, limits, take).read_document();
 }
 
 }  // namespace assay

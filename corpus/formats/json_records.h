@@ -1,12 +1,14 @@
 #pragma once
 
-#include "corpus/formats/records.h"
-#include "corpus/formats/text_cursor.h"
+#include "corpus/formats/pieces.h"
 
 namespace assay {
 
-// Streams objects that stand one a line, one after another, in a list, or in a list under a key
-// such as "cases".
-void read_json_records(TextCursor& text, const RecordOptions& options, const TakeRecord& take);
+// For a text of one object a line. Empty for any other.
+ReadPiece json_lines_reader(TextCursor& text, const Limits& limits);
+
+// Streams objects that stand one after another, in a list, or in a list under a key such as
+// "cases".
+void read_json_document(TextCursor& text, const Limits& limits, const TakeRecord& take);
 
 }  // namespace assay

@@ -48,13 +48,16 @@ void refuse_other_forms(std::string_view start, const std::string& file) {
   }
 }
 
-void refuse_binary(std::string_view text, const std::string& file) {
+void refuse_binary(std::string_view bytes, const std::string& file, const Limits& limits) {
+  const std::string text = decode_all(memory_bytes(bytes), file, TextKind::log, limits);
   const auto is_control = [](unsigned char c) {
     return c < ' ' && c != '\x1B' && !is_space(static_cast<char>(c));
   };
   const std::size_t controls = std::ranges::count_if(text, is_control);
   if (controls > 3 && controls * 25 > text.size()) {
-    throw Error(Place{file}, "this is binary data, not text", {std::string(save_as_text)});
+    throw Error(Place{file}, "this is binary data, not text",
+                {std::string(save_as_text),
+                 "if it is text, name its encoding with --encoding, such as utf-16"});
   }
 }
 
@@ -70,6 +73,23 @@ bool holds_json(std::string_view text, const std::string& file) {
   return named_json || trim(text.substr(1)).find_first_of("\"'{}[]") == 0;
 }
 
+TextCursor open_text(std::unique_ptr<ByteSource> bytes, const std::string& file,
+                     const Limits& limits) {
+  auto raw = std::make_unique<ReadBuffer>(std::move(bytes));
+  refuse_other_forms(raw->peek(sample_bytes), file);
+  refuse_binary(raw->peek(0).substr(0, sample_bytes), file, limits);
+  return {unify_line_ends(decode_text(std::move(raw), file, TextKind::data, limits)),
+          {file, 1},
+          limits};
+}
+
+// Reads up to the first row. Empty for JSON whose rows are not lines.
+ReadPiece reader_of_lines(TextCursor& text, const RecordOptions& options) {
+  if (holds_json(text.peek(sample_bytes).substr(0, sample_bytes), text.place().file))
+    return json_lines_reader(text, options.limits);
+  return table_reader(text, options);
+}
+
 }  // namespace
 
 void read_records(const Path& path, const RecordOptions& options, const TakeRecord& take) {
@@ -78,16 +98,24 @@ void read_records(const Path& path, const RecordOptions& options, const TakeReco
 
 void read_records(std::unique_ptr<ByteSource> bytes, const std::string& file,
                   const RecordOptions& options, const TakeRecord& take) {
-  auto raw = std::make_unique<ReadBuffer>(std::move(bytes));
-  refuse_other_forms(raw->peek(sample_bytes), file);
-  TextCursor text(unify_line_ends(decode_text(std::move(raw))), file, options.limits);
-  const std::string_view start = text.peek(sample_bytes).substr(0, sample_bytes);
-  refuse_binary(start, file);
-  if (holds_json(start, file)) {
-    read_json_records(text, options, take);
-  } else {
-    read_table_records(text, options, take);
-  }
+  TextCursor text = open_text(std::move(bytes), file, options.limits);
+  if (const ReadPiece read = reader_of_lines(text, options))
+    return read({text, take, options.notify});
+  read_json_document(text, options.limits, take);
+}
+
+void read_records(std::unique_ptr<ByteSource> bytes, const std::string& file,
+                  const RecordOptions& options, const MakePieceReader& make_reader) {
+  TextCursor text = open_text(std::move(bytes), file, options.limits);
+  if (const ReadPiece read = reader_of_lines(text, options))
+    return read_in_pieces(text, read, options, make_reader);
+  const std::unique_ptr<PieceReader> reader = make_reader();
+  reader->start(true);
+  read_json_document(text, options.limits, [&](const Record& record) {
+    reader->take(record);
+    reader->finish();
+    reader->start(false);
+  });
 }
 
 }  // namespace assay

@@ -29,92 +29,110 @@ bool is_rule(std::span<const std::string_view> cells) {
   });
 }
 
+struct TableHeader {
+  TableLayout layout;
+  std::size_t first_column = 0;  // Unnamed columns before it are an index or a margin.
+  std::size_t least_width = 0;   // Up to the last named column.
+  bool spaced = false;           // Typed by hand, with a space after each delimiter.
+  std::vector<std::string> names;
+};
+
+void rename_repeated_columns(TableHeader& header, const Place& place,
+                             const RecordOptions& options) {
+  std::map<std::string, std::size_t> uses;
+  for (std::string& name : header.names) {
+    const std::string key = column_key(name);
+    const std::size_t use = ++uses[key];
+    if (use == 1) continue;
+    if (std::ranges::count(options.known_columns, key) > 0) {
+      throw Error(place, fmt::format("two columns are called \"{}\"", name),
+                  {"columns: " + join_some(header.layout.header), "rename or remove one"});
+    }
+    options.notify(fmt::format(R"~({0}: another column is called "{1}"; read as "{1} ({2})")~",
+                               to_string(place), name, use));
+    name += fmt::format(" ({})", use);
+  }
+}
+
+TableHeader read_header(TextCursor& text, const TableLayout& layout, const RecordOptions& options) {
+  text.skip(layout.header_offset);
+  if (!layout.titles.empty()) {
+    options.notify(fmt::format("{}: took this line as the header, passing over {} (\"{}\")",
+                               to_string(text.place()), counted(layout.titles.size(), "line"),
+                               utf8_prefix(layout.titles.front(), 60)));
+  }
+  TableHeader header{layout};
+  const std::vector<std::string>& cells = layout.header;
+  while (header.first_column < cells.size() && is_unnamed(cells[header.first_column]))
+    ++header.first_column;
+  for (std::size_t column = header.first_column; column < cells.size(); ++column) {
+    if (!is_blank(cells[column])) header.least_width = column + 1;
+    header.names.push_back(is_unnamed(cells[column]) ? fmt::format("column {}", column + 1)
+                                                     : std::string(trim(cells[column])));
+  }
+  rename_repeated_columns(header, text.place(), options);
+  header.spaced = cells.size() > 1 && cells[1].starts_with(' ') && !cells[0].ends_with(' ') &&
+                  !cells[0].starts_with(' ');
+  text.skip(layout.rows_offset - layout.header_offset);
+  return header;
+}
+
 class TableRecordReader {
  public:
-  TableRecordReader(TextCursor& text, const RecordOptions& options, TableLayout layout)
-      : text_(text),
-        options_(options),
-        layout_(std::move(layout)),
+  TableRecordReader(const Piece& piece, const TableHeader& header, const Limits& limits)
+      : piece_(piece),
+        text_(piece.text),
+        header_(header),
+        layout_(header.layout),
+        limits_(limits),
         row_(layout_.delimiter),
-        literal_row_(layout_.delimiter) {}
+        literal_row_(layout_.delimiter),
+        restorer_(header.names) {
+    for (const std::string& name : header.names) fields_.push_back({.name = name});
+  }
 
-  void read(const TakeRecord& take) {
-    read_header();
-    for (bool first = true; !text_.peek().empty(); first = false) {
-      const TableRow& row = next_row();
-      text_.check_row_size(row.size() - 1);
-      const auto cells = row.cells();
+  void read() {
+    for (bool first = piece_.is_first; !text_.peek().empty(); first = false) {
+      const TableRow* row = next_row();
+      if (row == nullptr) return;
+      text_.check_row_size(row->size() - 1);
+      const auto cells = row->cells();
       if (repeats_header(cells)) {
-        options_.notify(to_string(text_.place()) + ": passed over a repeat of the header");
+        piece_.notify(to_string(text_.place()) + ": passed over a repeat of the header");
       } else if (!std::ranges::all_of(cells, is_blank) && !(first && is_rule(cells))) {
         if (!fits(cells)) refuse_width(cells.size());
-        if (fill_fields(cells)) take({text_.place().line, restorer_.restored(fields_)});
+        if (fill_fields(cells)) piece_.take({text_.place().line, restorer_.restored(fields_)});
       }
-      if (row.has_quoted_cell()) {
-        text_.skip(row.size());
+      if (row->has_quoted_cell()) {
+        text_.skip(row->size());
       } else {
-        text_.skip(row.size(), 1);
+        text_.skip(row->size(), 1);
       }
     }
   }
 
  private:
-  void read_header() {
-    text_.skip(layout_.header_offset);
-    if (!layout_.titles.empty()) {
-      options_.notify(fmt::format("{}: took this line as the header, passing over {} (\"{}\")",
-                                  to_string(text_.place()), counted(layout_.titles.size(), "line"),
-                                  utf8_prefix(layout_.titles.front(), 60)));
-    }
-    const auto& header = layout_.header;
-    while (first_column_ < header.size() && is_unnamed(header[first_column_])) ++first_column_;
-    for (std::size_t column = first_column_; column < header.size(); ++column) {
-      if (!is_blank(header[column])) least_width_ = column + 1;
-      names_.push_back(is_unnamed(header[column]) ? fmt::format("column {}", column + 1)
-                                                  : std::string(trim(header[column])));
-    }
-    rename_repeated_columns();
-    for (const std::string& name : names_) fields_.push_back({.name = name});
-    restorer_ = RowRestorer(names_);
-    spaced_ = header.size() > 1 && header[1].starts_with(' ') && !header[0].ends_with(' ') &&
-              !header[0].starts_with(' ');
-    text_.skip(layout_.rows_offset - layout_.header_offset);
-  }
-
-  void rename_repeated_columns() {
-    std::map<std::string, std::size_t> uses;
-    for (std::string& name : names_) {
-      const std::string key = column_key(name);
-      const std::size_t use = ++uses[key];
-      if (use == 1) continue;
-      if (std::ranges::count(options_.known_columns, key) > 0) {
-        throw Error(text_.place(), fmt::format("two columns are called \"{}\"", name),
-                    {"columns: " + join_some(layout_.header), "rename or remove one"});
-      }
-      options_.notify(fmt::format(R"~({0}: another column is called "{1}"; read as "{1} ({2})")~",
-                                  to_string(text_.place()), name, use));
-      name += fmt::format(" ({})", use);
-    }
-  }
-
-  const TableRow& next_row() {
+  // Null if the row goes on in the next piece.
+  const TableRow* next_row() {
     const bool tabs = layout_.delimiter == '\t';
     std::string_view ahead = text_.peek();
     TableRow::Status status{};
-    while ((status = row_.parse(ahead, text_.ended())) == TableRow::Status::needs_more) {
-      const bool runs_away = ahead.size() > options_.limits.case_bytes;
+    while ((status = row_.parse(ahead, text_.ended() && piece_.is_last)) ==
+           TableRow::Status::needs_more) {
+      const bool runs_away = ahead.size() > limits_.case_bytes;
       if (runs_away && ahead.find('\n') != ahead.npos) break;
+      if (text_.ended()) return nullptr;
       ahead = text_.peek_further(ahead);
     }
     const bool whole = status == TableRow::Status::whole;
-    if (whole && !(tabs && has_stray_quotes(ahead))) return row_;
+    if (whole && !(tabs && has_stray_quotes(ahead))) return &row_;
     literal_row_.parse_literally(ahead);
     if (tabs && fits(literal_row_.cells()) && !continues_in_quotes(status, ahead)) {
-      return literal_row_;
+      return &literal_row_;
     }
-    if (whole) return row_;
+    if (whole) return &row_;
     if (status == TableRow::Status::needs_more) {
-      throw case_too_large(text_.place(), "a quote is never closed, or the row", options_.limits);
+      throw case_too_large(text_.place(), "a quote is never closed, or the row", limits_);
     }
     throw Error(text_.place(), "a quote opens in this row and is never closed",
                 {"close it, and write a quote inside a quoted cell twice (\"\")"});
@@ -134,8 +152,8 @@ class TableRecordReader {
     if (row.find('\n') == row.npos || row.find("\"\"") != row.npos || !lines_are_rows(row)) {
       return false;
     }
-    options_.notify(to_string(text_.place()) +
-                    ": took a quote as text, since each line that it would enclose is a whole row");
+    piece_.notify(to_string(text_.place()) +
+                  ": took a quote as text, since each line that it would enclose is a whole row");
     return true;
   }
 
@@ -149,7 +167,7 @@ class TableRecordReader {
 
   bool fits(std::span<const std::string_view> cells) const {
     const std::size_t width = std::min(cells.size(), layout_.header.size());
-    return width >= least_width_ && std::ranges::all_of(cells.subspan(width), is_blank);
+    return width >= header_.least_width && std::ranges::all_of(cells.subspan(width), is_blank);
   }
 
   // As joining files with `cat` leaves it.
@@ -162,9 +180,10 @@ class TableRecordReader {
   // False if the row has nothing but its index.
   bool fill_fields(std::span<const std::string_view> cells) {
     bool filled = false;
-    for (std::size_t column = first_column_; Field& field : fields_) {
+    for (std::size_t column = header_.first_column; Field& field : fields_) {
       field.value = column < cells.size() ? cells[column] : std::string_view{};
-      if (spaced_ && column > 0 && field.value.starts_with(' ')) field.value.remove_prefix(1);
+      if (header_.spaced && column > 0 && field.value.starts_with(' '))
+        field.value.remove_prefix(1);
       field.type = field.value.empty() ? Field::Type::null : Field::Type::text;
       filled = filled || !is_blank(field.value);
       ++column;
@@ -178,33 +197,33 @@ class TableRecordReader {
     throw Error(text_.place(),
                 fmt::format("this row has {}, but the header has {}", counted(width, "cell"),
                             layout_.header.size()),
-                {"columns: " + join_some(names_),
+                {"columns: " + join_some(header_.names),
                  fmt::format("put quotes around a cell that holds {} or a line break", delimiter)});
   }
 
+  const Piece& piece_;
   TextCursor& text_;
-  const RecordOptions& options_;
-  TableLayout layout_;
+  const TableHeader& header_;
+  const TableLayout& layout_;
+  const Limits& limits_;
   TableRow row_;
   TableRow literal_row_;
-  std::size_t first_column_ = 0;  // Unnamed columns before it are an index or a margin.
-  std::size_t least_width_ = 0;   // Up to the last named column.
-  bool spaced_ = false;           // Typed by hand, with a space after each delimiter.
-  std::vector<std::string> names_;
-  std::vector<Field> fields_;
   RowRestorer restorer_;
+  std::vector<Field> fields_;
 };
 
 }  // namespace
 
-void read_table_records(TextCursor& text, const RecordOptions& options, const TakeRecord& take) {
+ReadPiece table_reader(TextCursor& text, const RecordOptions& options) {
   // Whole lines only, however many empty ones come first and however wide the header is.
   std::string_view sample = text.peek(layout_sample_bytes);
   while (!text.ended() && sample.find('\n', sample.find_first_not_of(",;| \t\n")) == sample.npos) {
     sample = text.peek_further(sample);
   }
   if (!text.ended()) sample = sample.substr(0, sample.rfind('\n') + 1);
-  TableRecordReader(text, options, find_table_layout(sample, options.known_columns)).read(take);
+  return
+      [header = read_header(text, find_table_layout(sample, options.known_columns), options),
+       &options](const Piece& piece) { TableRecordReader(piece, header, options.limits).read(); };
 }
 
 }  // namespace assay

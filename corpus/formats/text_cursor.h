@@ -6,23 +6,15 @@
 #include <string_view>
 
 #include "support/io/read_buffer.h"
+#include "support/text/text.h"
 
 namespace assay {
-
-// Files that were joined have one where each began.
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-inline std::size_t count_line_ends(std::string_view text) {
-  std::size_t count = 0;
-  for (std::size_t at = text.find('\n'); at != text.npos; at = text.find('\n', at + 1)) ++count;
-  return count;
-}
 
 // A place in a streamed text that knows its line, and keeps a row within the limit of a case.
 class TextCursor {
  public:
-  TextCursor(std::unique_ptr<ByteSource> text, std::string file, const Limits& limits)
-      : buffer_(std::move(text)), place_{std::move(file), 1}, limits_(limits) {}
+  TextCursor(std::unique_ptr<ByteSource> text, Place start, const Limits& limits)
+      : buffer_(std::move(text)), place_(std::move(start)), limits_(limits) {}
 
   const Place& place() const { return place_; }
 

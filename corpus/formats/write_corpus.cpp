@@ -11,6 +11,7 @@
 #include "corpus/formats/column_plan.h"
 #include "corpus/formats/columns.h"
 #include "corpus/formats/table_restore.h"
+#include "corpus/logs/log_names.h"
 #include "corpus/logs/zip.h"
 #include "corpus/partition.h"
 #include "support/json/json.h"
@@ -48,8 +49,11 @@ std::string whole_text(const Case& item, const WriteOptions& options) {
     throw Error(place, "a zip of logs is no single text to write in a row",
                 {"--prepared writes its excerpt; or unpack it and name the log itself"});
   }
-  if (!options.files_are_logs) return read_text(item.file, options.limits);
-  const auto log = decode_text(open_bytes(item.file, options.limits));
+  if (!options.files_are_logs)
+    return read_text(item.file, options.limits,
+                     is_log_file(item.file) ? TextKind::log : TextKind::data);
+  const auto log =
+      decode_text(open_bytes(item.file, options.limits), place.file, TextKind::log, options.limits);
   std::string text;
   piece.resize(piece_bytes);
   while (const std::size_t size = log->read(piece)) {

@@ -7,14 +7,13 @@
 #include <cstring>
 
 #include "corpus/logs/control_characters.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {
 
 constexpr char escape = '\x1b';
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 // The length of the escape sequence that `text` starts with.
 std::size_t escape_length(std::string_view text) {

@@ -34,7 +34,8 @@ void check_size(std::size_t bytes, const std::string& origin, const Limits& limi
 
 Excerpt excerpt_stream(std::unique_ptr<ByteSource> bytes, const std::string& origin,
                        std::size_t budget, const Limits& limits) {
-  const std::unique_ptr<ByteSource> text = decode_text(std::move(bytes));
+  const std::unique_ptr<ByteSource> text =
+      decode_text(std::move(bytes), origin, TextKind::log, limits);
   Excerpter excerpter(budget);
   const auto buffer = std::make_unique_for_overwrite<std::array<char, part_bytes>>();
   std::size_t total = 0;
@@ -69,8 +70,7 @@ bool was_cancelled(const Excerpt& excerpt) {
 
 std::string heading_for(const std::string& name, std::size_t budget) {
   std::string scratch;
-  std::string valid(name.size() * 3, '\0');
-  valid.resize(decode_text(memory_bytes(name))->read(valid));
+  const std::string valid = as_utf8(name);
   const std::string_view shown = utf8_prefix(clean_line(valid, scratch), budget / 8);
   return fmt::format("[... from {} ...]\n", shown);
 }

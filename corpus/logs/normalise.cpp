@@ -8,12 +8,11 @@
 namespace assay {
 namespace {
 
-constexpr bool is_decimal(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 constexpr bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
-constexpr bool is_alphanumeric(char c) { return is_letter(c) || is_decimal(c); }
+constexpr bool is_alphanumeric(char c) { return is_letter(c) || is_digit(c); }
 constexpr bool is_hex(char c) {
-  return is_decimal(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F');
+  return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F');
 }
 
 std::string_view leading_word(std::string_view text) {
@@ -32,7 +31,7 @@ bool is_id(std::string_view word) {
   if (word.size() < 7) return false;
   std::size_t switches = 0;
   for (std::size_t at = 1; at < word.size(); ++at) {
-    if (is_decimal(word[at]) != is_decimal(word[at - 1])) ++switches;
+    if (is_digit(word[at]) != is_digit(word[at - 1])) ++switches;
   }
   return switches >= (std::ranges::all_of(word, is_hex) ? 1 : 4);
 }
@@ -42,14 +41,14 @@ bool is_diagnostic_code(std::string_view word) {
   const std::size_t letters = std::ranges::find_if_not(word, is_upper) - word.begin();
   const std::string_view number = word.substr(letters);
   return letters >= 1 && letters <= 4 && number.size() >= 3 && number.size() <= 5 &&
-         std::ranges::all_of(number, is_decimal);
+         std::ranges::all_of(number, is_digit);
 }
 
 bool is_status(std::string_view word, std::string_view previous_word, std::string_view after) {
   constexpr std::array cues{"code", "status",   "signal",   "errno", "error",
                             "exit", "returned", "response", "http",  "got"};
-  if (word.size() > 3 || !std::ranges::all_of(word, is_decimal)) return false;
-  if (after.size() > 1 && after[0] == '.' && is_decimal(after[1])) return false;
+  if (word.size() > 3 || !std::ranges::all_of(word, is_digit)) return false;
+  if (after.size() > 1 && after[0] == '.' && is_digit(after[1])) return false;
   if (std::ranges::find(cues, ascii_lower(previous_word)) != cues.end()) return true;
   if (word.size() != 3 || (word[0] != '4' && word[0] != '5')) return false;
   // "HTTPError: 503" and "statusCode=429".
@@ -63,9 +62,9 @@ bool is_status(std::string_view word, std::string_view previous_word, std::strin
 
 void append_without_digits(std::string& masked, std::string_view word) {
   for (std::size_t at = 0; at < word.size(); ++at) {
-    if (!is_decimal(word[at])) {
+    if (!is_digit(word[at])) {
       masked += word[at];
-    } else if (at == 0 || !is_decimal(word[at - 1])) {
+    } else if (at == 0 || !is_digit(word[at - 1])) {
       masked += '0';
     }
   }

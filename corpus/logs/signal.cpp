@@ -8,9 +8,8 @@
 #include <vector>
 
 #include "corpus/logs/opens_with.h"
-#include "corpus/logs/stems.h"
-#include "corpus/logs/word_sieve.h"
 #include "support/text/text.h"
+#include "support/text/word_search.h"
 
 namespace assay {
 namespace {
@@ -41,6 +40,23 @@ constexpr std::string_view failure_stems =
     "error|err!|fail|fatal|panic|excep|not ok|traceb|sanitiz|expec|segme|sigs|sigbus|abort|undef|"
     "denie|mand n|crash|unab|cannot|could|excee|cancel|"
     "\xE2\x97\x8F |\xE2\x9C\x95 |\xE2\x9C\x97 |\xE2\x9C\x98 |\xE2\x9C\x96 ";
+
+// Looks for the last `bytes` of each. A "?" stands for any ASCII character.
+WordSearch search_by_ends(std::string_view words, std::size_t bytes) {
+  std::vector<std::string> ends;
+  for (const std::string_view word : split(words, '|')) {
+    const std::string end(word.substr(word.size() - bytes));
+    const std::size_t any = end.find('?');
+    if (any == end.npos) ends.push_back(end);
+    for (char c = '\t'; any != end.npos && c < '\x7F'; ++c) ends.emplace_back(end)[any] = c;
+  }
+  return WordSearch(std::move(ends));
+}
+
+const WordSearch& trouble_search() {
+  static const WordSearch search = search_by_ends(stems, 4);
+  return search;
+}
 
 constexpr const char* pass_pattern =
     R"(^\s*(ok\s|PASS\b|--- (PASS|SKIP)|=== (RUN|PAUSE|CONT|NAME)|✓|✔|√|Passed \S+ \[|\[ *(OK|RUN|PASSED) *\]|)"
@@ -126,7 +142,7 @@ RE2::Set compile_patterns() {
 
 // Where the line names a cause, or else a failure.
 std::size_t find_trouble(std::string_view line) {
-  static const Stems trouble(stems);
+  const WordSearch& trouble = trouble_search();
   static const RE2 cause(cause_pattern, byte_options());
   static const RE2 failure(failure_pattern, byte_options());
   if (trouble.find(line) == std::string_view::npos) return std::string_view::npos;
@@ -144,7 +160,7 @@ std::size_t find_trouble(std::string_view line) {
 
 // The patterns are slow beside the search for stems, so they see only this much of a long line.
 constexpr std::size_t long_line = 400;
-std::string_view around_stems(std::string_view line, const Stems& trouble, std::string& gist) {
+std::string_view around_stems(std::string_view line, const WordSearch& trouble, std::string& gist) {
   constexpr std::size_t reach = 48;
   gist = line.substr(0, 2 * reach);
   std::size_t copied = gist.size();
@@ -183,7 +199,7 @@ bool echoes_a_command(std::string_view line) {
 }
 
 bool may_name_a_failure(std::string_view line) {
-  static const Stems failure(failure_stems);
+  static const WordSearch failure = search_by_ends(failure_stems, 4);
   for (std::size_t at = 0; (at = failure.find(line, at)) != std::string_view::npos; ++at) {
     if (!is_within_a_name(line, at)) return true;
   }
@@ -191,12 +207,12 @@ bool may_name_a_failure(std::string_view line) {
 }
 
 std::size_t find_rare_signal(std::string_view lines, std::size_t from) {
-  static const WordSieve rare(rare_words);
+  static const WordSearch rare = search_by_ends(rare_words, 6);
   return rare.find(lines, from);
 }
 
 Signal signal_of(std::string_view line) {
-  static const Stems trouble(stems);
+  const WordSearch& trouble = trouble_search();
   static const RE2::Set set = compile_patterns();
   if (echoes_a_command(line)) return Signal::command;
   // pytest marks the lines of an error with a letter alone.

@@ -68,9 +68,11 @@ std::optional<Corpus> read_fetched_corpus(const std::string& name, const Path& c
   if (!is_corpus_name(name)) return std::nullopt;
   if (const std::optional<FetchReceipt> receipt = read_receipt(corpora / name)) {
     check_fetched_cases(corpora / name, *receipt);
-    // Columns that the user named are those of their own corpus, which may be read beside this.
-    Corpus corpus = read_corpus(corpora / name / fetched_cases_file,
-                                {.limits = options.limits, .notify = options.notify});
+    // The columns and the encoding that the user named are those of their own corpus, which may be
+    // read beside this.
+    ReadOptions own{.limits = options.limits, .notify = options.notify};
+    own.limits.encoding = "UTF-8";
+    Corpus corpus = read_corpus(corpora / name / fetched_cases_file, own);
     corpus.name = name;
     return corpus;
   }

@@ -72,8 +72,8 @@ std::string prepared_text(const Path& file, const Task& task, const Limits& limi
   if (task.preprocessing == Preprocessing::log_excerpt) {
     return excerpt_log_file(file, excerpt_options(task, limits));
   }
-  const std::string text = read_text(file, limits);
-  return is_log_file(file) ? redact_secrets(text) : text;
+  return is_log_file(file) ? redact_secrets(read_text(file, limits, TextKind::log))
+                           : read_text(file, limits, TextKind::data);
 }
 
 void prepare_texts(Corpus& corpus, const Task& task, const Limits& limits, std::size_t threads) {

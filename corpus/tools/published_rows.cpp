@@ -121,10 +121,13 @@ std::size_t add_published_rows(std::string_view content, const std::string& orig
   RowMapper mapper(columns, builder);
   auto bytes = unpack_gzip(memory_bytes(content), origin, options.limits);
   if (!file.lists.empty()) {
-    const Json lists = parse_json(decode_all(std::move(bytes)), {origin, 1}, options.limits);
+    const Json lists =
+        parse_json(decode_all(std::move(bytes), origin, TextKind::data, options.limits),
+                   {origin, 1}, options.limits);
     add_lists(lists, {origin}, file, mapper);
   } else if (!columns.names.empty()) {
-    add_lines(decode_all(std::move(bytes)), {origin}, file.split, columns.quoted, mapper);
+    add_lines(decode_all(std::move(bytes), origin, TextKind::data, options.limits), {origin},
+              file.split, columns.quoted, mapper);
   } else {
     read_records(
         std::move(bytes), origin,

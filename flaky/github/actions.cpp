@@ -185,7 +185,7 @@ std::optional<std::string> ActionsApi::job_log(std::int64_t job_id, const Limits
     if (error.status() == 404 || error.status() == 410) return std::nullopt;
     throw;
   }
-  return read_text(file, limits);
+  return read_text(file, limits, TextKind::log);
 }
 
 }  // namespace assay::flaky

@@ -162,7 +162,8 @@ void SavedActions::add_file(const Path& file, const Path& name) {
     });
     Limits streamed = limits_;
     streamed.case_bytes = SIZE_MAX;
-    stream_text(file, streamed, [&](std::string_view piece) { splitter.feed(piece); });
+    stream_text(file, streamed, TextKind::log,
+                [&](std::string_view piece) { splitter.feed(piece); });
     splitter.finish();
   } else if (kind == ".zip" && !numbers.empty()) {
     saved_.put(fmt::format("zip {} latest", numbers.back()), file.string());

@@ -37,7 +37,7 @@ std::pair<double, std::string> numbered(const std::string& stem) {
 
 std::string unpacked_text(ZipEntry entry, std::size_t& total, const std::string& origin,
                           const Limits& limits) {
-  const std::unique_ptr<ByteSource> source = decode_text(std::move(entry.bytes));
+  const std::unique_ptr<ByteSource> source = decode_text(std::move(entry.bytes), "", TextKind::log);
   std::vector<char> buffer(1 << 16);
   std::string text;
   while (const std::size_t size = source->read(buffer)) {

@@ -1,6 +1,7 @@
 #include "flaky/junit/junit.h"
 
 #include <pugixml.hpp>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cstring>
@@ -10,6 +11,7 @@
 #include "flaky/junit/junit_runner.h"
 #include "flaky/junit/junit_text.h"
 #include "support/io/byte_source.h"
+#include "support/io/read_buffer.h"
 #include "support/text/redact.h"
 #include "support/text/text.h"
 
@@ -35,12 +37,27 @@ std::string text_within(const Node& node) {
   return text;
 }
 
-std::string load_text(const Path& path, const Limits& limits) {
+// XML names its own encoding. .NET declares UTF-16 in files that are not, so only a mark counts for
+// that.
+std::string declared_encoding(std::string_view start) {
+  using namespace std::string_view_literals;
+  if (start.starts_with("\xFF\xFE\0\0"sv) || start.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32";
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) return "UTF-16";
+  if (start.starts_with("<\0"sv)) return "UTF-16LE";
+  static const RE2 declaration(R"((?i)^<\?xml[^>]* encoding=["']([\w-]+))", RE2::Latin1);
+  std::string name;
+  return RE2::PartialMatch(start, declaration, &name) && !ascii_lower(name).starts_with("utf")
+             ? name
+             : "UTF-8";
+}
+
+std::string load_text(const Path& path, Limits limits) {
+  limits.encoding = declared_encoding(ReadBuffer(open_bytes(path, limits)).peek(100));
   std::string text;
   std::error_code unknown;
   const std::size_t size = std::filesystem::file_size(path, unknown);
   if (!unknown) text.reserve(std::min(size, limits.case_bytes) + 1);
-  stream_text(path, limits, [&](std::string_view piece) { text += piece; });
+  stream_text(path, limits, TextKind::log, [&](std::string_view piece) { text += piece; });
   // Tests print NULs, which would end the document.
   for (std::size_t at = text.find('\0'); at != text.npos; at = text.find('\0', at)) text[at] = ' ';
   return text;

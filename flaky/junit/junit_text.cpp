@@ -22,14 +22,6 @@ void remove_escaped_codes(std::string& text) {
   if (text.find('[') != text.npos) RE2::GlobalReplace(&text, code, "");
 }
 
-// A character reference can name half of a surrogate pair, or a number past the last character.
-bool may_start_no_character(char c) { return c == '\xED' || static_cast<unsigned char>(c) >= 0xF0; }
-
-std::string as_utf8(std::string_view text) {
-  return std::ranges::none_of(text, may_start_no_character) ? std::string(text)
-                                                            : decode_all(memory_bytes(text));
-}
-
 bool is_in_identifier(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; }
 
 bool may_be_token(std::string_view name) { return !name.starts_with("test") && holds_key(name); }
@@ -77,9 +69,8 @@ std::string clean_report_text(std::string_view text) {
 
 std::string_view clean_report_name(std::string_view name, std::string& scratch) {
   unsigned odd = 0;
-  for (const char c : name) {
-    odd |= static_cast<unsigned>(static_cast<unsigned char>(c) < ' ' || may_start_no_character(c));
-  }
+  // From 0xED on, a character reference may have named what is no character.
+  for (const unsigned char c : name) odd |= static_cast<unsigned>(c < ' ' || c >= 0xED);
   if (odd != 0 || name.find_first_of("mK", name.find('[')) != name.npos) {
     scratch = as_utf8(name);
     remove_escaped_codes(scratch);

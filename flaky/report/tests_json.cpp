@@ -7,7 +7,7 @@
 #include "flaky/report/tests_report.h"
 #include "flaky/tests/analyze_tests.h"
 #include "flaky/tests/verdict_names.h"
-#include "support/json/json_writer.h"
+#include "support/parallel.h"
 #include "support/text/iso_time.h"
 
 namespace assay::flaky {
@@ -15,74 +15,53 @@ namespace {
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-std::string json_text(const std::string& text) {
-  std::string out;
-  append_json_string(text, out);
-  return out;
+Json finding_json(const TestFinding& finding, const TestHistory& history) {
+  const auto time_of = [&](std::optional<std::size_t> run) {
+    return run && *run < history.runs.size() ? Json(iso_time(history.runs[*run].time)) : Json();
+  };
+  Json commits = Json::array();
+  for (const CommitTally& tally : finding.commits) {
+    commits.push_back({{"commit", tally.commit},
+                       {"passed", tally.passed},
+                       {"failed", tally.failed},
+                       {"flaky_in_run", tally.flaky_in_run}});
+  }
+  const TestName& test = history.tests[finding.test];
+  return {{"id", test.id},
+          {"name", test.name},
+          {"verdict", name_of(finding.verdict)},
+          {"confidence", name_of(finding.confidence)},
+          {"reason", finding.reason},
+          {"suite", test.suite},
+          {"class_name", test.class_name},
+          {"file", test.file},
+          {"new", finding.is_new},
+          {"since_commit", text_or_null(finding.since_commit)},
+          {"flake_rate", finding.flake_rate},
+          {"flips", finding.flips},
+          {"pairs", finding.pairs},
+          {"runs", finding.runs},
+          {"failures", finding.failures},
+          {"first_seen", time_of(finding.first_seen)},
+          {"last_seen", time_of(finding.last_seen)},
+          {"first_failure", time_of(finding.first_failure)},
+          {"last_failure", time_of(finding.last_failure)},
+          {"removed", finding.removed},
+          {"failing_seeds", finding.failing_seeds},
+          {"signatures", finding.signatures},
+          {"commits_left_out", finding.commits_left_out},
+          {"commits", std::move(commits)}};
 }
 
-std::string json_texts(const std::vector<std::string>& texts) {
-  std::string list = "[";
-  for (const std::string& text : texts) {
-    if (list.size() > 1) list += ", ";
-    append_json_string(text, list);
-  }
-  return list + "]";
-}
-
-// Writes a finding as text: as a tree, those of a large suite take longer than reading its reports.
-class FindingWriter {
- public:
-  explicit FindingWriter(const TestHistory& history) : history_(history) {
-    for (const TestRun& run : history.runs) times_.push_back(json_text(iso_time(run.time)));
-  }
-
-  void write(const TestFinding& finding, std::string& out) const {
-    const TestName& test = history_.tests[finding.test];
-    out += fmt::format(
-        R"({{"id": {}, "name": {}, "verdict": "{}", "confidence": "{}", "reason": {}, )"
-        R"("suite": {}, "class_name": {}, "file": {}, "new": {}, "since_commit": {}, )"
-        R"("flake_rate": {}, "flips": {}, "pairs": {}, "runs": {}, "failures": {}, )",
-        json_text(test.id), json_text(test.name), name_of(finding.verdict),
-        name_of(finding.confidence), json_text(finding.reason), json_text(test.suite),
-        json_text(test.class_name), json_text(test.file), finding.is_new,
-        finding.since_commit.empty() ? "null" : json_text(finding.since_commit), finding.flake_rate,
-        finding.flips, finding.pairs, finding.runs, finding.failures);
-    out += fmt::format(
-        R"("first_seen": {}, "last_seen": {}, "first_failure": {}, "last_failure": {}, )"
-        R"("removed": {}, "failing_seeds": {}, "signatures": {}, "commits_left_out": {}, )"
-        R"("commits": [)",
-        time_of(finding.first_seen), time_of(finding.last_seen), time_of(finding.first_failure),
-        time_of(finding.last_failure), finding.removed, json_texts(finding.failing_seeds),
-        json_texts(finding.signatures), finding.commits_left_out);
-    for (const CommitTally& tally : finding.commits) {
-      if (&tally != finding.commits.data()) out += ", ";
-      append_json_string(tally.commit, out.append(R"({"commit": )"));
-      out.append(R"(, "passed": )").append(std::to_string(tally.passed));
-      out.append(R"(, "failed": )").append(std::to_string(tally.failed));
-      out.append(R"(, "flaky_in_run": )").append(std::to_string(tally.flaky_in_run)) += '}';
-    }
-    out += "]}";
-  }
-
- private:
-  std::string_view time_of(std::optional<std::size_t> run) const {
-    return run && *run < times_.size() ? std::string_view(times_[*run]) : "null";
-  }
-
-  const TestHistory& history_;
-  std::vector<std::string> times_;
-};
-
+// A line each, written on every core: a large suite has too many to hold as a tree.
 Json findings_json(const TestAnalysis& analysis) {
-  const FindingWriter writer(analysis.history);
-  std::string text = "[";
-  for (const TestFinding& finding : analysis.findings) {
-    text += text.size() == 1 ? "\n    " : ",\n    ";
-    writer.write(finding, text);
-  }
-  text += analysis.findings.empty() ? "]" : "\n  ]";
-  return verbatim_json(text);
+  Json::array_t lines(analysis.findings.size());
+  parallel_for(lines.size(), 0, [&](std::size_t at) {
+    Json finding = finding_json(analysis.findings[at], analysis.history);
+    redact_keys_in(finding);
+    lines[at] = verbatim_json(dump_json(finding));
+  });
+  return lines;
 }
 
 Json cluster_json(const FailureCluster& cluster, const TestHistory& history) {
@@ -91,7 +70,7 @@ Json cluster_json(const FailureCluster& cluster, const TestHistory& history) {
   for (const std::uint32_t test : cluster.tests) tests.push_back(history.tests[test].id);
   return {{"id", cluster.id},
           {"occurrences", cluster.occurrences},
-          {"tests", verbatim_json(json_texts(tests))},
+          {"tests", tests},
           {"title", cluster.title},
           {"new", cluster.is_new},
           {"cause", text_or_null(cluster.cause)},
@@ -160,9 +139,7 @@ void to_json(Json& json, const TestsReport& report) {
 
 void to_json(Json& json, const TestStory& story) {
   constexpr std::array statuses{"passed", "failed", "skipped", "flaky_in_run"};
-  std::string finding;
-  FindingWriter(story.analysis->history).write(*story.finding, finding);
-  json["test"] = Json::parse(finding);
+  json["test"] = finding_json(*story.finding, story.analysis->history);
   json["test"].erase("new");
   json["runs"] = Json::array();
   for (const StoryStep& step : story.steps) {

@@ -177,7 +177,7 @@ void count_labels(const Cases& own, Audit& audit) {
 // By the plan that `eval` would follow.
 void judge_the_plan(const AuditOptions& options, Audit& audit) {
   const Plan plan = make_plan(*audit.corpus, audit.train.get(), {.folds = 2, .keep_leaks = true});
-  audit.reach = reach_of(plan.scored, plan.scored_on, options.reach);
+  audit.precision = precision_of(plan.scored, plan.scored_on, options.precision);
   if (plan.folds.size() != 1) return;
   std::set<std::string> trained;
   std::set<std::string> scored;

@@ -24,7 +24,7 @@ struct AuditOptions {
   std::string text_column;
   std::string label_column;
   double similarity = default_similarity;
-  ReachOptions reach;
+  CorpusPrecisionOptions precision;
 
   // Labels are checked with one of these, or not at all.
   std::optional<Spec> classifier;
@@ -70,7 +70,7 @@ struct Audit {
 
   std::optional<LabelCheck> label_check;
   Giveaways giveaways;
-  Reach reach;
+  CorpusPrecision precision;
 };
 
 // `context` is complete but for its task.

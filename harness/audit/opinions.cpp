@@ -10,8 +10,8 @@
 #include <unordered_set>
 
 #include "corpus/tools/copies.h"
-#include "harness/run/check.h"
 #include "harness/run/plan.h"
+#include "harness/run/predict.h"
 #include "harness/score/summary.h"
 #include "support/text/text.h"
 
@@ -103,19 +103,18 @@ Opinions ask_opinions(const Cases& cases, const Spec& spec, std::size_t folds,
   for (const Fold& fold : parts) total += fold.held_out.size();
   std::atomic<std::size_t> done = 0;
   std::optional<Failure> failure;
-  std::vector<Example> examples;
   context.progress(spec.name, 0, total);
   for (const Fold& fold : parts) {
-    examples = examples_from(fold.training);
-    if (learns) classifier->train(examples);
+    const FittedClassifier fitted(*classifier, fold.training);
     std::vector<Opinion> answers(fold.held_out.size());
     std::vector<std::optional<Failure>> failures(fold.held_out.size());
-    classifier->classify(queries_for(fold.held_out), [&](std::size_t at, const Verdict& verdict) {
-      if (!verdict.probabilities.empty())
-        answers[at] = opinion_from(*fold.held_out[at], verdict.probabilities);
-      failures[at] = verdict.error;
-      context.progress(spec.name, ++done, total);
-    });
+    fitted.predict(questions_about(fold.held_out), context.task,
+                   [&](std::size_t at, const Prediction& verdict) {
+                     if (!verdict.probabilities.empty())
+                       answers[at] = opinion_from(*fold.held_out[at], verdict.probabilities);
+                     failures[at] = verdict.error;
+                     context.progress(spec.name, ++done, total);
+                   });
     for (std::size_t at = 0; at < answers.size(); ++at) {
       if (answers[at].item != nullptr) opinions.given.push_back(std::move(answers[at]));
       if (!failure) failure = failures[at];

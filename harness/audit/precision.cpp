@@ -46,30 +46,31 @@ UnitSizes scaled(const UnitSizes& sizes, std::size_t units) {
 
 }  // namespace
 
-Reach reach_of(const Cases& scored, std::string scored_on, const ReachOptions& options) {
+CorpusPrecision precision_of(const Cases& scored, std::string scored_on,
+                             const CorpusPrecisionOptions& options) {
   const UnitSizes sizes = unit_sizes(scored);
   const std::size_t needed = *std::ranges::partition_point(
       std::views::iota(std::size_t{1}, std::size_t{1} << 32), [&](std::size_t units) {
         return margin_of(interval_at(options.accuracy, scaled(sizes, units))) > options.margin;
       });
-  Reach reach{.scored_on = std::move(scored_on),
-              .cases = sizes.cases,
-              .units = sizes.units,
-              .effective_size = sizes.effective,
-              .interval = interval_at(options.accuracy, sizes),
-              .wanted_margin = options.margin,
-              .units_needed = needed,
-              .cases_needed = scaled(sizes, needed).cases};
+  CorpusPrecision precision{.scored_on = std::move(scored_on),
+                            .cases = sizes.cases,
+                            .units = sizes.units,
+                            .effective_size = sizes.effective,
+                            .interval = interval_at(options.accuracy, sizes),
+                            .wanted_margin = options.margin,
+                            .units_needed = needed,
+                            .cases_needed = scaled(sizes, needed).cases};
   std::map<std::string_view, Cases> by_label;
   for (const Case* item : scored) by_label[item->label].push_back(item);
   for (const auto& [label, cases] : by_label) {
     const UnitSizes of_label = unit_sizes(cases);
-    if (reach.rarest_units != 0 && of_label.units >= reach.rarest_units) continue;
-    reach.rarest_label = label;
-    reach.rarest_units = of_label.units;
-    reach.rarest_interval = interval_at(options.accuracy, of_label);
+    if (precision.rarest_units != 0 && of_label.units >= precision.rarest_units) continue;
+    precision.rarest_label = label;
+    precision.rarest_units = of_label.units;
+    precision.rarest_interval = interval_at(options.accuracy, of_label);
   }
-  return reach;
+  return precision;
 }
 
 }  // namespace assay

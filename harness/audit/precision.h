@@ -8,13 +8,13 @@
 
 namespace assay {
 
-struct ReachOptions {
+struct CorpusPrecisionOptions {
   double accuracy = 0.8;  // That a classifier is supposed to score.
   double margin = 0.02;   // The half-width that is wanted.
 };
 
 // The 95% interval that the scored cases buy, if each group is right or wrong as a whole.
-struct Reach {
+struct CorpusPrecision {
   std::string scored_on;
   std::size_t cases = 0;
   std::size_t units = 0;
@@ -32,6 +32,7 @@ struct Reach {
 
 constexpr double margin_of(const Estimate& interval) { return (interval.high - interval.low) / 2; }
 
-Reach reach_of(const Cases& scored, std::string scored_on, const ReachOptions& options);
+CorpusPrecision precision_of(const Cases& scored, std::string scored_on,
+                             const CorpusPrecisionOptions& options);
 
 }  // namespace assay

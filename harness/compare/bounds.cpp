@@ -1,11 +1,9 @@
 #include "harness/compare/bounds.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <map>
 
-#include "harness/score/summary_json.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -13,37 +11,91 @@ namespace {
 
 using FiguresByName = std::map<std::string, std::optional<double>>;
 
-void flatten(const Json& value, const std::string& name, FiguresByName& figures) {
-  if (value.is_number()) figures[name] = value.get<double>();
-  if (value.is_null()) figures[name] = std::nullopt;
-  if (!value.is_object()) return;
-  for (const auto& [key, member] : value.items()) {
-    flatten(member, key == "value" ? name : name.empty() ? key : name + "." + key, figures);
+class BoundableValues {
+ public:
+  explicit BoundableValues(const RunSummary& run) {
+    const Figures& figures = run.figures;
+    for (const Figure& figure : figure_table()) {
+      const std::string name(figure.name);
+      const std::optional<Estimate> value = figures.values[name];
+      if (figure.has_interval()) add_estimate(name, value);
+      if (!figure.has_interval())
+        add_within("calibration", name, value ? std::optional(value->value) : std::nullopt);
+    }
+    by_name.insert({{"n", figures.rows},
+                    {"cases", figures.cases},
+                    {"units", figures.units},
+                    {"errors", figures.errors},
+                    {"error_rate", ratio_or_zero(figures.errors, figures.rows)}});
+    add_within("calibration", "n", figures.calibration.count);
+    add_within("calibration", "ece_noise", figures.calibration.ece_noise);
+    add_within("calibration", "mean_confidence_right", figures.calibration.mean_confidence_right);
+    add_within("calibration", "mean_confidence_wrong", figures.calibration.mean_confidence_wrong);
+    add_totals(run.totals);
+    for (const ClassFigures& each : figures.classes) add_class(each);
+    for (const SliceFigures& each : figures.slices) {
+      const std::string slice = fmt::format("slices.{}.{}.", each.slice, each.value);
+      add_estimate(slice + "accuracy", each.accuracy);
+      by_name.emplace(slice + "n", each.rows);
+    }
   }
-}
 
-FiguresByName figures_by_name(const RunSummary& run) {
-  const Json json = stored_metrics_json(run);
-  FiguresByName figures;
-  for (const char* part : {"calibration", "usage", "curves"}) {
-    if (json.contains(part)) flatten(json[part], "", figures);
+  FiguresByName by_name;
+
+ private:
+  void add_estimate(const std::string& name, const std::optional<Estimate>& value) {
+    for (const auto& [ending, end] :
+         {std::pair("", &Estimate::value), {".low", &Estimate::low}, {".high", &Estimate::high}}) {
+      by_name.emplace(name + ending, value ? std::optional((*value).*end) : std::nullopt);
+    }
   }
-  flatten(json, "", figures);
-  for (const ClassFigures& each : run.figures.classes) {
-    for (const char* figure : {"precision", "recall", "f1"}) {
-      const std::optional<double> value =
-          figures[fmt::format("per_class.{}.{}", each.label, figure)];
-      for (const char* form : {"{0}:{1}", "{0}.{1}", "{1}.{0}"}) {
-        figures.emplace(fmt::format(fmt::runtime(form), figure, each.label), value);
+
+  // Under its key in the run's JSON, and under the last word of that.
+  void add_within(const std::string& part, const std::string& name, std::optional<double> value) {
+    by_name.insert({{part + "." + name, value}, {name, value}});
+  }
+
+  void add_class(const ClassFigures& each) {
+    by_name.emplace("per_class." + each.label + ".support", each.support);
+    for (const auto& [name, value] :
+         {std::pair("precision", each.precision), {"recall", each.recall}, {"f1", each.f1}}) {
+      for (const char* form : {"{0}:{1}", "{0}.{1}", "{1}.{0}", "per_class.{1}.{0}"}) {
+        add_estimate(fmt::format(fmt::runtime(form), name, each.label), value);
       }
     }
   }
-  // What the run would cost: a bound on what it did cost would pass whenever the cache is warm.
-  figures["cost"] = run.totals.usage.full_cost_usd;
-  figures["dropped_citations"] = figures["dropped"] = figures["citations.dropped"];
-  figures["error_rate"] = ratio_or_zero(run.figures.errors, run.figures.rows);
-  return figures;
-}
+
+  void add_totals(const Totals& totals) {
+    const Usage& usage = totals.usage;
+    const std::optional<Latency>& latency = totals.latency;
+    const FiguresByName of_usage{
+        {"requests", usage.requests},
+        {"cached_replies", usage.cached_replies},
+        {"repairs", usage.repairs},
+        {"input_tokens", usage.input_tokens},
+        {"output_tokens", usage.output_tokens},
+        {"cost_usd", usage.cost_usd},
+        {"full_cost_usd", usage.full_cost_usd},
+        {"cache_age_seconds", usage.cache_age_seconds.value_or(0)},
+        {"shortened", totals.shortened},
+        {"latency_median_seconds", latency ? std::optional(latency->median) : std::nullopt},
+        {"latency_p95_seconds", latency ? std::optional(latency->p95) : std::nullopt}};
+    for (const auto& [name, value] : of_usage) add_within("usage", name, value);
+    const CitationTotals& quotes = totals.citations;
+    const FiguresByName of_citations{{"offered", quotes.offered},
+                                     {"dropped", quotes.dropped},
+                                     {"with_evidence", quotes.with_evidence},
+                                     {"evidence_hits", quotes.evidence_hits},
+                                     {"evidence_hit_rate", quotes.evidence_hit_rate()}};
+    for (const auto& [name, value] : of_citations) add_within("citations", name, value);
+    for (const auto& [kind, count] : totals.errors_by_kind)
+      by_name.emplace("errors_by_kind." + kind, count);
+    for (const auto& [kind, count] : totals.repairs_by_kind)
+      by_name.emplace("repairs_by_kind." + kind, count);
+    // What the run would cost: a bound on what it did cost would pass whenever the cache is warm.
+    by_name.insert({{"cost", usage.full_cost_usd}, {"dropped_citations", quotes.dropped}});
+  }
+};
 
 }  // namespace
 
@@ -56,7 +108,7 @@ Bound parse_bound(const std::string& text, bool is_minimum) {
 }
 
 double figure_of(const RunSummary& run, const std::string& figure) {
-  const FiguresByName figures = figures_by_name(run);
+  const FiguresByName figures = BoundableValues(run).by_name;
   const auto found = figures.find(figure);
   if (found == figures.end()) {
     std::vector<std::string> names;

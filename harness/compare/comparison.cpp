@@ -18,23 +18,26 @@ struct Cell {
   LabelId b;
 };
 
-// b's macro F1 minus a's, then the same for each class's F1.
-std::vector<double> f1_differences(const Pairing& pairing, std::span<const Cell> cells,
-                                   std::span<const std::int64_t> counts) {
+// Each of b's `figures_of_counts` minus a's.
+std::vector<double> count_differences(const Pairing& pairing, std::span<const Cell> cells,
+                                      std::span<const std::int64_t> counts) {
   Margins a(pairing.labels.size(), pairing.class_count);
   Margins b = a;
   for (std::size_t at = 0; at < cells.size(); ++at) {
     a.add(cells[at].gold, cells[at].a, counts[at]);
     b.add(cells[at].gold, cells[at].b, counts[at]);
   }
-  std::vector<double> values{macro_f1(b) - macro_f1(a)};
+  std::vector<double> values = figures_of_counts(b);
+  std::ranges::transform(values, figures_of_counts(a), values.begin(), std::minus());
+  // A class that one side lacks has an F1 of 0 there.
+  const std::size_t first_class = values.size() - pairing.class_count;
   for (LabelId label = 0; label < pairing.class_count; ++label)
-    values.push_back(f1(b, label) - f1(a, label));
+    values[first_class + label] = f1(b, label) - f1(a, label);
   return values;
 }
 
-std::vector<Estimate> resampled_f1_differences(const Pairing& pairing, bool clustered,
-                                               std::uint64_t seed) {
+std::vector<Estimate> resampled_differences(const Pairing& pairing, bool clustered,
+                                            std::uint64_t seed) {
   const std::uint64_t base = pairing.labels.size();
   const auto key_of = [&](const PairedRow& row) {
     return (row.gold * base + row.a) * base + row.b;
@@ -57,8 +60,32 @@ std::vector<Estimate> resampled_f1_differences(const Pairing& pairing, bool clus
   const Resampler resampler =
       clustered ? Resampler(std::move(rows), cells.size()) : Resampler(counts);
   return bootstrap_intervals(resampler, counts, seed, [&](std::span<const std::int64_t> drawn) {
-    return f1_differences(pairing, cells, drawn);
+    return count_differences(pairing, cells, drawn);
   });
+}
+
+// On the shared cases that kept their gold label.
+FigureValues confidence_differences(const Pairing& pairing, const Outcomes& a, const Outcomes& b) {
+  const auto values_of = [&](const Outcomes& side, std::uint32_t PairedRow::* place) {
+    std::vector<Outcome> rows;
+    for (const PairedRow& pair : pairing.rows) {
+      if (pairing.gold_changes.empty() ||
+          label_key(a.labels[a.rows[pair.row_a].gold]) == label_key(pairing.labels[pair.gold]))
+        rows.push_back(side.rows[pair.*place]);
+    }
+    FigureValues values;
+    add_figures_of_confidences(rows, sorted_confidences(rows), values);
+    return values;
+  };
+  const FigureValues before = values_of(a, &PairedRow::row_a);
+  const FigureValues after = values_of(b, &PairedRow::row_b);
+  FigureValues differences;
+  for (const Figure& figure : figure_table()) {
+    if (!before[figure.name] || !after[figure.name]) continue;
+    const double difference = after[figure.name]->value - before[figure.name]->value;
+    differences.set(figure.name, {difference, difference, difference});
+  }
+  return differences;
 }
 
 PartDifference part_of(std::string slice, std::string value, const PairedDifference& difference) {
@@ -182,18 +209,21 @@ std::optional<std::string> few_pair_up(const Pairing& pairing, const LoadedRun& 
 
 Comparison compare(const Pairing& pairing, const LoadedRun& a, const LoadedRun& b,
                    const CompareOptions& options) {
-  const PairedDifference overall = overall_difference(pairing);
-  const std::vector<Estimate> f1s =
-      resampled_f1_differences(pairing, overall.units() < overall.rows(), options.seed);
+  const PairedDifference& overall = pairing.overall;
+  const std::vector<Estimate> resampled =
+      resampled_differences(pairing, overall.units() < overall.rows(), options.seed);
+  FigureValues figures = confidence_differences(pairing, a.outcomes, b.outcomes);
+  const std::span<const Estimate> f1s = take_figures_of_counts(resampled, figures);
+  figures.set("accuracy", overall.estimate());
   Comparison comparison{.a = a.source.classifier,
                         .b = b.source.classifier,
                         .rows = pairing.rows.size(),
                         .cases = pairing.cases,
                         .units = static_cast<std::size_t>(overall.units()),
                         .accuracy = overall.estimate(),
-                        .macro_f1 = f1s.front(),
+                        .figures = std::move(figures),
                         .p_value = overall.p_two_sided(),
-                        .classes = class_differences(pairing, std::span(f1s).subspan(1)),
+                        .classes = class_differences(pairing, f1s),
                         .slices = slice_differences(pairing, a.outcomes, b.outcomes),
                         .changed = fixed_and_broken(pairing, a, b),
                         .cases_only_in_a = pairing.cases_only_in_a,
@@ -247,7 +277,7 @@ std::vector<Comparison> compare_related(std::span<const LoadedRun* const> runs,
 void mark_ties(std::span<RunSummary> runs) {
   if (runs.size() < 2) return;
   RunSummary& best = *std::ranges::max_element(runs, {}, [](const RunSummary& run) {
-    return run.no_score ? -1 : run.figures.accuracy.value;
+    return run.no_score ? -1 : run.figures.accuracy().value;
   });
   std::vector<RunSummary*> rivals;
   std::vector<double> p_values;
@@ -257,7 +287,7 @@ void mark_ties(std::span<RunSummary> runs) {
     const std::optional<Pairing> pairing = pairing_if_related(*best.rows, *run.rows);
     if (!pairing || 2 * pairing->cases <= run.figures.cases || !pairing->gold_changes.empty())
       continue;
-    p_values.push_back(overall_difference(*pairing).p_two_sided());
+    p_values.push_back(pairing->overall.p_two_sided());
     rivals.push_back(&run);
   }
   const std::vector<double> corrected = holm(p_values);

@@ -40,7 +40,7 @@ struct Comparison {
   double accuracy_a = 0;
   double accuracy_b = 0;
   Estimate accuracy;
-  Estimate macro_f1;
+  FigureValues figures;  // Of every figure, accuracy too.
   double p_value = 1;
   double p_holm = 1;
   Verdict verdict = Verdict::no_evidence;

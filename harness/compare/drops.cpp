@@ -37,18 +37,20 @@ Pairing pair_digests(const OutcomeDigest& a, const OutcomeDigest& b) {
     }
   }
   if (!b.groups.empty()) std::ranges::stable_sort(pairing.rows, {}, &PairedRow::unit);
+  pairing.overall = overall_difference(pairing);
   return pairing;
 }
 
 // As if the runs were on separate samples, which overstates the noise of runs on one.
 double unpaired_error(const RunPoint& a, const RunPoint& b) {
-  return std::hypot(a.accuracy.value - a.accuracy.low, b.accuracy.high - b.accuracy.value) / z_95;
+  return std::hypot(a.accuracy().value - a.accuracy().low, b.accuracy().high - b.accuracy().value) /
+         z_95;
 }
 
 // The gate's finding, if it would fail b against a: accuracy, else the clearest label.
 std::optional<RegressionTest> worse(const RunPoint& a, const RunPoint& b, double alpha) {
   if (!can_be_paired(a, b)) {
-    const double difference = b.accuracy.value - a.accuracy.value;
+    const double difference = b.accuracy().value - a.accuracy().value;
     const double p_value = std::erfc(-difference / unpaired_error(a, b) / std::numbers::sqrt2) / 2;
     if (difference < 0 && p_value <= alpha / 2)
       return RegressionTest{"", difference, p_value, true};
@@ -127,7 +129,7 @@ Drop locate(Chain chain, const RegressionTest& test, double alpha) {
 }  // namespace
 
 double level_of(const RunPoint& point, const std::string& label) {
-  if (label.empty()) return point.accuracy.value;
+  if (label.empty()) return point.accuracy().value;
   const auto found = point.recalls.find(label);
   return found == point.recalls.end() ? 0 : found->second;
 }
@@ -155,7 +157,7 @@ std::vector<Drop> find_drops(Chain chain, double alpha) {
 
 double drop_that_could_be_missed(const RunPoint& a, const RunPoint& b) {
   if (!can_be_paired(a, b)) return std::min(1.0, detectable_errors * unpaired_error(a, b));
-  return drop_that_could_be_missed(overall_difference(pair_digests(*a.digest, *b.digest)));
+  return drop_that_could_be_missed(pair_digests(*a.digest, *b.digest).overall);
 }
 
 }  // namespace assay

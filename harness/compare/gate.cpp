@@ -6,7 +6,6 @@
 #include <map>
 
 #include "harness/compare/baseline.h"
-#include "harness/compare/lineage.h"
 #include "harness/compare/regression.h"
 #include "harness/store/run_list.h"
 
@@ -42,7 +41,7 @@ bool judge_against(const References& earlier, const GateOptions& options, GateVe
   verdict.checks = change.checks;
   if (change.checks.front().name != "shared") {
     verdict.comparison = compare(change.pairing, baseline, run, {.alpha = options.alpha});
-    verdict.could_miss = drop_that_could_be_missed(overall_difference(change.pairing));
+    verdict.could_miss = drop_that_could_be_missed(change.pairing.overall);
   }
   return change.moves_anchor;
 }
@@ -94,7 +93,8 @@ std::optional<Mark> mark_for(const GateVerdict& verdict, const GateOptions& opti
 void leave_mark(const GateVerdict& verdict, const GateOptions& options, bool moves_anchor,
                 std::vector<Path> folders) {
   const RunSource& run = verdict.run.source;
-  const std::optional<Mark> kind = run.record ? mark_for(verdict, options) : std::nullopt;
+  const std::optional<Mark> kind =
+      run.record && !run.rows ? mark_for(verdict, options) : std::nullopt;
   if (!kind) return;
   GateMark mark = run.gate.value_or(GateMark());
   mark.verdict = *kind;
@@ -157,8 +157,7 @@ std::vector<std::string> GateResult::reasons() const {
   return reasons;
 }
 
-GateResult gate(const std::vector<std::string>& runs, const GateOptions& options) {
-  const GatedRuns gated{runs, runs_to_judge(runs, options.load.file.notify)};
+GateResult gate_runs(const GatedRuns& gated, const GateOptions& options) {
   std::vector<const RunSource*> newest_first;
   for (const RunSource& source : gated.sources) newest_first.push_back(&source);
   std::ranges::stable_sort(newest_first, std::greater(), [](const RunSource* run) {

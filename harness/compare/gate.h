@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/compare/gate_checks.h"
+#include "harness/compare/lineage.h"
 
 namespace assay {
 
@@ -36,6 +36,6 @@ struct GateResult {
 };
 
 // Leaves each verdict in its run's folder. A run that is unfit to be judged is an Error.
-GateResult gate(const std::vector<std::string>& runs, const GateOptions& options);
+GateResult gate_runs(const GatedRuns& gated, const GateOptions& options);
 
 }  // namespace assay

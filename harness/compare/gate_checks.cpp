@@ -58,7 +58,7 @@ void check_paired_tests(const Pairing& pairing, double alpha, Checks& checks) {
 
 // Copies count as one unit, which can leave too few for any drop to be significant.
 void check_behind_copies(Pairing pairing, const LoadedRun& run, double alpha, Checks& checks) {
-  const PairedDifference by_unit = overall_difference(pairing);
+  const PairedDifference& by_unit = pairing.overall;
   for (PairedRow& row : pairing.rows) row.unit = run.outcomes.rows[row.row_b].item;
   const double drop = -by_unit.estimate().value;
   if (drop < drop_worth_doubt || overall_difference(pairing).p_worse() > alpha / 2) return;
@@ -146,7 +146,7 @@ Checks checks_against(const Pairing& pairing, const LoadedRun& earlier, const Lo
     check_behind_copies(pairing, run, alpha, checks);
   }
   if (const std::optional<double> most = options.max_drop) {
-    const double drop = std::max(0.0, -overall_difference(pairing).estimate().value);
+    const double drop = std::max(0.0, -pairing.overall.estimate().value);
     checks.push_back({"max-drop", passed_if(drop <= *most + bound_slack),
                       fmt::format("accuracy fell by {:.4g}, and --max-drop is {}", drop, *most)});
   }
@@ -222,7 +222,7 @@ JudgedChange judge_change(const LoadedRun& anchor, const LoadedRun& baseline, co
         checks_against(*with_anchor, anchor, run, options, options.alpha * share_for_anchor),
         change.checks);
   }
-  const PairedDifference gain = overall_difference(with_anchor ? *with_anchor : change.pairing);
+  const PairedDifference& gain = (with_anchor ? *with_anchor : change.pairing).overall;
   if (gain.estimate().value > 0 && gain.p_two_sided() <= options.alpha) change.moves_anchor = true;
   return change;
 }

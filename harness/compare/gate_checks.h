@@ -12,7 +12,8 @@
 namespace assay {
 
 struct GateOptions {
-  Path baseline;  // A run, a predictions file, or a folder of runs.
+  Path baseline;                          // A run, a predictions file, or a folder of runs.
+  std::optional<RunSource> baseline_run;  // In place of that.
   bool allow_missing_baseline = false;
   bool accept = false;  // The change from the earlier runs is meant.
   double alpha = usual_alpha;

@@ -294,6 +294,7 @@ Lineage lineage_in_log(const std::vector<NamedRun>& logged, const RunSource& run
 
 Lineage lineage_of(const LoadedRun& run, const GatedRuns& gated, const GateOptions& options) {
   const Path& place = options.baseline;
+  if (options.baseline_run) return {.runs = {*options.baseline_run}};
   if (place.empty()) return {.why_none = "no --baseline was given", .may_start = true};
   std::error_code absent;
   if (place != "-" && !std::filesystem::exists(run_address(place).file, absent)) {

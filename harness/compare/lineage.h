@@ -18,8 +18,8 @@ struct Lineage {
 
 // What is gated in one command.
 struct GatedRuns {
-  std::vector<std::string> paths;
   std::vector<RunSource> sources;
+  std::vector<std::string> paths;  // That named them, if any did.
 };
 
 // In `options.baseline`: a run, a file of several, or a folder of runs.

@@ -142,6 +142,7 @@ Pairing pair_runs(const LoadedRun& a, const LoadedRun& b) {
   pairing.cases_only_in_b = b.outcomes.case_count - pairing.cases;
   std::ranges::sort(pairing.gold_changes, {}, &GoldChange::id);
   sort_by_unit(a.outcomes, b.outcomes, pairing);
+  pairing.overall = overall_difference(pairing);
   return pairing;
 }
 

@@ -41,6 +41,7 @@ struct Pairing {
   std::size_t cases_only_in_a = 0;
   std::size_t cases_only_in_b = 0;
   std::vector<GoldChange> gold_changes;
+  PairedDifference overall;
 };
 
 constexpr const char* ids_from_texts =
@@ -57,6 +58,7 @@ std::vector<PairedDifference> differences(
     const Pairing& pairing, std::size_t count,
     const std::function<std::optional<std::size_t>(const PairedRow&)>& part_of);
 
+// For `Pairing::overall`, once the rows are there.
 PairedDifference overall_difference(const Pairing& pairing);
 
 }  // namespace assay

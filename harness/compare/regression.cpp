@@ -5,7 +5,7 @@
 namespace assay {
 
 std::vector<RegressionTest> regression_tests(const Pairing& pairing, double alpha) {
-  const PairedDifference overall = overall_difference(pairing);
+  const PairedDifference& overall = pairing.overall;
   std::vector<RegressionTest> tests{{"", overall.estimate().value, overall.p_worse()}};
   const auto recalls =
       differences(pairing, pairing.class_count, [](const PairedRow& row) { return row.gold; });

@@ -226,7 +226,7 @@ bool holds_lists(std::string_view text) {
 
 std::string start_of(const Path& file, const Limits& limits) {
   std::string start(4096, ' ');
-  start.resize(decode_text(open_bytes(file, limits))->read(start));
+  start.resize(decode_text(open_bytes(file, limits), file, TextKind::data, limits)->read(start));
   return start;
 }
 
@@ -244,10 +244,11 @@ std::vector<RepeatedCase> read_repeats(const Path& path, const PredictionFileOpt
   std::error_code absent;
   const bool is_file = std::filesystem::is_regular_file(path, absent);
   const std::string text =
-      is_file ? start_of(path, options.limits) : read_text(path, options.limits);
+      is_file ? start_of(path, options.limits) : read_text(path, options.limits, TextKind::data);
   try {
     if (holds_lists(text)) {
-      reader.read_lists(is_file ? read_text(path, options.limits) : text, numbers_are_scores);
+      reader.read_lists(is_file ? read_text(path, options.limits, TextKind::data) : text,
+                        numbers_are_scores);
     } else {
       reader.read_rows(is_file ? open_bytes(path, options.limits) : memory_bytes(text));
     }

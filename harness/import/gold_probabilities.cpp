@@ -30,6 +30,15 @@ double GoldProbabilities::add(const Prediction& prediction, std::size_t row) {
   return 0;
 }
 
+void GoldProbabilities::append(const GoldProbabilities& later, std::size_t first_row) {
+  with_gold_ += later.with_gold_;
+  without_gold_ += later.without_gold_;
+  for (std::uint32_t at = 0; at < later.other_labels_.size(); ++at)
+    other_labels_.add(later.other_labels_[at]);
+  for (const auto& [row, chance] : later.lone_chances_)
+    lone_chances_.emplace_back(first_row + row, chance);
+}
+
 std::optional<std::string> GoldProbabilities::settle(
     std::span<Outcome> rows, const std::vector<std::string>& gold_labels) const {
   if (without_gold_ == 0) return std::nullopt;

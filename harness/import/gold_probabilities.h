@@ -20,6 +20,9 @@ class GoldProbabilities {
   // NaN for a row with no probabilities, and for now 0 if gold's is not among them.
   double add(const Prediction& prediction, std::size_t row);
 
+  // What another found, in rows that come from `first_row` on.
+  void append(const GoldProbabilities& later, std::size_t first_row);
+
   // Mends the rows that left gold out. Returns a warning if the log loss is in doubt.
   std::optional<std::string> settle(std::span<Outcome> rows,
                                     const std::vector<std::string>& gold_labels) const;

@@ -8,8 +8,8 @@
 #include "classifiers/usage.h"
 #include "corpus/task.h"
 #include "harness/import/outcome_builder.h"
-#include "harness/import/plain_run.h"
 #include "harness/import/tool_logs/tool_logs.h"
+#include "support/io/read_buffer.h"
 #include "support/parallel.h"
 #include "support/text/text.h"
 
@@ -45,6 +45,44 @@ void check_whole(const RunSource& source, std::size_t rows) {
                             with_commas(source.record->rows)),
                 {"restore the file, or copy it out of the run's folder to score it as it is"});
   }
+}
+
+class OutcomeSink final : public PredictionSink {
+ public:
+  OutcomeSink(OutcomeBuilder& outcomes, TotalsBuilder& totals)
+      : all_outcomes_(outcomes), all_totals_(totals) {}
+
+  void start() override {
+    piece_.clear();
+    totals_ = {};
+  }
+
+  void add(const Prediction& prediction, std::size_t line) override {
+    piece_.add(prediction, line);
+    totals_.add(prediction);
+  }
+
+  void finish() override {
+    all_outcomes_.append(piece_);
+    all_totals_.append(totals_);
+  }
+
+ private:
+  OutcomeBuilder& all_outcomes_;
+  TotalsBuilder& all_totals_;
+  OutcomePiece piece_;
+  TotalsBuilder totals_;
+};
+
+// By the length of its first lines, with a little to spare.
+std::size_t likely_rows(const Path& file, const Limits& limits) {
+  std::error_code not_a_file;
+  const std::size_t size = std::filesystem::file_size(file, not_a_file);
+  if (not_a_file || size < mebibyte) return 0;
+  ReadBuffer bytes(open_bytes(file, limits));
+  const std::string_view start = bytes.peek(mebibyte / 16);
+  return std::min<std::size_t>(20'000'000,
+                               size / (start.size() + 1) * count_line_ends(start) * 21 / 20);
 }
 
 RunSource source_in_log(const NamedRun& run) {
@@ -93,13 +131,17 @@ std::vector<RunSource> find_runs(const std::vector<std::string>& paths) {
 }
 
 LoadedRun load_run(const RunSource& source, const LoadOptions& options) {
-  if (std::optional<LoadedRun> plain = load_plain_run(source, options)) return std::move(*plain);
   OutcomeBuilder builder(source.predictions.string(), options.file.limits, options.file.notify);
   TotalsBuilder totals;
-  read_predictions(source.predictions, options.file, [&](const Prediction& row, std::size_t line) {
-    builder.add(row, line);
-    totals.add(row);
-  });
+  if (source.rows) {
+    OutcomeSink sink(builder, totals);
+    for (std::size_t number = 0; const Prediction& row : *source.rows) sink.add(row, ++number);
+    sink.finish();
+  } else {
+    builder.expect(likely_rows(source.predictions, options.file.limits));
+    read_predictions(source.predictions, options.file,
+                     [&] { return std::make_unique<OutcomeSink>(builder, totals); });
+  }
   LoadedRun run{.source = source, .totals = totals.finish(), .file = options.file};
   if (const std::optional<double> floor = options.min_confidence) {
     builder.apply_floor(*floor, abstention_for(source, options, builder));
@@ -124,6 +166,10 @@ std::vector<LoadedRun> load_runs(const std::vector<RunSource>& sources,
 }
 
 void reread(const LoadedRun& run, const std::function<void(const Prediction&)>& take) {
+  if (run.source.rows) {
+    std::ranges::for_each(*run.source.rows, std::cref(take));
+    return;
+  }
   PredictionFileOptions quietly = run.file;
   quietly.notify = ignore_notice;
   read_predictions(run.source.predictions, quietly,

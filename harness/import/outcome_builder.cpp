@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -39,73 +40,104 @@ LabelId OutcomeBuilder::label_id(std::string_view spelling, std::size_t line) {
   return id;
 }
 
-void OutcomeBuilder::place_in_case(const Prediction& prediction, std::size_t line, Outcome& row) {
-  if (!rows_.empty() && prediction.id.empty() != (ids_.size() == 0)) {
-    throw Error(Place{file_, line}, "some rows have an id and some have none",
-                {"give every row an id, or none"});
+void OutcomeBuilder::place_in_case(const OutcomePiece::Row& given, std::string_view id,
+                                   std::string_view group, Outcome& row) {
+  const auto refusal = [&](const std::string& cause, const char* mend) {
+    return Error(Place{file_, given.line}, cause, {mend});
+  };
+  const bool is_numbered = given.repeat != OutcomePiece::absent;
+  if (!rows_.empty() && id.empty() != (ids_.size() == 0)) {
+    throw refusal("some rows have an id and some have none", "give every row an id, or none");
   }
-  if (prediction.id.empty() && prediction.repeat.value_or(0) > 1 && prediction.group.empty()) {
-    throw Error(Place{file_, line}, "the row is a repeat, but has no id",
-                {"add an id column, so that the repeats of a case count as one case"});
+  if (id.empty() && is_numbered && given.repeat > 1 && group.empty()) {
+    throw refusal("the row is a repeat, but has no id",
+                  "add an id column, so that the repeats of a case count as one case");
   }
-  row.item = prediction.id.empty() ? cases_.size() : ids_.add(prediction.id);
+  row.item = id.empty() ? cases_.size() : ids_.add(id, given.id_hash);
   if (row.item == cases_.size()) {
-    std::uint32_t unit = unit_count_;
-    if (!prediction.group.empty()) {
-      const std::uint32_t group = groups_.add(prediction.group);
-      if (group == unit_of_group_.size()) unit_of_group_.push_back(unit);
-      unit = unit_of_group_[group];
+    row.unit = unit_count_;
+    if (!group.empty()) {
+      const std::uint32_t number = groups_.add(group);
+      if (number == unit_of_group_.size()) unit_of_group_.push_back(row.unit);
+      row.unit = unit_of_group_[number];
     }
-    if (unit == unit_count_) ++unit_count_;
-    cases_.push_back({row.gold, unit, 0, !prediction.group.empty()});
+    if (row.unit == unit_count_) ++unit_count_;
+    cases_.push_back({row.gold, row.unit, 1, !group.empty()});
+    row.repeat = is_numbered ? given.repeat : 0;
+    return;
   }
   CaseSeen& seen = cases_[row.item];
   if (key_of_spelling_[seen.gold] != key_of_spelling_[row.gold]) {
-    throw Error(Place{file_, line},
-                fmt::format(R"(the id "{}" has the gold label "{}" here and "{}" above)",
-                            prediction.id, prediction.label, spellings_[seen.gold]),
-                {"give each case an id of its own"});
+    throw refusal(fmt::format(R"(the id "{}" has the gold label "{}" here and "{}" above)", id,
+                              spellings_[row.gold], spellings_[seen.gold]),
+                  "give each case an id of its own");
   }
-  const auto group = groups_.find(prediction.group);
-  if (prediction.group.empty() ? seen.grouped : !group || unit_of_group_[*group] != seen.unit) {
-    throw Error(Place{file_, line},
-                fmt::format(R"(the id "{}" is in another group here than above)", prediction.id),
-                {"give all rows of a case one group, or each case an id of its own"});
+  const auto known = groups_.find(group);
+  if (group.empty() ? seen.grouped : !known || unit_of_group_[*known] != seen.unit) {
+    throw refusal(fmt::format(R"(the id "{}" is in another group here than above)", id),
+                  "give all rows of a case one group, or each case an id of its own");
   }
-  if (seen.rows > 0 && !prediction.repeat) ++unnumbered_repeats_;
+  if (!is_numbered) ++unnumbered_repeats_;
   row.unit = seen.unit;
-  row.repeat = prediction.repeat.value_or(seen.rows);
+  row.repeat = is_numbered ? given.repeat : seen.rows;
   ++seen.rows;
 }
 
-void OutcomeBuilder::add_slices(const Prediction& prediction) {
-  for (const auto& [name, value] : prediction.slices) {
-    const std::uint32_t number = slice_names_.add(name);
+void OutcomeBuilder::add_slices(const OutcomePiece& piece) {
+  for (std::uint32_t at = 0; at < piece.slices.size(); ++at) {
+    const std::uint32_t number = slice_names_.add(piece.slice_names[at]);
     if (number >= most_slices) continue;
-    if (number == slices_.size()) slices_.emplace_back();
+    if (number == slices_.size()) slices_.emplace_back().value_of_row.reserve(expected_rows_);
     SliceSeen& slice = slices_[number];
     if (slice.too_varied) continue;
+    const OutcomePiece::Slice& given = piece.slices[at];
+    std::vector<std::uint32_t> values;
+    while (values.size() < given.values.size())
+      values.push_back(slice.values.add(given.values[values.size()]));
     slice.value_of_row.resize(rows_.size(), SliceColumn::absent);
-    slice.value_of_row.push_back(slice.values.add(value));
+    for (const std::uint32_t value : given.value_of_row)
+      slice.value_of_row.push_back(value == SliceColumn::absent ? value : values[value]);
     if (slice.values.size() > most_slice_values) slice = {.too_varied = true};
   }
 }
 
-void OutcomeBuilder::add(const Prediction& prediction, std::size_t line) {
-  if (!is_class(prediction.label)) {
-    throw Error(Place{file_, line}, fmt::format("\"{}\" cannot be a gold label", prediction.label),
-                {"rename it: that name is kept for cases without a verdict"});
+void OutcomeBuilder::expect(std::size_t rows) {
+  expected_rows_ = rows;
+  rows_.reserve(rows);
+  cases_.reserve(rows);
+}
+
+void OutcomeBuilder::append(const OutcomePiece& piece) {
+  constexpr std::size_t rows_ahead = 16;
+  const std::size_t first = rows_.size();
+  if (!piece.ids.empty()) ids_.reserve(expected_rows_);
+  add_slices(piece);
+  gold_probabilities_.append(piece.gold_probabilities, first);
+  // The piece numbers its spellings in the order in which they come.
+  std::vector<LabelId> labels;
+  const std::array<std::optional<LabelId>, 2> no_classes{piece.spellings.find(abstain_column),
+                                                         piece.spellings.find(error_column)};
+  for (std::size_t at = 0, id_start = 0; at < piece.rows.size();
+       id_start = piece.rows[at++].id_end) {
+    const OutcomePiece::Row& given = piece.rows[at];
+    if (at + rows_ahead < piece.rows.size()) ids_.prefetch(piece.rows[at + rows_ahead].id_hash);
+    if (given.gold == no_classes[0] || given.gold == no_classes[1]) {
+      throw Error(Place{file_, given.line},
+                  fmt::format("\"{}\" cannot be a gold label", piece.spellings[given.gold]),
+                  {"rename it: that name is kept for cases without a verdict"});
+    }
+    while (labels.size() <= std::max({given.gold, given.predicted, given.raw}))
+      labels.push_back(label_id(piece.spellings[labels.size()], given.line));
+    Outcome row{.gold = labels[given.gold],
+                .predicted = labels[given.predicted],
+                .raw = labels[given.raw],
+                .confidence = given.confidence,
+                .gold_probability = given.gold_probability};
+    place_in_case(given, std::string_view(piece.ids).substr(id_start, given.id_end - id_start),
+                  given.group == OutcomePiece::absent ? "" : piece.groups[given.group], row);
+    rows_.push_back(row);
   }
-  Outcome row{.gold = label_id(prediction.label, line),
-              .predicted = label_id(prediction.predicted, line),
-              .confidence = prediction.confidence.value_or(NAN),
-              .gold_probability = gold_probabilities_.add(prediction, rows_.size())};
-  row.raw =
-      prediction.raw_predicted.empty() ? row.predicted : label_id(prediction.raw_predicted, line);
-  place_in_case(prediction, line, row);
-  if (prediction.must_pass) must_pass_.push_back(row.item);
-  add_slices(prediction);
-  rows_.push_back(row);
+  for (const std::size_t at : piece.must_pass) must_pass_.push_back(rows_[first + at].item);
 }
 
 std::vector<std::string> OutcomeBuilder::gold_labels() const {

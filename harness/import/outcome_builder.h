@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/import/gold_probabilities.h"
+#include "harness/import/outcome_piece.h"
 #include "harness/metrics/outcomes.h"
 #include "harness/store/prediction.h"
 #include "support/error.h"
@@ -15,12 +15,15 @@
 
 namespace assay {
 
-// Turns predictions into outcomes, a row at a time, keeping none of their text.
+// Turns predictions into outcomes, a piece at a time, keeping none of their text.
 class OutcomeBuilder {
  public:
   OutcomeBuilder(std::string file, const Limits& limits, Notify notify);
 
-  void add(const Prediction& prediction, std::size_t line);
+  // Makes room, which saves time alone.
+  void expect(std::size_t rows);
+
+  void append(const OutcomePiece& piece);
 
   // The gold labels so far, as they were spelled.
   std::vector<std::string> gold_labels() const;
@@ -36,8 +39,8 @@ class OutcomeBuilder {
   struct CaseSeen {
     LabelId gold;
     std::uint32_t unit;
-    std::uint32_t rows;
-    bool grouped;
+    std::uint32_t rows : 31;
+    bool grouped : 1;
   };
   struct SliceSeen {
     NameTable values;
@@ -46,8 +49,9 @@ class OutcomeBuilder {
   };
 
   LabelId label_id(std::string_view spelling, std::size_t line);
-  void place_in_case(const Prediction& prediction, std::size_t line, Outcome& row);
-  void add_slices(const Prediction& prediction);
+  void place_in_case(const OutcomePiece::Row& given, std::string_view id, std::string_view group,
+                     Outcome& row);
+  void add_slices(const OutcomePiece& piece);
   void refuse_doubled_repeats() const;
   void settle_labels(Outcomes& outcomes);
   void warn_of_foreign_predictions(const Outcomes& outcomes) const;
@@ -56,6 +60,7 @@ class OutcomeBuilder {
   std::string file_;
   Limits limits_;
   Notify notify_;
+  std::size_t expected_rows_ = 0;
   std::vector<Outcome> rows_;
   NameTable ids_;
   std::vector<std::uint32_t> must_pass_;

@@ -4,7 +4,10 @@
 
 #include "harness/import/prediction_rows.h"
 #include "harness/import/tool_logs/tool_logs.h"
+#include "harness/metrics/outcomes.h"
+#include "harness/store/run_source.h"
 #include "support/io/read_buffer.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {
@@ -20,12 +23,7 @@ RecordOptions prediction_records(const PredictionFileOptions& options, const Not
 // A fault is left for the real reading, which meets it at its place among the others.
 ProbabilityColumns find_probability_columns(const Path& file, ReadBuffer& bytes,
                                             const PredictionFileOptions& options) {
-  // A run's own rows name their probabilities, and their slices may be called anything.
   std::error_code absent;
-  if (file.filename().string().starts_with("predictions.jsonl") &&
-      std::filesystem::exists(file.parent_path() / "run.json", absent)) {
-    return {};
-  }
   const RecordOptions quietly = prediction_records(options, ignore_notice);
   const ColumnOfName column_of = [&](std::string_view name) {
     return chosen_column(name, options);
@@ -54,28 +52,61 @@ ProbabilityColumns find_probability_columns(const Path& file, ReadBuffer& bytes,
       column_of);
 }
 
+class OrderedSink final : public PredictionSink {
+ public:
+  explicit OrderedSink(const TakePrediction& take) : take_(take) {}
+
+  void start() override { rows_.clear(); }
+  void add(const Prediction& prediction, std::size_t line) override {
+    rows_.emplace_back(prediction, line);
+  }
+  void finish() override {
+    for (const auto& [prediction, line] : rows_) take_(prediction, line);
+  }
+
+ private:
+  const TakePrediction& take_;
+  std::vector<std::pair<Prediction, std::size_t>> rows_;
+};
+
 }  // namespace
 
 void read_predictions(const Path& file, const PredictionFileOptions& options,
-                      const std::function<void(const Prediction&, std::size_t line)>& take) {
+                      const std::function<std::unique_ptr<PredictionSink>()>& make_sink) {
   const RunAddress address = run_address(file);
   auto bytes = std::make_unique<ReadBuffer>(open_bytes(address.file, options.limits));
   if (const ToolLog kind = tool_log_kind(bytes->peek(tool_log_sample_bytes));
       kind != ToolLog::none) {
-    read_tool_log(kind, std::move(bytes), address, options, take);
+    const std::unique_ptr<PredictionSink> sink = make_sink();
+    read_tool_log(kind, std::move(bytes), address, options,
+                  [&](const Prediction& row, std::size_t line) { sink->add(row, line); });
+    sink->finish();
     return;
   }
   if (!address.run.empty()) throw file_error(file, "read", ENOENT);
-  const ProbabilityColumns probabilities = find_probability_columns(file, *bytes, options);
-  if (!probabilities.notice.empty()) {
+  // A run's own rows are UTF-8 and name their probabilities, and their slices may be called
+  // anything.
+  const bool is_own =
+      file.filename().string().starts_with(predictions_name) && is_run_folder(file.parent_path());
+  const ProbabilityColumns probabilities =
+      is_own ? ProbabilityColumns() : find_probability_columns(file, *bytes, options);
+  if (!probabilities.notice.empty())
     options.notify(fmt::format("{}: {}", input_name(file), probabilities.notice));
+  RecordOptions records = prediction_records(options, options.notify);
+  if (is_own) records.limits.encoding = "UTF-8";
+  std::size_t blank_answers = 0;
+  read_records(std::move(bytes), input_name(file), records, [&] {
+    return prediction_row_reader(file, options, probabilities, make_sink(), blank_answers);
+  });
+  if (blank_answers > 0) {
+    options.notify(fmt::format("{}: {} with an empty prediction, counted as wrong under {}",
+                               file.string(), counted(blank_answers, "row"), abstain_column));
   }
-  const RecordOptions records = prediction_records(options, options.notify);
-  read_prediction_rows(
-      [&](const TakeRecord& each) {
-        read_records(std::move(bytes), input_name(file), records, each);
-      },
-      file, options, probabilities, take);
+}
+
+void read_predictions(const Path& file, const PredictionFileOptions& options,
+                      const TakePrediction& take) {
+  read_predictions(file, options, [&] { return std::make_unique<OrderedSink>(take); });
 }
 
 }  // namespace assay

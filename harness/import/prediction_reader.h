@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "harness/store/prediction.h"
@@ -10,9 +11,26 @@
 
 namespace assay {
 
-// Streams a predictions file in JSON Lines, JSON or CSV. A prediction is valid only during the
-// call that is given it.
+// Takes the predictions of one piece of a file after another, as a `PieceReader` takes its rows.
+class PredictionSink {
+ public:
+  virtual ~PredictionSink() = default;
+
+  virtual void start() = 0;
+
+  // The prediction is valid only during the call.
+  virtual void add(const Prediction& prediction, std::size_t line) = 0;
+  virtual void finish() = 0;
+};
+
+// Streams a predictions file in JSON Lines, JSON or CSV, or another tool's log, to a sink on each
+// core.
 void read_predictions(const Path& file, const PredictionFileOptions& options,
-                      const std::function<void(const Prediction&, std::size_t line)>& take);
+                      const std::function<std::unique_ptr<PredictionSink>()>& make_sink);
+
+// The same to one function, in the order of the file.
+using TakePrediction = std::function<void(const Prediction&, std::size_t line)>;
+void read_predictions(const Path& file, const PredictionFileOptions& options,
+                      const TakePrediction& take);
 
 }  // namespace assay

@@ -1,7 +1,6 @@
 #include "harness/import/prediction_rows.h"
 
 #include <fmt/core.h>
-#include <simdjson.h>
 
 #include <algorithm>
 #include <array>
@@ -18,46 +17,56 @@
 namespace assay {
 namespace {
 
-using Element = simdjson::dom::element;
-
-template <typename Value>
-std::optional<Value> member(Element object, const char* key) {
-  Value value;
-  if (object[key].get(value) != simdjson::SUCCESS) return std::nullopt;
-  return value;
-}
-
 // Tools fill the error column of a good row in many ways.
 bool reports_error(std::string_view text) {
   return !means_nothing(text) && text != "{}" && text != "[]" && parse_flag(text) != false &&
          parse_number(text) != 0.0;
 }
 
-class RowReader {
+class RowReader final : public PieceReader {
  public:
   RowReader(const Path& file, const PredictionFileOptions& options,
-            const ProbabilityColumns& probabilities)
-      : place_{file.string()}, options_(options), probabilities_(probabilities) {}
+            const ProbabilityColumns& probabilities, std::unique_ptr<PredictionSink> sink,
+            std::size_t& all_blank_answers)
+      : place_{file.string()},
+        options_(options),
+        probabilities_(probabilities),
+        sink_(std::move(sink)),
+        all_blank_answers_(all_blank_answers) {}
 
-  const Prediction& read(const Record& record) {
+  void start(bool has_first_row) override {
+    first_row_ = has_first_row;
+    blank_answers_ = 0;
+    sink_->start();
+  }
+
+  void take(const Record& record) override {
     place_.line = record.line;
+    const bool had_details = has_details_;
     sort_fields(record);
     read_answer(record);
     read_chances();
-    read_details();
+    row_.id = trim(text(Use::id));
+    if (has_details_ || had_details) read_details();
     if (first_row_) {
       warn_of_rivals(record, Use::label, "gold label", "--label-column");
       warn_of_rivals(record, Use::predicted, "prediction", "--predicted-column");
     }
     first_row_ = false;
-    return row_;
+    sink_->add(row_, record.line);
   }
 
-  std::size_t blank_answers() const { return blank_answers_; }
+  void finish() override {
+    all_blank_answers_ += blank_answers_;
+    sink_->finish();
+  }
 
  private:
   const Column& column_named(std::string_view name) {
-    const std::uint32_t number = names_.add(name);
+    // Rows mostly have the same fields in the same order.
+    const bool is_next = next_column_ < columns_.size() && names_[next_column_] == name;
+    const std::uint32_t number = is_next ? next_column_ : names_.add(name);
+    next_column_ = number + 1;
     if (number < columns_.size()) return columns_[number];
     const auto surveyed = probabilities_.by_name.find(name);
     return columns_.emplace_back(surveyed == probabilities_.by_name.end()
@@ -67,6 +76,8 @@ class RowReader {
 
   void sort_fields(const Record& record) {
     fields_.fill(nullptr);
+    next_column_ = 0;
+    has_details_ = false;
     row_.slices.clear();
     row_.probabilities.clear();
     for (const Field& field : record.fields) {
@@ -76,6 +87,8 @@ class RowReader {
         if (fields_[role] != nullptr && ranks_[role] <= column.rank) continue;
         fields_[role] = &field;
         ranks_[role] = column.rank;
+        has_details_ =
+            has_details_ || column.role > Use::probabilities || column.role == Use::repeat;
       } else if (column.role == Use::one_probability) {
         if (const auto chance = chance_in(field)) {
           row_.probabilities.emplace_back(column.subject, *chance);
@@ -113,17 +126,14 @@ class RowReader {
     return found == nullptr || found->type == Field::Type::null ? "" : found->value;
   }
 
-  std::optional<Element> nested(Use role, char opening) {
-    const std::string_view json = trim(text(role));
-    if (means_nothing(json)) return std::nullopt;
-    Element element;
-    if (!json.starts_with(opening) || parser_.parse(json.data(), json.size()).get(element) != 0) {
-      throw Error(place_,
-                  fmt::format("\"{}\" must be a JSON {}", field(role)->name,
-                              opening == '{' ? "object" : "list"),
-                  {"rename the column if it means something else"});
-    }
-    return element;
+  // False if the row has no such list or object.
+  bool for_each_in(Use role, char opening, const std::function<void(const Field&)>& take) const {
+    if (means_nothing(trim(text(role)))) return false;
+    if (opening == '{' ? members_in(*field(role), take) : items_in(*field(role), take)) return true;
+    throw Error(place_,
+                fmt::format("\"{}\" must be a JSON {}", field(role)->name,
+                            opening == '{' ? "object" : "list"),
+                {"rename the column if it means something else"});
   }
 
   std::string_view one_label(Use role) {
@@ -218,17 +228,6 @@ class RowReader {
   void read_probabilities() {
     const std::string_view given = trim(text(Use::probabilities));
     if (means_nothing(given)) return;
-    simdjson::dom::object object;
-    if (parser_.parse(given.data(), given.size()).get(object) == simdjson::SUCCESS) {
-      for (const auto [label, value] : object) {
-        const auto chance = value.is_number() ? std::optional(double(value)) : std::nullopt;
-        const bool fine = chance && *chance >= 0 && *chance <= 1;
-        row_.probabilities.emplace_back(
-            label, fine ? *chance : checked_chance(chance, label, simdjson::minify(value)));
-      }
-      return;
-    }
-    // The slower way reads a dictionary as pandas writes it into a cell.
     const bool is_object = members_in(*field(Use::probabilities), [&](const Field& each) {
       row_.probabilities.emplace_back(each.name,
                                       checked_chance(number_in(each), each.name, each.value));
@@ -288,7 +287,6 @@ class RowReader {
   }
 
   void read_details() {
-    row_.id = trim(text(Use::id));
     row_.repeat = repeat();
     row_.group = trim(text(Use::group));
     row_.text = text(Use::text);
@@ -302,45 +300,41 @@ class RowReader {
     row_.must_pass = flag(Use::must_pass).value_or(false);
     row_.shortened = flag(Use::shortened).value_or(false);
     row_.seconds = text(Use::seconds).empty() ? std::nullopt : number_in(*field(Use::seconds));
-    if (const std::optional<Element> slices = nested(Use::slices, '{')) {
-      for (const auto [name, value] : simdjson::dom::object(*slices)) {
-        if (value.is_null()) continue;
-        row_.slices.emplace_back(name, value.is_string() ? std::string(std::string_view(value))
-                                                         : simdjson::minify(value));
-      }
-    }
+    for_each_in(Use::slices, '{', [&](const Field& slice) {
+      if (slice.type != Field::Type::null) row_.slices.emplace_back(slice.name, slice.value);
+    });
     read_neighbours();
     read_usage();
   }
 
   void read_neighbours() {
     row_.neighbours.clear();
-    const std::optional<Element> list = nested(Use::neighbours, '[');
-    if (!list) return;
-    for (const Element near : simdjson::dom::array(*list)) {
-      row_.neighbours.push_back({std::string(member<std::string_view>(near, "id").value_or("")),
-                                 std::string(member<std::string_view>(near, "label").value_or("")),
-                                 member<double>(near, "similarity").value_or(0)});
-    }
+    for_each_in(Use::neighbours, '[', [&](const Field& item) {
+      Neighbour& near = row_.neighbours.emplace_back();
+      for (const Field& member : item.members) {
+        if (member.name == "id") near.id = member.value;
+        if (member.name == "label") near.label = member.value;
+        if (member.name == "similarity") near.similarity = number_in(member).value_or(0);
+      }
+    });
   }
 
   void read_usage() {
-    row_.usage.reset();
-    const std::optional<Element> usage = nested(Use::usage, '{');
-    if (!usage) return;
-    const auto count = [&](const char* key) {
-      return member<std::int64_t>(*usage, key).value_or(0);
-    };
-    const std::optional<double> paid = member<double>(*usage, "cost_usd");
-    const std::optional<double> full = member<double>(*usage, "full_cost_usd");
-    row_.usage = Usage{.requests = count("requests"),
-                       .cached_replies = count("cached_replies"),
-                       .repairs = count("repairs"),
-                       .input_tokens = count("input_tokens"),
-                       .output_tokens = count("output_tokens"),
-                       .cost_usd = paid,
-                       .full_cost_usd = full || count("cached_replies") > 0 ? full : paid,
-                       .cache_age_seconds = member<double>(*usage, "cache_age_seconds")};
+    Usage usage;
+    const bool has_usage = for_each_in(Use::usage, '{', [&](const Field& member) {
+      const std::optional<double> number = number_in(member);
+      const auto count = static_cast<std::int64_t>(std::clamp(number.value_or(0), 0.0, 0x1p53));
+      if (member.name == "requests") usage.requests = count;
+      if (member.name == "cached_replies") usage.cached_replies = count;
+      if (member.name == "repairs") usage.repairs = count;
+      if (member.name == "input_tokens") usage.input_tokens = count;
+      if (member.name == "output_tokens") usage.output_tokens = count;
+      if (member.name == "cost_usd") usage.cost_usd = number;
+      if (member.name == "full_cost_usd") usage.full_cost_usd = number;
+      if (member.name == "cache_age_seconds") usage.cache_age_seconds = number;
+    });
+    if (!usage.full_cost_usd && usage.cached_replies == 0) usage.full_cost_usd = usage.cost_usd;
+    row_.usage = has_usage ? std::optional(usage) : std::nullopt;
   }
 
   static constexpr auto single_roles = static_cast<std::size_t>(Use::one_probability);
@@ -348,11 +342,14 @@ class RowReader {
   Place place_;
   const PredictionFileOptions& options_;
   const ProbabilityColumns& probabilities_;
+  std::unique_ptr<PredictionSink> sink_;
+  std::size_t& all_blank_answers_;
   NameTable names_;
   std::vector<Column> columns_;
   std::array<const Field*, single_roles> fields_{};
   std::array<std::size_t, single_roles> ranks_{};
-  simdjson::dom::parser parser_;
+  std::uint32_t next_column_ = 0;
+  bool has_details_ = false;  // Whether the row has more than an id, an answer and its chances.
   std::string only_label_;
   Prediction row_;
   std::size_t blank_answers_ = 0;
@@ -374,17 +371,12 @@ Column chosen_column(std::string_view name, const PredictionFileOptions& options
   return displaced ? Column{} : column;
 }
 
-void read_prediction_rows(const EachRecord& each_record, const Path& file,
-                          const PredictionFileOptions& options,
-                          const ProbabilityColumns& probabilities,
-                          const std::function<void(const Prediction&, std::size_t line)>& take) {
-  RowReader reader(file, options, probabilities);
-  each_record([&](const Record& record) { take(reader.read(record), record.line); });
-  if (reader.blank_answers() > 0) {
-    options.notify(fmt::format("{}: {} with an empty prediction, counted as wrong under {}",
-                               file.string(), counted(reader.blank_answers(), "row"),
-                               abstain_column));
-  }
+std::unique_ptr<PieceReader> prediction_row_reader(const Path& file,
+                                                   const PredictionFileOptions& options,
+                                                   const ProbabilityColumns& probabilities,
+                                                   std::unique_ptr<PredictionSink> sink,
+                                                   std::size_t& blank_answers) {
+  return std::make_unique<RowReader>(file, options, probabilities, std::move(sink), blank_answers);
 }
 
 }  // namespace assay

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
+#include "classifiers/usage.h"
 #include "harness/metrics/bootstrap.h"
 #include "harness/metrics/outcomes.h"
 #include "support/text/redact.h"
@@ -16,6 +18,13 @@ constexpr std::size_t mistakes_kept = 10;
 constexpr std::size_t mistake_text_bytes = 300;
 constexpr double picodollars = 1e12;
 
+Usage with_costs(Usage usage, double (*converted)(double)) {
+  for (std::optional<double>* cost : {&usage.cost_usd, &usage.full_cost_usd}) {
+    if (*cost) *cost = converted(**cost);
+  }
+  return usage;
+}
+
 bool ranks_before(const Mistake& a, const Mistake& b) {
   return std::tie(b.confidence, a.id, a.label, a.predicted, a.text) <
          std::tie(a.confidence, b.id, b.label, b.predicted, b.text);
@@ -24,18 +33,7 @@ bool ranks_before(const Mistake& a, const Mistake& b) {
 }  // namespace
 
 void TotalsBuilder::add_usage(const Usage& usage) {
-  any_usage_ = true;
-  totals_.usage.requests += usage.requests;
-  totals_.usage.cached_replies += usage.cached_replies;
-  totals_.usage.repairs += usage.repairs;
-  totals_.usage.input_tokens += usage.input_tokens;
-  totals_.usage.output_tokens += usage.output_tokens;
-  totals_.usage.cache_age_seconds =
-      std::max(totals_.usage.cache_age_seconds, usage.cache_age_seconds);
-  paid_ += std::llround(usage.cost_usd.value_or(0) * picodollars);
-  full_cost_ += std::llround(usage.full_cost_usd.value_or(0) * picodollars);
-  paid_known_ = paid_known_ && usage.cost_usd;
-  full_cost_known_ = full_cost_known_ && usage.full_cost_usd;
+  usage_ = std::exchange(any_usage_, true) ? sum_of(usage_, usage) : usage;
 }
 
 void TotalsBuilder::add_mistake(const Prediction& prediction) {
@@ -50,8 +48,13 @@ void TotalsBuilder::add_mistake(const Prediction& prediction) {
   }
   const std::string& text =
       prediction.citations.empty() ? prediction.text : prediction.citations.front();
-  Mistake mistake{prediction.id, prediction.label, prediction.predicted, *prediction.confidence,
-                  std::string(utf8_prefix(redact_keys(text), mistake_text_bytes))};
+  keep_if_among_worst({prediction.id, prediction.label, prediction.predicted,
+                       *prediction.confidence,
+                       std::string(utf8_prefix(redact_keys(text), mistake_text_bytes))});
+}
+
+void TotalsBuilder::keep_if_among_worst(Mistake mistake) {
+  std::vector<Mistake>& kept = totals_.confident_mistakes;
   if (const auto same = std::ranges::find(kept, mistake.id, &Mistake::id);
       !mistake.id.empty() && same != kept.end()) {
     if (ranks_before(*same, mistake)) return;
@@ -71,14 +74,30 @@ void TotalsBuilder::add(const Prediction& prediction) {
   for (const std::string& kind : prediction.repaired) ++totals_.repairs_by_kind[kind];
   if (!prediction.text.empty()) totals_.has_text = true;
   if (prediction.shortened) ++totals_.shortened;
-  if (prediction.usage) add_usage(*prediction.usage);
+  if (prediction.usage)
+    add_usage(
+        with_costs(*prediction.usage, [](double cost) { return std::round(cost * picodollars); }));
   if (prediction.seconds) seconds_.push_back(*prediction.seconds);
   add_mistake(prediction);
 }
 
+void TotalsBuilder::append(const TotalsBuilder& later) {
+  const Totals& more = later.totals_;
+  for (const auto count : {&CitationTotals::offered, &CitationTotals::dropped,
+                           &CitationTotals::with_evidence, &CitationTotals::evidence_hits}) {
+    totals_.citations.*count += more.citations.*count;
+  }
+  for (const auto& [kind, count] : more.errors_by_kind) totals_.errors_by_kind[kind] += count;
+  for (const auto& [kind, count] : more.repairs_by_kind) totals_.repairs_by_kind[kind] += count;
+  totals_.has_text = totals_.has_text || more.has_text;
+  totals_.shortened += more.shortened;
+  if (later.any_usage_) add_usage(later.usage_);
+  seconds_.insert(seconds_.end(), later.seconds_.begin(), later.seconds_.end());
+  for (const Mistake& mistake : more.confident_mistakes) keep_if_among_worst(mistake);
+}
+
 Totals TotalsBuilder::finish() {
-  if (any_usage_ && paid_known_) totals_.usage.cost_usd = paid_ / picodollars;
-  if (any_usage_ && full_cost_known_) totals_.usage.full_cost_usd = full_cost_ / picodollars;
+  totals_.usage = with_costs(usage_, [](double cost) { return cost / picodollars; });
   if (!seconds_.empty()) {
     std::ranges::sort(seconds_);
     totals_.latency = {quantile(seconds_, 0.5), quantile(seconds_, 0.95)};

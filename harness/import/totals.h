@@ -15,6 +15,11 @@ struct CitationTotals {
   std::size_t dropped = 0;
   std::size_t with_evidence = 0;  // Rows whose case has gold evidence.
   std::size_t evidence_hits = 0;  // Those of them in which a kept quote hits it.
+
+  std::optional<double> evidence_hit_rate() const {
+    return with_evidence > 0 ? std::optional(static_cast<double>(evidence_hits) / with_evidence)
+                             : std::nullopt;
+  }
 };
 
 struct Latency {
@@ -45,20 +50,19 @@ struct Totals {
 class TotalsBuilder {
  public:
   void add(const Prediction& prediction);
+  void append(const TotalsBuilder& later);
   Totals finish();
 
  private:
   void add_usage(const Usage& usage);
+  void keep_if_among_worst(Mistake mistake);
   void add_mistake(const Prediction& prediction);
 
   Totals totals_;
   std::vector<double> seconds_;
   // Whole picodollars, so that the order of the rows cannot change a digit.
-  std::int64_t paid_ = 0;
-  std::int64_t full_cost_ = 0;
+  Usage usage_;
   bool any_usage_ = false;
-  bool paid_known_ = true;
-  bool full_cost_known_ = true;
 };
 
 }  // namespace assay

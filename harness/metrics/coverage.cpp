@@ -5,7 +5,6 @@
 #include <functional>
 #include <iterator>
 
-#include "harness/metrics/claims.h"
 #include "harness/metrics/shares.h"
 
 namespace assay {
@@ -18,7 +17,8 @@ constexpr double below_any_floor = -1;
 using RowFilter = std::function<bool(std::size_t)>;
 
 // The highest floor that covers the row.
-double reach_of(const Outcome& row, const Outcomes& outcomes, std::optional<LabelId> abstention) {
+double highest_floor_of(const Outcome& row, const Outcomes& outcomes,
+                        std::optional<LabelId> abstention) {
   if (row.raw >= outcomes.class_count) return below_any_floor;
   if (row.has_confidence()) return row.confidence;
   return row.raw == abstention ? below_any_floor : above_any_floor;
@@ -40,7 +40,7 @@ struct Step {
 void lower_the_floor(const Outcomes& outcomes, std::optional<LabelId> abstention,
                      const RowFilter& counts, const std::function<void(const Step&)>& visit) {
   struct Answer {
-    double reach;
+    double highest_floor;
     std::uint32_t unit;
     bool right;
   };
@@ -50,10 +50,10 @@ void lower_the_floor(const Outcomes& outcomes, std::optional<LabelId> abstention
     if (!counts(at)) continue;
     ++rows;
     const Outcome& row = outcomes.rows[at];
-    const double reach = std::min(reach_of(row, outcomes, abstention), 1.0);
-    if (reach >= 0) answers.push_back({reach, row.unit, row.raw_right()});
+    const double highest_floor = std::min(highest_floor_of(row, outcomes, abstention), 1.0);
+    if (highest_floor >= 0) answers.push_back({highest_floor, row.unit, row.raw_right()});
   }
-  std::ranges::sort(answers, std::greater(), &Answer::reach);
+  std::ranges::sort(answers, std::greater(), &Answer::highest_floor);
   std::vector<bool> met(outcomes.unit_count);
   std::size_t units = 0;
   std::size_t right = 0;
@@ -62,9 +62,10 @@ void lower_the_floor(const Outcomes& outcomes, std::optional<LabelId> abstention
     if (answer.right) ++right;
     if (!met[answer.unit]) ++units;
     met[answer.unit] = true;
-    const double next = covered < answers.size() ? answers[covered].reach : below_any_floor;
-    if (next == answer.reach) continue;
-    visit({{answer.reach, covered, ratio_or_zero(covered, rows), ratio_or_zero(right, covered)},
+    const double next = covered < answers.size() ? answers[covered].highest_floor : below_any_floor;
+    if (next == answer.highest_floor) continue;
+    visit({{answer.highest_floor, covered, ratio_or_zero(covered, rows),
+            ratio_or_zero(right, covered)},
            next,
            units});
   }
@@ -73,7 +74,7 @@ void lower_the_floor(const Outcomes& outcomes, std::optional<LabelId> abstention
 FloorFigures figures_at(double floor, const Outcomes& outcomes, std::optional<LabelId> abstention,
                         const RowFilter& counts) {
   const auto covered = [&](std::size_t at) {
-    return reach_of(outcomes.rows[at], outcomes, abstention) >= floor;
+    return highest_floor_of(outcomes.rows[at], outcomes, abstention) >= floor;
   };
   const auto is_covered = [&](std::size_t at) {
     return counts(at) ? std::optional(Trial{0, covered(at)}) : std::nullopt;
@@ -88,41 +89,43 @@ FloorFigures figures_at(double floor, const Outcomes& outcomes, std::optional<La
 }
 
 // The rows that some floor covers, each with the highest that does, lowest first.
-std::vector<Claim> sorted_reaches(const Outcomes& outcomes, std::span<const Claim> claims,
-                                  std::optional<LabelId> abstention) {
+std::vector<Confidence> sorted_highest_floors(const Outcomes& outcomes,
+                                              std::span<const Confidence> confidences,
+                                              std::optional<LabelId> abstention) {
   std::vector<Outcome> covered;
-  std::vector<Claim> unconditional;
-  bool all_claims_count = true;
+  std::vector<Confidence> unconditional;
+  bool all_count = true;
   for (const Outcome& row : outcomes.rows) {
-    const double reach = reach_of(row, outcomes, abstention);
-    if (reach > 1) unconditional.push_back({1, row.raw_right()});
-    if (reach < 0 && row.has_confidence()) all_claims_count = false;
+    const double highest_floor = highest_floor_of(row, outcomes, abstention);
+    if (highest_floor > 1) unconditional.push_back({1, row.raw_right()});
+    if (highest_floor < 0 && row.has_confidence()) all_count = false;
   }
-  if (!all_claims_count) {
+  if (!all_count) {
     std::ranges::copy_if(outcomes.rows, std::back_inserter(covered),
                          [&](const Outcome& row) { return row.raw < outcomes.class_count; });
   }
-  std::vector<Claim> reaches =
-      all_claims_count ? std::vector(claims.begin(), claims.end()) : sorted_claims(covered);
-  reaches.insert(reaches.end(), unconditional.begin(), unconditional.end());
-  return reaches;
+  std::vector<Confidence> highest_floors =
+      all_count ? std::vector(confidences.begin(), confidences.end()) : sorted_confidences(covered);
+  highest_floors.insert(highest_floors.end(), unconditional.begin(), unconditional.end());
+  return highest_floors;
 }
 
 // The first floor in each hundredth of coverage, and the last of all.
-std::vector<CoveragePoint> thinned_points(std::span<const Claim> reaches, std::size_t rows) {
+std::vector<CoveragePoint> thinned_points(std::span<const Confidence> highest_floors,
+                                          std::size_t rows) {
   const auto band = [&](std::size_t covered) {
     return std::floor(ratio_or_zero(covered, rows) / coverage_step + 1e-9);
   };
   std::vector<CoveragePoint> points;
   std::size_t right = 0;
   std::size_t next_band_at = 0;
-  for (std::size_t covered = 1; covered <= reaches.size(); ++covered) {
-    const std::size_t at = reaches.size() - covered;
-    right += static_cast<std::size_t>(reaches[at].right);
+  for (std::size_t covered = 1; covered <= highest_floors.size(); ++covered) {
+    const std::size_t at = highest_floors.size() - covered;
+    right += static_cast<std::size_t>(highest_floors[at].right);
     if (covered < next_band_at && at > 0) continue;
-    const double next = at > 0 ? reaches[at - 1].confidence : below_any_floor;
-    if (next == reaches[at].confidence) continue;
-    points.push_back({roundest_floor(next, reaches[at].confidence), covered,
+    const double next = at > 0 ? highest_floors[at - 1].confidence : below_any_floor;
+    if (next == highest_floors[at].confidence) continue;
+    points.push_back({roundest_floor(next, highest_floors[at].confidence), covered,
                       ratio_or_zero(covered, rows), ratio_or_zero(right, covered)});
     next_band_at =
         std::max(covered, static_cast<std::size_t>((band(covered) + 0.999) * coverage_step * rows));
@@ -145,16 +148,14 @@ double roundest_floor(double below, double confidence) {
   return confidence;
 }
 
-Coverage coverage_of(const Outcomes& outcomes, std::optional<LabelId> abstention) {
-  return coverage_of(outcomes, sorted_claims(outcomes.rows), abstention);
-}
-
-Coverage coverage_of(const Outcomes& outcomes, std::span<const Claim> claims,
+Coverage coverage_of(const Outcomes& outcomes, std::span<const Confidence> confidences,
                      std::optional<LabelId> abstention) {
   const std::size_t rows = outcomes.rows.size();
-  const bool all_claim = claims.size() == rows && outcomes.class_count == outcomes.labels.size();
-  Coverage coverage{all_claim ? thinned_points(claims, rows)
-                              : thinned_points(sorted_reaches(outcomes, claims, abstention), rows)};
+  const bool all_stated =
+      confidences.size() == rows && outcomes.class_count == outcomes.labels.size();
+  Coverage coverage{
+      all_stated ? thinned_points(confidences, rows)
+                 : thinned_points(sorted_highest_floors(outcomes, confidences, abstention), rows)};
   const std::vector<CoveragePoint>& points = coverage.points;
   if (points.empty()) return coverage;
   for (const double wanted : {1.0, 0.9, 0.75, 0.5, 0.25}) {

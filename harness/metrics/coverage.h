@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "harness/metrics/calibration.h"
 #include "harness/metrics/estimate.h"
 #include "harness/metrics/outcomes.h"
 
@@ -35,7 +36,8 @@ struct Coverage {
   std::vector<FloorFigures> levels;   // A few of them with intervals, by falling coverage.
 };
 
-Coverage coverage_of(const Outcomes& outcomes, std::optional<LabelId> abstention);
+Coverage coverage_of(const Outcomes& outcomes, std::span<const Confidence> confidences,
+                     std::optional<LabelId> abstention);
 
 FloorFigures figures_at_floor(const Outcomes& outcomes, std::optional<LabelId> abstention,
                               double floor);

@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "harness/metrics/bootstrap.h"
-#include "harness/metrics/claims.h"
 #include "harness/metrics/shares.h"
+#include "support/parallel.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -26,19 +26,6 @@ Resampler resampler_of_units(const Outcomes& outcomes, std::span<const Confusion
     rows.push_back({row.unit, static_cast<std::uint32_t>(cell - cells.begin())});
   }
   return {std::move(rows), cells.size()};
-}
-
-// The figures that take a bootstrap interval: these five, then each class's F1. NaN is undefined.
-enum Resampled { macro_at, weighted_at, balanced_at, mcc_at, kappa_at, first_class_at };
-
-std::vector<double> resampled_figures(const Margins& margins) {
-  std::vector<double> values{macro_f1(margins), weighted_f1(margins), balanced_accuracy(margins),
-                             mcc(margins), kappa(margins).value_or(NAN)};
-  for (LabelId label = 0; label < margins.class_count; ++label) {
-    const bool drawn = margins.gold[label] + margins.predicted[label] > 0;
-    values.push_back(drawn ? f1(margins, label) : NAN);
-  }
-  return values;
 }
 
 // With `counts` in place of the cells' own. It runs once a draw, so it adds a gold label at a time.
@@ -68,7 +55,7 @@ std::vector<Estimate> bootstrap(const Outcomes& outcomes, std::span<const Confus
   const Resampler resampler =
       outcomes.clustered() ? resampler_of_units(outcomes, cells) : Resampler(observed);
   return bootstrap_intervals(resampler, observed, seed, [&](std::span<const std::int64_t> counts) {
-    return resampled_figures(margins_of(outcomes, cells, counts));
+    return figures_of_counts(margins_of(outcomes, cells, counts));
   });
 }
 
@@ -175,6 +162,31 @@ void drop_unused_labels(const Margins& margins, Figures& figures) {
   }
 }
 
+Figures figures_of_labels(const Outcomes& outcomes, std::uint64_t seed) {
+  std::vector<ConfusionCell> cells = confusion_cells(outcomes.rows);
+  Margins margins(outcomes.labels.size(), outcomes.class_count);
+  for (const ConfusionCell& cell : cells) margins.add(cell.gold, cell.predicted, cell.count);
+  const std::vector<Estimate> resampled = bootstrap(outcomes, cells, seed);
+  FigureValues values;
+  const std::span<const Estimate> f1s = take_figures_of_counts(resampled, values);
+  values.set("accuracy", overall_accuracy(outcomes, margins));  // A share has an exact interval.
+  const bool has_errors = outcomes.labels.back() == error_column;
+  Figures figures{
+      .rows = outcomes.rows.size(),
+      .cases = outcomes.case_count,
+      .units = outcomes.unit_count,
+      .errors = has_errors ? static_cast<std::size_t>(margins.predicted.back()) : 0,
+      .values = std::move(values),
+      .classes = class_figures(outcomes, margins, f1s),
+      .labels = outcomes.labels,
+      .confusion = std::move(cells),
+      .slices = slice_figures(outcomes),
+      .warnings = small_sample_warnings(outcomes, margins),
+  };
+  drop_unused_labels(margins, figures);
+  return figures;
+}
+
 }  // namespace
 
 std::vector<std::string> gold_labels(const Figures& figures) {
@@ -185,36 +197,19 @@ std::vector<std::string> gold_labels(const Figures& figures) {
   return labels;
 }
 
-Figures compute_figures(const Outcomes& outcomes, std::uint64_t seed) {
-  Figures figures = figures_of_labels(outcomes, seed);
-  figures.calibration = calibration(outcomes);
-  return figures;
-}
-
-Figures figures_of_labels(const Outcomes& outcomes, std::uint64_t seed) {
-  std::vector<ConfusionCell> cells = confusion_cells(outcomes.rows);
-  Margins margins(outcomes.labels.size(), outcomes.class_count);
-  for (const ConfusionCell& cell : cells) margins.add(cell.gold, cell.predicted, cell.count);
-  const std::vector<Estimate> resampled = bootstrap(outcomes, cells, seed);
-  const bool has_errors = outcomes.labels.back() == error_column;
-  Figures figures{
-      .rows = outcomes.rows.size(),
-      .cases = outcomes.case_count,
-      .units = outcomes.unit_count,
-      .errors = has_errors ? static_cast<std::size_t>(margins.predicted.back()) : 0,
-      .accuracy = overall_accuracy(outcomes, margins),
-      .macro_f1 = resampled[macro_at],
-      .weighted_f1 = resampled[weighted_at],
-      .balanced_accuracy = resampled[balanced_at],
-      .mcc = resampled[mcc_at],
-      .kappa = kappa(margins) ? std::optional(resampled[kappa_at]) : std::nullopt,
-      .classes = class_figures(outcomes, margins, std::span(resampled).subspan(first_class_at)),
-      .labels = outcomes.labels,
-      .confusion = std::move(cells),
-      .slices = slice_figures(outcomes),
-      .warnings = small_sample_warnings(outcomes, margins),
-  };
-  drop_unused_labels(margins, figures);
+Figures compute_figures(const Outcomes& outcomes, std::uint64_t seed,
+                        std::optional<LabelId> abstention) {
+  Figures figures;
+  std::vector<Confidence> confidences;
+  parallel_for(2, 0, [&](std::size_t half) {
+    if (half == 0) confidences = sorted_confidences(outcomes.rows);
+    if (half == 1) figures = figures_of_labels(outcomes, seed);
+  });
+  parallel_for(3, 0, [&](std::size_t third) {
+    if (third == 0) figures.calibration = calibration(outcomes, confidences);
+    if (third == 1) figures.coverage = coverage_of(outcomes, confidences, abstention);
+    if (third == 2) add_figures_of_confidences(outcomes.rows, confidences, figures.values);
+  });
   return figures;
 }
 

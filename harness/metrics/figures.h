@@ -8,7 +8,9 @@
 
 #include "harness/metrics/calibration.h"
 #include "harness/metrics/confusion.h"
+#include "harness/metrics/coverage.h"
 #include "harness/metrics/estimate.h"
+#include "harness/metrics/figure_table.h"
 #include "harness/metrics/outcomes.h"
 
 namespace assay {
@@ -33,23 +35,22 @@ struct Figures {
   std::size_t cases = 0;
   std::size_t units = 0;
   std::size_t errors = 0;
-  Estimate accuracy;
-  Estimate macro_f1;
-  Estimate weighted_f1;
-  Estimate balanced_accuracy;
-  Estimate mcc;
-  std::optional<Estimate> kappa;
+  FigureValues values;
   std::vector<ClassFigures> classes;  // Those that occur in gold or in predictions.
   std::vector<std::string> labels;    // What the cells' numbers stand for.
   std::vector<ConfusionCell> confusion;
   Calibration calibration;
+  Coverage coverage;
   std::vector<SliceFigures> slices;
   std::vector<std::string> warnings;  // Why the intervals deserve less trust.
+
+  Estimate accuracy() const { return values.accuracy(); }
 };
 
 std::vector<std::string> gold_labels(const Figures& figures);
 
-// `outcomes` has at least one row.
-Figures compute_figures(const Outcomes& outcomes, std::uint64_t seed);
+// `outcomes` has at least one row. `abstention` is the label that a verdict under the floor takes.
+Figures compute_figures(const Outcomes& outcomes, std::uint64_t seed,
+                        std::optional<LabelId> abstention = {});
 
 }  // namespace assay

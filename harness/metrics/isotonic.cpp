@@ -6,11 +6,11 @@
 namespace assay {
 
 // Pools adjacent violators, starting from a block for each different confidence.
-Isotonic::Isotonic(std::span<const Claim> claims) {
-  for (std::size_t at = 0; at < claims.size();) {
-    Block block{claims[at].confidence, claims[at].confidence, 0, 0};
-    for (; at < claims.size() && claims[at].confidence == block.high; ++at) {
-      block.right += claims[at].right ? 1 : 0;
+Isotonic::Isotonic(std::span<const Confidence> confidences) {
+  for (std::size_t at = 0; at < confidences.size();) {
+    Block block{confidences[at].confidence, confidences[at].confidence, 0, 0};
+    for (; at < confidences.size() && confidences[at].confidence == block.high; ++at) {
+      block.right += confidences[at].right ? 1 : 0;
       ++block.count;
     }
     for (; !blocks_.empty() && blocks_.back().accuracy() >= block.accuracy(); blocks_.pop_back()) {

@@ -7,11 +7,11 @@
 
 namespace assay {
 
-// The rising function from confidence to the chance of being right that fits some claims best.
+// The rising function from confidence to the chance of being right that fits some confidences best.
 class Isotonic {
  public:
-  // The claims are sorted, and there is at least one.
-  explicit Isotonic(std::span<const Claim> claims);
+  // The confidences are sorted, and there is at least one.
+  explicit Isotonic(std::span<const Confidence> confidences);
 
   // Linear between the fitted steps and level beyond them, as in scikit-learn.
   double operator()(double confidence) const;

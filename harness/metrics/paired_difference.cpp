@@ -51,42 +51,32 @@ Distribution convolved(const Distribution& a, const Distribution& b, std::int64_
 }  // namespace
 
 void PairedDifference::add_unit(std::int64_t gain, std::int64_t rows) {
-  ++units_;
-  rows_ += rows;
-  rows_squared_ += rows * rows;
-  if (gain == 0) return;
-  (gain > 0 ? won_ : lost_) += std::abs(gain);
-  gains_squared_ += gain * gain;
-  products_ += gain * rows;
-  ++units_by_size_of_gain_[std::abs(gain)];
-}
-
-// The sum over units of (gain - difference × rows)².
-double PairedDifference::scatter() const {
-  const double difference = ratio_or_zero(won_ - lost_, rows_);
-  return std::max(
-      0.0, gains_squared_ - 2 * difference * products_ + difference * difference * rows_squared_);
+  sums_.add(gain, rows);
+  if (gain < 0) lost_ -= gain;
+  if (gain != 0) ++units_by_size_of_gain_[std::abs(gain)];
 }
 
 std::optional<double> PairedDifference::standard_error() const {
-  if (units_ < 2) return std::nullopt;
-  return std::sqrt(scatter() * units_ / (units_ - 1)) / rows_;
+  if (sums_.units < 2) return std::nullopt;
+  return std::sqrt(sums_.scatter_about(ratio_or_zero(sums_.amount, sums_.rows)) * sums_.units /
+                   (sums_.units - 1)) /
+         sums_.rows;
 }
 
 Estimate PairedDifference::estimate() const {
-  const double difference = ratio_or_zero(won_ - lost_, rows_);
-  if (units_ < 2) return {difference, -1, 1};
-  const double unit_rows = static_cast<double>(rows_) / units_;
-  const double rows = rows_ + 2 * unit_rows;
-  const double centre = (won_ - lost_) / rows;
-  const double spread = gains_squared_ - 2 * centre * products_ + centre * centre * rows_squared_ +
-                        unit_rows * unit_rows * (1 + 2 * centre * centre);
+  const double difference = ratio_or_zero(sums_.amount, sums_.rows);
+  if (sums_.units < 2) return {difference, -1, 1};
+  const double unit_rows = static_cast<double>(sums_.rows) / sums_.units;
+  const double rows = sums_.rows + 2 * unit_rows;
+  const double centre = sums_.amount / rows;
+  const double spread =
+      sums_.scatter_about(centre) + unit_rows * unit_rows * (1 + 2 * centre * centre);
   // The half row is a continuity correction. Without it, the interval often leaves out 0 where the
   // exact test finds no evidence.
-  const double reach =
-      ((units_ == rows_ ? z_95 : t_95(units_ - 1)) * std::sqrt(spread) + 0.5) / rows;
-  return {difference, std::clamp(centre - reach, -1.0, difference),
-          std::clamp(centre + reach, difference, 1.0)};
+  const double half_width =
+      ((sums_.units == sums_.rows ? z_95 : t_95(sums_.units - 1)) * std::sqrt(spread) + 0.5) / rows;
+  return {difference, std::clamp(centre - half_width, -1.0, difference),
+          std::clamp(centre + half_width, difference, 1.0)};
 }
 
 double PairedDifference::chance_of_losing_at_least(std::int64_t lost) const {
@@ -109,7 +99,7 @@ double PairedDifference::chance_of_losing_at_least(std::int64_t lost) const {
 double PairedDifference::p_worse() const { return chance_of_losing_at_least(lost_); }
 
 double PairedDifference::p_two_sided() const {
-  return std::min(1.0, 2 * chance_of_losing_at_least(std::max(won_, lost_)));
+  return std::min(1.0, 2 * chance_of_losing_at_least(std::max((lost_ + sums_.amount), lost_)));
 }
 
 std::vector<double> holm(std::span<const double> p_values) {

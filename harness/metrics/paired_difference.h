@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/metrics/estimate.h"
+#include "harness/metrics/unit_sums.h"
 
 namespace assay {
 
@@ -19,8 +20,8 @@ class PairedDifference {
   // A unit of `rows` rows, in which b is right `gain` more times than a.
   void add_unit(std::int64_t gain, std::int64_t rows);
 
-  std::int64_t rows() const { return rows_; }
-  std::int64_t units() const { return units_; }
+  std::int64_t rows() const { return sums_.rows; }
+  std::int64_t units() const { return sums_.units; }
 
   // b's accuracy minus a's. The interval is Agresti and Min's, with units for rows: it adds half a
   // unit won by each side, so it is never a point.
@@ -35,16 +36,10 @@ class PairedDifference {
   double p_worse() const;
 
  private:
-  double scatter() const;
   double chance_of_losing_at_least(std::int64_t lost) const;
 
-  std::int64_t units_ = 0;
-  std::int64_t rows_ = 0;
-  std::int64_t won_ = 0;
+  UnitSums sums_;
   std::int64_t lost_ = 0;
-  std::int64_t gains_squared_ = 0;
-  std::int64_t rows_squared_ = 0;
-  std::int64_t products_ = 0;
   std::map<std::int64_t, std::int64_t> units_by_size_of_gain_;
 };
 

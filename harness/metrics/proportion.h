@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "harness/metrics/estimate.h"
+#include "harness/metrics/unit_sums.h"
 
 namespace assay {
 
@@ -21,7 +22,7 @@ class Proportion {
   // A unit with `trials` rows that count, `successes` of them right.
   void add_unit(std::int64_t successes, std::int64_t trials);
 
-  std::int64_t trials() const { return trials_; }
+  std::int64_t trials() const { return sums_.rows; }
 
   // The number of independent rows that would vary as much as these units do.
   double effective_size() const;
@@ -31,13 +32,7 @@ class Proportion {
   Estimate estimate() const;
 
  private:
-  // Whole numbers, so that the order of the units cannot change a digit.
-  std::int64_t units_ = 0;
-  std::int64_t successes_ = 0;
-  std::int64_t trials_ = 0;
-  std::int64_t successes_squared_ = 0;
-  std::int64_t trials_squared_ = 0;
-  std::int64_t products_ = 0;
+  UnitSums sums_;
 };
 
 }  // namespace assay

@@ -29,7 +29,7 @@ class ScoreSheet {
   }
 
  private:
-  std::vector<Claim> claims_;
+  std::vector<Confidence> claims_;
   double loss_ = 0;
 };
 
@@ -66,13 +66,13 @@ void add_by_temperature(std::uint8_t fold, std::span<const StatedChances> rows, 
 }
 
 void add_by_isotonic(std::uint8_t fold, std::span<const StatedChances> rows, ScoreSheet& sheet) {
-  std::vector<Claim> claims;
+  std::vector<Confidence> confidences;
   for (const StatedChances& row : rows) {
-    if (row.fold != fold) claims.push_back({row.chances.front(), row.right == 0});
+    if (row.fold != fold) confidences.push_back({row.chances.front(), row.right == 0});
   }
-  const Isotonic isotonic(claims);
+  const Isotonic isotonic(confidences);
   // No number of cases shows certainty, and one miss at certainty would swamp the log loss.
-  const double margin = 1.0 / (claims.size() + 2);
+  const double margin = 1.0 / (confidences.size() + 2);
   for (const StatedChances& row : rows) {
     if (row.fold != fold) continue;
     const double chance = std::clamp(isotonic(row.chances.front()), margin, 1 - margin);

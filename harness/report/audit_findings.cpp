@@ -60,11 +60,11 @@ void tell_leaks(const Audit& audit, const Findings& out) {
     if (count > 0) ways.push_back(fmt::format("{} by {}", with_commas(count), words));
   }
   const std::size_t scored = std::ranges::count_if(audit.leaked, [&](const LeakedCase& leak) {
-    return audit.reach.scored_on != "test" || leak.held_out->split == Split::test;
+    return audit.precision.scored_on != "test" || leak.held_out->split == Split::test;
   });
   out.say(fmt::format("Leaks: {} ({}). That is {} of what is scored.",
                       counted(audit.leaked.size(), "held-out case"), join(ways, ", "),
-                      percent(ratio_or_zero(scored, audit.reach.cases))),
+                      percent(ratio_or_zero(scored, audit.precision.cases))),
           Tone::bad);
 }
 
@@ -153,20 +153,20 @@ void tell_balance(const Audit& audit, const Findings& out) {
   out.say(text);
 }
 
-void tell_reach(const Reach& reach, const Findings& out) {
-  const bool grouped = reach.units < reach.cases;
+void tell_precision(const CorpusPrecision& precision, const Findings& out) {
+  const bool grouped = precision.units < precision.cases;
   const auto size = [&](std::size_t cases, std::size_t units) {
     return counted(cases, "case") + (grouped ? " in " + counted(units, "group") : "");
   };
   out.say(fmt::format(
       "Size: on {}{}, an accuracy would read {}, or {}{}. A margin of {} takes {}. The recall of "
       "\"{}\", the rarest label there, is known to {}.",
-      reach.scored_on == "all" ? "" : "the " + reach.scored_on + " split's ",
-      size(reach.cases, reach.units), percent(reach.interval),
-      plus_or_minus(margin_of(reach.interval)),
+      precision.scored_on == "all" ? "" : "the " + precision.scored_on + " split's ",
+      size(precision.cases, precision.units), percent(precision.interval),
+      plus_or_minus(margin_of(precision.interval)),
       grouped ? ", if a group is right or wrong as a whole" : "",
-      plus_or_minus(reach.wanted_margin), size(reach.cases_needed, reach.units_needed),
-      reach.rarest_label, plus_or_minus(margin_of(reach.rarest_interval))));
+      plus_or_minus(precision.wanted_margin), size(precision.cases_needed, precision.units_needed),
+      precision.rarest_label, plus_or_minus(margin_of(precision.rarest_interval))));
 }
 
 }  // namespace
@@ -185,7 +185,7 @@ void render_findings(const Audit& audit, Page& page) {
   tell_labels(audit, out);
   tell_giveaways(audit.giveaways, out);
   tell_balance(audit, out);
-  tell_reach(audit.reach, out);
+  tell_precision(audit.precision, out);
 }
 
 }  // namespace assay

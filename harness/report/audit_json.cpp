@@ -46,17 +46,17 @@ Json giveaway_json(const Giveaway& clue) {
           {"p_adjusted", clue.p_adjusted}};
 }
 
-Json reach_json(const Reach& reach) {
-  const Estimate& interval = reach.interval;
-  return {{"scored_on", reach.scored_on},
-          {"cases", reach.cases},
-          {"units", reach.units},
-          {"effective_size", reach.effective_size},
+Json precision_json(const CorpusPrecision& precision) {
+  const Estimate& interval = precision.interval;
+  return {{"scored_on", precision.scored_on},
+          {"cases", precision.cases},
+          {"units", precision.units},
+          {"effective_size", precision.effective_size},
           {"accuracy", {{"value", interval.value}, {"low", interval.low}, {"high", interval.high}}},
           {"margin", margin_of(interval)},
-          {"wanted_margin", reach.wanted_margin},
-          {"units_needed", reach.units_needed},
-          {"cases_needed", reach.cases_needed}};
+          {"wanted_margin", precision.wanted_margin},
+          {"units_needed", precision.units_needed},
+          {"cases_needed", precision.cases_needed}};
 }
 
 void add_balance(Json& json, const Audit& audit) {
@@ -97,7 +97,7 @@ void to_json(Json& json, const AuditReport& report) {
   json["suspect_labels"] = check ? list_json(check->suspects, suspect_json) : Json::array();
   json["giveaways"] = list_json(audit.giveaways.found, giveaway_json);
   json["giveaway_tests"] = audit.giveaways.tests;
-  json["interval"] = reach_json(audit.reach);
+  json["interval"] = precision_json(audit.precision);
 }
 
 }  // namespace assay

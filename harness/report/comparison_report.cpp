@@ -98,7 +98,16 @@ void render_pair(const Comparison& pair, Detail detail, Page& page) {
         "Accuracy {} → {}: {} points, p {}{}", percent(pair.accuracy_a), percent(pair.accuracy_b),
         points_gained(pair.accuracy), p_text(pair.p_value),
         pair.p_holm == pair.p_value ? "" : " (" + p_text(pair.p_holm) + " after Holm)"));
-  if (judged) page.paragraph("Macro F1 " + signed_decimal(pair.macro_f1));
+  std::vector<std::string> others;
+  for (const Figure& figure : figure_table()) {
+    const std::optional<Estimate> gain = pair.figures[figure.name];
+    if (!gain || figure.name == "accuracy" || (!figure.on_leaderboard && detail != Detail::full))
+      continue;
+    others.push_back(fmt::format(
+        "{} {}", figure.title,
+        figure.has_interval() ? signed_decimal(*gain) : fmt::format("{:+.3f}", gain->value)));
+  }
+  if (judged) page.paragraph(capitalised(join(others, ", ")));
   page.paragraph(fmt::format("{}{}: {} fixed, {} broken", counted(pair.cases, "case"),
                              pair.units < pair.cases ? " in " + counted(pair.units, "group") : "",
                              with_commas(pair.changed.fixed.count),
@@ -213,7 +222,6 @@ void to_json(Json& json, const Comparison& comparison) {
           {"accuracy_a", comparison.accuracy_a},
           {"accuracy_b", comparison.accuracy_b},
           {"accuracy", comparison.accuracy},
-          {"macro_f1", comparison.macro_f1},
           {"p_value", comparison.p_value},
           {"p_holm", comparison.p_holm},
           {"detectable", comparison.detectable},
@@ -226,6 +234,8 @@ void to_json(Json& json, const Comparison& comparison) {
           {"broken_count", comparison.changed.broken.count},
           {"fixed", cases_json(comparison.changed.fixed)},
           {"broken", cases_json(comparison.changed.broken)}};
+  json.update(figures_json(comparison.figures, &Figure::has_interval));
+  json["calibration"] = figures_json(comparison.figures, std::not_fn(&Figure::has_interval));
   for (const char* key : {"changes", "gold_changes"}) json[key] = Json::array();
   for (const char* key : {"per_class", "slices"}) json[key] = Json::object();
   for (const Change& change : comparison.changes) {

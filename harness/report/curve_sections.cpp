@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "harness/report/numbers.h"
+#include "harness/report/run_tables.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -58,19 +59,19 @@ void render_learning_curve(std::span<const LearningPoint> points, Page& page) {
   if (points.empty()) return;
   page.heading("Learning curve");
   double least = 1;
-  for (const LearningPoint& point : points) least = std::min(least, point.accuracy.low);
+  for (const LearningPoint& point : points) least = std::min(least, point.accuracy().low);
   least = std::floor(least * 10) / 10;
-  Table table{{{"training cases"},
-               {"accuracy"},
-               {"macro F1"},
-               prose_column(fmt::format("{:.0f}% to 100%", 100 * least))}};
+  Table table{{{"training cases"}}};
+  add_figure_columns(table, is_on_learning_curve);
+  table.columns.push_back(prose_column(fmt::format("{:.0f}% to 100%", 100 * least)));
   for (const LearningPoint& point : points) {
-    table.rows.push_back({with_commas(point.training_cases), percent(point.accuracy),
-                          decimal(point.macro_f1), interval_bar(point.accuracy, least, 1, 32)});
+    std::vector<Cell>& row = table.rows.emplace_back(1, with_commas(point.training_cases));
+    add_figure_cells(row, point.values, is_on_learning_curve);
+    row.emplace_back(interval_bar(point.accuracy(), least, 1, 32));
   }
   page.table(table);
   if (points.size() < 2) return;
-  const double gain = points.back().accuracy.value - points[points.size() - 2].accuracy.value;
+  const double gain = points.back().accuracy().value - points[points.size() - 2].accuracy().value;
   page.paragraph(gain > 0 ? fmt::format("The last doubling of the labels bought {:.1f} points; the "
                                         "next usually buys less.",
                                         100 * gain)

@@ -68,7 +68,7 @@ void render_verdict(const GateVerdict& verdict, Page& page) {
                                points_gained(comparison->accuracy),
                                counted(comparison->cases, "case")));
   } else {
-    page.paragraph(fmt::format("Accuracy {}, on {}", percent(verdict.run.figures.accuracy),
+    page.paragraph(fmt::format("Accuracy {}, on {}", percent(verdict.run.figures.accuracy()),
                                counted(verdict.run.figures.cases, "case")));
   }
   render_references(verdict, page);
@@ -136,7 +136,7 @@ void to_json(Json& json, const GateResult& result) {
                             {"verdict", verdict_key(verdict.outcome())},
                             {"usage", verdict.run.totals.usage},
                             {"passed", verdict.passed()},
-                            {"accuracy", verdict.run.figures.accuracy},
+                            {"accuracy", verdict.run.figures.accuracy()},
                             {"could_miss", verdict.could_miss},
                             {"checks", checks},
                             {"comparison", verdict.comparison}});

@@ -35,7 +35,7 @@ std::vector<ChartColumn> columns_of(const Timeline& timeline, std::size_t runs_e
   for (std::size_t at = 0; at < runs; ++at) {
     ChartColumn& column = columns[at / runs_each];
     const double members = std::min(runs_each, runs - at / runs_each * runs_each);
-    const Estimate& accuracy = timeline.points[at].accuracy;
+    const Estimate& accuracy = timeline.points[at].accuracy();
     column.accuracy.value += accuracy.value / members;
     column.accuracy.low += accuracy.low / members;
     column.accuracy.high += accuracy.high / members;

@@ -7,6 +7,7 @@
 
 #include "harness/report/history_chart.h"
 #include "harness/report/numbers.h"
+#include "harness/report/run_tables.h"
 #include "harness/score/summary_json.h"
 #include "support/json/json_optional.h"
 #include "support/text/text.h"
@@ -42,25 +43,31 @@ std::string changed_at(const Timeline& timeline, std::size_t at) {
   return join(names, ", ");
 }
 
-Table runs_table(const Timeline& timeline, std::size_t last) {
+Table runs_table(const Timeline& timeline, const HistoryReport& report) {
+  const auto is_listed = [&](const Figure& figure) {
+    return figure.name != "accuracy" &&
+           (is_on_learning_curve(figure) || std::ranges::count(report.figures, figure.name) > 0);
+  };
+  const std::size_t last = report.last;
   const std::size_t count = timeline.points.size();
   std::set<std::size_t> shown{timeline.reference};
   for (std::size_t at = count - std::min(last, count); at < count; ++at) shown.insert(at);
   for (const Drop& drop : timeline.drops) shown.insert({drop.from, drop.began - 1, drop.began});
-  Table table{
-      {{"run"}, {"time (UTC)"}, {"commit"}, {"accuracy"}, {"macro F1"}, prose_column("changed")}};
+  Table table{{{"run"}, {"time (UTC)"}, {"commit"}, {"accuracy"}}};
+  add_figure_columns(table, is_listed);
+  table.columns.push_back(prose_column("changed"));
   std::size_t next = 0;
   for (const std::size_t at : shown) {
-    if (at > next) table.rows.push_back({{"…", Tone::faint}, "", "", "", "", ""});
+    if (at > next) table.rows.emplace_back(table.columns.size(), "").front() = {"…", Tone::faint};
     next = at + 1;
     const RunPoint& point = timeline.points[at];
     const bool drop = std::ranges::find(timeline.drops, at, &Drop::began) != timeline.drops.end();
     table.rows.push_back({(drop ? "▼ " : "") + std::to_string(at + 1),
                           minute_of(point),
                           short_commit(point),
-                          {percent(point.accuracy), drop ? Tone::bad : Tone::plain},
-                          decimal(point.macro_f1),
-                          changed_at(timeline, at)});
+                          {percent(point.accuracy()), drop ? Tone::bad : Tone::plain}});
+    add_figure_cells(table.rows.back(), point.values, is_listed);
+    table.rows.back().emplace_back(changed_at(timeline, at));
   }
   return table;
 }
@@ -124,9 +131,7 @@ Json point_json(const RunPoint& point, const std::vector<Change>& changes) {
   Json json = place_json(point);
   json["n"] = point.rows;
   json["errors"] = point.errors;
-  json["accuracy"] = point.accuracy;
-  json["macro_f1"] = point.macro_f1;
-  json["ece"] = point.ece;
+  json.update(figures_json(point.values, [](const Figure&) { return true; }));
   json["cost_usd"] = point.cost_usd;
   json["changes"] = Json::array();
   for (const Change& change : changes) {
@@ -160,7 +165,7 @@ void render(const HistoryReport& report, Page& page) {
         fmt::format("{}: {}", timeline.classifier, counted(timeline.points.size(), "run")));
     if (timeline.points.size() > 1) render_history_chart(timeline, page);
     page.gap();
-    page.table(runs_table(timeline, report.last));
+    page.table(runs_table(timeline, report));
     page.gap();
     render_findings(timeline, page);
   }

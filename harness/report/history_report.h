@@ -11,7 +11,8 @@ namespace assay {
 // What `history` shows.
 struct HistoryReport {
   History history;
-  std::size_t last = 0;  // The newest runs to list, beside those that a finding names.
+  std::size_t last = 0;              // The newest runs to list, beside those that a finding names.
+  std::vector<std::string> figures;  // To list beside the usual ones.
 };
 
 void render(const HistoryReport& report, Page& page);

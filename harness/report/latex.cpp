@@ -54,20 +54,29 @@ class LatexLeaderboard {
     std::erase_if(runs_, [](const RunSummary* run) { return run->figures.rows == 0; });
     if (runs_.empty()) throw Error("the runs have no cases to make a table of");
     for (const RunSummary* run : runs_) {
-      best_f1_ = std::max(best_f1_, run->figures.macro_f1.value);
       sizes_differ_ |= run->figures.cases != runs_.front()->figures.cases;
       repeats_ |= run->figures.rows > run->figures.cases;
-      calibrated_ |= run->figures.calibration.ece.has_value();
       costs_ |= run->totals.usage.full_cost_usd.value_or(0) > 0;
       timed_ |= run->totals.latency.has_value();
       ties_ |= run->tied_with_best == true;
       untested_ |= is_untested(*run);
     }
+    for (const Figure& figure : figure_table()) {
+      const auto has_it = [&](const RunSummary* run) {
+        return run->figures.values[figure.name].has_value();
+      };
+      if (figure.on_leaderboard && std::ranges::any_of(runs_, has_it)) figures_.push_back(&figure);
+    }
   }
 
   std::string caption() const {
+    std::vector<std::string> resampled;
+    for (const Figure* figure : std::span(figures_).subspan(1)) {
+      if (figure->has_interval()) resampled.emplace_back(figure->title);
+    }
+    const std::string others = join(resampled, " and ");
     std::string text = "Classifiers on " + corpora() + ".\n    Brackets are 95\\% intervals: " +
-                       "Wilson's for accuracy, and a percentile bootstrap for macro F1.";
+                       "Wilson's for accuracy, and a percentile bootstrap for " + others + ".";
     const auto add = [&](bool applies, const std::string& sentence) {
       if (applies) text += "\n    " + sentence;
     };
@@ -77,11 +86,12 @@ class LatexLeaderboard {
       add(!training.empty() && protocols.insert(training).second, latex_text(training) + ".");
     }
     add(repeats_, "A case's repeats count as one unit.");
-    add(calibrated_, "ECE is the expected calibration error.");
-    add(true, "Errors are failures to answer, and count as wrong.");
+    for (const Figure* figure : figures_)
+      add(!figure->meaning.empty(), fmt::format("{} is {}.", figure->title, figure->meaning));
+    add(true, "A case with no answer counts as wrong.");
     add(costs_, "Cost is that of the whole run with an empty cache.");
     add(timed_, "Latency is the median for a case.");
-    add(runs_.size() > 1, "The best accuracy and macro F1 are in bold.");
+    add(runs_.size() > 1, "The best accuracy and " + others + " are in bold.");
     add(ties_, fmt::format("{}Cannot be told from the most accurate (paired test with Holm's "
                            "correction, $p \\geq {}$).",
                            tied_mark, usual_alpha));
@@ -123,9 +133,9 @@ class LatexLeaderboard {
   std::vector<std::string> titles() const {
     std::vector<std::string> row{"Classifier"};
     if (sizes_differ_) row.emplace_back("$n$");
-    row.insert(row.end(), {"Accuracy (\\%)", "Macro F1"});
-    if (calibrated_) row.emplace_back("ECE");
-    row.emplace_back("Errors");
+    for (const Figure* figure : figures_)
+      row.push_back(capitalised(figure->title) + (figure->is_percentage ? " (\\%)" : ""));
+    row.emplace_back("No answer");
     if (costs_) row.emplace_back("Cost");
     if (timed_) row.emplace_back("Latency");
     return row;
@@ -141,18 +151,23 @@ class LatexLeaderboard {
            R"(\strut})";
   }
 
+  std::string figure_cell(const Figure& figure, const RunSummary& run) const {
+    const std::optional<Estimate> own = run.figures.values[figure.name];
+    if (!own) return dash;
+    const auto write = figure.is_percentage ? unitless_percent : thousandths;
+    if (!figure.has_interval()) return write(own->value);
+    const auto beats_it = [&](const RunSummary* rival) {
+      const double other = rival->figures.values[figure.name].value_or(*own).value;
+      return figure.better == Direction::higher ? other > own->value : other < own->value;
+    };
+    return with_interval(*own, write, runs_.size() > 1 && std::ranges::none_of(runs_, beats_it));
+  }
+
   std::vector<std::string> cells(const RunSummary& run) const {
     const Figures& figures = run.figures;
-    const bool rivals = runs_.size() > 1;
-    const double best_accuracy = runs_.front()->figures.accuracy.value;
     std::vector<std::string> row{name_cell(run)};
     if (sizes_differ_) row.push_back(with_commas(figures.cases));
-    row.push_back(with_interval(figures.accuracy, unitless_percent,
-                                rivals && figures.accuracy.value == best_accuracy));
-    row.push_back(
-        with_interval(figures.macro_f1, thousandths, rivals && figures.macro_f1.value == best_f1_));
-    const std::optional<double>& ece = figures.calibration.ece;
-    if (calibrated_) row.push_back(ece ? decimal(ece) : dash);
+    for (const Figure* figure : figures_) row.push_back(figure_cell(*figure, run));
     row.push_back(with_commas(figures.errors));
     const std::optional<double>& cost = run.totals.usage.full_cost_usd;
     if (costs_) row.push_back(cost ? latex_text(dollars(cost)) : dash);
@@ -162,10 +177,9 @@ class LatexLeaderboard {
   }
 
   std::vector<const RunSummary*> runs_;  // The most accurate first.
-  double best_f1_ = 0;
+  std::vector<const Figure*> figures_;
   bool sizes_differ_ = false;
   bool repeats_ = false;
-  bool calibrated_ = false;
   bool costs_ = false;
   bool timed_ = false;
   bool ties_ = false;

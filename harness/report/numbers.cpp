@@ -33,6 +33,19 @@ std::string decimal(const Estimate& value) {
   return fmt::format("{:.3f} [{:.3f}, {:.3f}]", value.value, value.low, value.high);
 }
 
+std::string figure_text(const Figure& figure, const FigureValues& values) {
+  const std::optional<Estimate> value = values[figure.name];
+  if (!value) return "-";
+  if (figure.has_interval()) return figure.is_percentage ? percent(*value) : decimal(*value);
+  return figure.is_percentage ? percent(value->value) : decimal(value->value);
+}
+
+std::string capitalised(std::string_view text) {
+  std::string words(text);
+  if (!words.empty() && words[0] >= 'a' && words[0] <= 'z') words[0] += 'A' - 'a';
+  return words;
+}
+
 std::string dollars(std::optional<double> amount) {
   if (!amount) return absent;
   if (*amount == 0) return "$0";

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/metrics/estimate.h"
+#include "harness/metrics/figure_table.h"
 
 namespace assay {
 
@@ -20,6 +20,12 @@ std::string decimal(std::optional<double> value);
 
 // "0.916 [0.905, 0.925]".
 std::string decimal(const Estimate& value);
+
+// As its row of the table says: one of the above.
+std::string figure_text(const Figure& figure, const FigureValues& values);
+
+// With a capital, to begin a sentence or head a column.
+std::string capitalised(std::string_view text);
 
 // "$1.20", "$0.0031".
 std::string dollars(std::optional<double> amount);

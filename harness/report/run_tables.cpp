@@ -41,8 +41,21 @@ std::vector<const RunSummary*> ranked(std::span<const RunSummary> runs) {
     if (!run.no_score) order.push_back(&run);
   }
   std::ranges::stable_sort(order, std::greater{},
-                           [](const RunSummary* run) { return run->figures.accuracy.value; });
+                           [](const RunSummary* run) { return run->figures.accuracy().value; });
   return order;
+}
+
+void add_figure_columns(Table& table, const FigureFilter& wanted) {
+  for (const Figure& figure : figure_table()) {
+    if (wanted(figure)) table.columns.push_back({std::string(figure.title)});
+  }
+}
+
+void add_figure_cells(std::vector<Cell>& row, const FigureValues& values,
+                      const FigureFilter& wanted) {
+  for (const Figure& figure : figure_table()) {
+    if (wanted(figure)) row.emplace_back(figure_text(figure, values));
+  }
 }
 
 Table leaderboard_table(std::span<const RunSummary> runs) {
@@ -50,20 +63,19 @@ Table leaderboard_table(std::span<const RunSummary> runs) {
       runs, [](const RunSummary& run) { return run.totals.usage.full_cost_usd.value_or(0) > 0; });
   const bool timed = std::ranges::any_of(
       runs, [](const RunSummary& run) { return run.source.record.has_value(); });
-  Table table{{name_column("classifier"), {"accuracy"}, {"macro F1"}, {"ECE"}, {"errors"}}};
+  Table table{{name_column("classifier")}};
+  add_figure_columns(table, &Figure::on_leaderboard);
+  table.columns.push_back({"no answer"});
   if (costs) table.columns.push_back({"cost"});
   if (timed) table.columns.push_back({"time"});
   for (const RunSummary* run : ranked(runs)) {
     const Figures& figures = run->figures;
     if (figures.rows == 0) continue;
     const std::optional<RunRecord>& record = run->source.record;
-    std::vector<Cell> row{
-        {run->source.classifier + (run->tied_with_best == true ? " ≈" : ""),
-         table.rows.empty() ? Tone::strong : Tone::plain},
-        percent(figures.accuracy),
-        decimal(figures.macro_f1),
-        decimal(figures.calibration.ece),
-        {with_commas(figures.errors), figures.errors > 0 ? Tone::bad : Tone::plain}};
+    std::vector<Cell> row{{run->source.classifier + (run->tied_with_best == true ? " ≈" : ""),
+                           table.rows.empty() ? Tone::strong : Tone::plain}};
+    add_figure_cells(row, figures.values, &Figure::on_leaderboard);
+    row.emplace_back(with_commas(figures.errors), figures.errors > 0 ? Tone::bad : Tone::plain);
     if (costs) row.emplace_back(dollars(run->totals.usage.full_cost_usd));
     if (timed) row.emplace_back(duration(record ? std::optional(record->seconds) : std::nullopt));
     table.rows.push_back(std::move(row));

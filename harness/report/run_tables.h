@@ -11,6 +11,12 @@ namespace assay {
 // The runs, most accurate first.
 std::vector<const RunSummary*> ranked(std::span<const RunSummary> runs);
 
+// A column for each of the figures, and a run's cells in them.
+using FigureFilter = std::function<bool(const Figure&)>;
+void add_figure_columns(Table& table, const FigureFilter& wanted);
+void add_figure_cells(std::vector<Cell>& row, const FigureValues& values,
+                      const FigureFilter& wanted);
+
 Table leaderboard_table(std::span<const RunSummary> runs);
 
 // Every class if there are at most `most`, else that many with the lowest F1.

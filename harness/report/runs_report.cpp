@@ -11,6 +11,7 @@
 #include "harness/report/run_tables.h"
 #include "harness/report/threshold_sections.h"
 #include "harness/score/summary_json.h"
+#include "support/text/display.h"
 #include "support/text/text.h"
 #include "support/text/timestamp.h"
 
@@ -58,7 +59,7 @@ void render_setting(const RunsReport& report, Page& page) {
                                   counted(copies, "case")));
     }
   }
-  for (const std::string& line : cases) page.paragraph(line, Tone::strong);
+  for (const std::string& line : cases) page.paragraph(line);
   for (const std::string& line : notes) page.paragraph(line, Tone::faint);
 }
 
@@ -77,16 +78,26 @@ void render_classes(const Figures& figures, Detail detail, Page& page) {
   }
 }
 
-void render_calibration(const Calibration& calibration, Page& page) {
-  if (calibration.count == 0) return;
+// Those that the leaderboard has no room for.
+std::string describe_other_figures(const Figures& figures, bool with_intervals) {
+  std::vector<std::string> parts;
+  for (const Figure& figure : figure_table()) {
+    if (figure.has_interval() != with_intervals || (with_intervals && figure.on_leaderboard) ||
+        !figures.values[figure.name])
+      continue;
+    parts.push_back(fmt::format("{} {}", figure.title, figure_text(figure, figures.values)));
+  }
+  return capitalised(join(parts, ", "));
+}
+
+void render_calibration(const Figures& figures, Page& page) {
+  if (figures.calibration.count == 0) return;
   page.heading("Calibration");
-  std::string text =
-      fmt::format("ECE {} ({} from chance alone), Brier {}", decimal(calibration.ece),
-                  decimal(calibration.ece_noise), decimal(calibration.brier));
-  if (calibration.auroc) text += ", AUROC " + decimal(calibration.auroc);
-  if (calibration.log_loss) text += ", log loss " + decimal(calibration.log_loss);
-  page.paragraph(text, Tone::plain, 2);
-  page.table(reliability_table(calibration));
+  page.paragraph(
+      fmt::format("{}; chance alone gives an ECE of {}", describe_other_figures(figures, false),
+                  decimal(figures.calibration.ece_noise)),
+      Tone::plain, 2);
+  page.table(reliability_table(figures.calibration));
 }
 
 std::string describe_citations(const CitationTotals& citations) {
@@ -111,7 +122,7 @@ void render_totals(const Totals& totals, Page& page) {
   };
   if (totals.citations.offered > 0) line("Citations", describe_citations(totals.citations));
   if (!totals.errors_by_kind.empty()) {
-    line("Errors, counted as wrong", describe_kinds(totals.errors_by_kind), Tone::bad);
+    line("No answer, counted as wrong", describe_kinds(totals.errors_by_kind), Tone::bad);
   }
   if (!totals.repairs_by_kind.empty())
     line("Repairs asked for", describe_kinds(totals.repairs_by_kind));
@@ -132,24 +143,92 @@ void render_totals(const Totals& totals, Page& page) {
 void render_run(const RunSummary& run, Detail detail, Page& page) {
   const Figures& figures = run.figures;
   page.section(run.source.classifier);
-  page.paragraph(fmt::format("Balanced accuracy {}, weighted F1 {}",
-                             percent(figures.balanced_accuracy), decimal(figures.weighted_f1)));
-  page.paragraph(fmt::format("MCC {}, kappa {}", decimal(figures.mcc),
-                             figures.kappa ? decimal(*figures.kappa) : "undefined"));
+  page.paragraph(describe_other_figures(figures, true));
   render_totals(run.totals, page);
   render_classes(figures, detail, page);
-  render_calibration(figures.calibration, page);
-  render_coverage(run.coverage, page);
-  if (run.curves) render_curves(*run.curves, page);
-  render_learning_curve(run.learning_curve, page);
+  render_calibration(figures, page);
+  render_coverage(run.figures.coverage, page);
   page.titled_table("By slice", slice_table(figures, detail == Detail::full ? SIZE_MAX : 10));
   page.titled_table("Confident mistakes",
                     mistakes_table(run.totals, detail == Detail::full ? 10 : 5));
 }
 
+void render_in_short(const RunSummary& run, Page& page) {
+  constexpr std::size_t most_rows = 4;
+  constexpr std::size_t small_matrix = 7;
+  const Figures& figures = run.figures;
+  page.section(run.source.classifier);
+  render_totals(run.totals, page);
+  const std::size_t classes = figures.classes.size();
+  page.titled_table(classes <= most_rows
+                        ? "By label"
+                        : fmt::format("The {} weakest of {} labels", most_rows, classes),
+                    class_table(figures, most_rows));
+  if (classes <= small_matrix) {
+    page.titled_table("Confusion matrix", confusion_table(figures));
+  } else {
+    page.titled_table("Commonest confusions", confused_pairs_table(figures, most_rows));
+  }
+}
+
+std::string verdict_on(std::span<const RunSummary* const> order) {
+  const RunSummary& best = *order.front();
+  const std::string accuracy = percent(best.figures.accuracy().value);
+  if (order.size() == 1)
+    return fmt::format("{} is right {} of the time.", best.source.classifier, accuracy);
+  std::vector<std::string> tied;
+  for (const RunSummary* run : order) {
+    if (run->tied_with_best == true) tied.push_back(run->source.classifier);
+  }
+  const bool all_tested = std::ranges::all_of(
+      order.subspan(1), [](const RunSummary* run) { return run->tied_with_best.has_value(); });
+  return fmt::format("{} is the most accurate, at {}, {}.", best.source.classifier, accuracy,
+                     !tied.empty() ? "but these cases cannot tell it from " + join_some(tied, 3)
+                     : all_tested  ? "by more than chance explains"
+                                   : "but not all were tested against it on the same cases");
+}
+
+void render_dropped_citations(std::span<const RunSummary* const> order, Page& page) {
+  std::vector<std::string> counts;
+  for (const RunSummary* run : order) {
+    const CitationTotals& quotes = run->totals.citations;
+    if (quotes.offered > 0)
+      counts.push_back(fmt::format("{} {} of {}", run->source.classifier,
+                                   with_commas(quotes.dropped), with_commas(quotes.offered)));
+  }
+  if (order.size() > 1 && !counts.empty())
+    page.paragraph("Dropped citations: " + join(counts, ", ") + ".", Tone::plain, 2);
+}
+
+// What flags such as --positive asked for.
+void render_requests(const RunSummary& run, bool needs_title, Page& page) {
+  if (!run.curves && run.learning_curve.empty() && !run.floor_choice && !run.recalibration) return;
+  if (needs_title) page.section("More on " + run.source.classifier);
+  if (run.curves) render_curves(*run.curves, page);
+  render_learning_curve(run.learning_curve, page);
+  render_threshold_advice(run, page);
+}
+
+void render_where(const RunsReport& report, const RunSummary* best, Page& page) {
+  const auto stored = std::ranges::find_if(
+      report.runs, [](const RunSummary& run) { return run.source.record.has_value(); });
+  if (report.detail == Detail::screen && best != nullptr) {
+    page.heading(stored == report.runs.end() || report.runs.size() == 1
+                     ? "For every table:"
+                     : fmt::format("Each run is a folder in {}. For every table of one:",
+                                   stored->source.path.parent_path().string()));
+    page.verbatim(fmt::format("  assay score {} --full", shell_word(best->source.path.string())));
+    return;
+  }
+  if (stored != report.runs.end()) page.heading("Stored in");
+  for (const RunSummary& run : report.runs) {
+    if (run.source.record) page.verbatim("  " + run.source.path.string());
+  }
+}
+
 // The floor is there to be beaten; its details would only push the others off the screen.
 bool deserves_details(const RunSummary& run, const RunsReport& report) {
-  if (report.detail == Detail::brief || run.figures.rows == 0) return false;
+  if (report.detail < Detail::usual || run.figures.rows == 0) return false;
   const bool is_floor = run.source.record && run.source.record->spec == "majority";
   return !is_floor || report.runs.size() == 1 || report.detail == Detail::full;
 }
@@ -220,7 +299,12 @@ std::vector<const RunSummary*> scored_runs(const RunsReport& report) { return ra
 
 void render(const RunsReport& report, Page& page) {
   const std::vector<const RunSummary*> order = ranked(report.runs);
-  const auto detailed = [&](const RunSummary* run) { return deserves_details(*run, report); };
+  const RunSummary* best =
+      order.empty() || order.front()->figures.rows == 0 ? nullptr : order.front();
+  if (best != nullptr) {
+    page.paragraph(verdict_on(order), Tone::strong);
+    page.gap();
+  }
   render_setting(report, page);
   render_leaderboard(report, page);
   for (const RunSummary& run : report.runs) {
@@ -234,25 +318,15 @@ void render(const RunsReport& report, Page& page) {
           fmt::format("{}: {}{}.", name, cache, paid > 0 ? "; " + dollars(paid) + " paid" : ""),
           Tone::faint, 2);
   }
-  for (const RunSummary* run : order) {
-    if (detailed(run)) render_run(*run, report.detail, page);
-  }
-  // By now the comparison has scrolled away, and it is what the reader came for.
-  if (std::ranges::count_if(order, detailed) > 1) {
-    page.section("Leaderboard");
-    render_leaderboard(report, page);
+  if (report.detail == Detail::screen && best != nullptr) {
+    render_dropped_citations(order, page);
+    render_in_short(*best, page);
   }
   for (const RunSummary* run : order) {
-    if (!run->floor_choice && !run->recalibration) continue;
-    if (order.size() > 1) page.section("Thresholds for " + run->source.classifier);
-    render_threshold_advice(*run, page);
+    if (deserves_details(*run, report)) render_run(*run, report.detail, page);
   }
-  bool titled = false;
-  for (const RunSummary& run : report.runs) {
-    if (!run.source.record) continue;
-    if (!std::exchange(titled, true)) page.heading("Stored in");
-    page.verbatim("  " + run.source.path.string());
-  }
+  for (const RunSummary* run : order) render_requests(*run, order.size() > 1, page);
+  render_where(report, best, page);
 }
 
 void to_json(Json& json, const RunsReport& report) {

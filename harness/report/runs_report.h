@@ -8,7 +8,12 @@
 
 namespace assay {
 
-enum class Detail { brief, usual, full };
+enum class Detail {
+  brief,
+  screen,  // The answer, and what explains it, in one screen.
+  usual,
+  full,
+};
 
 // What `eval` and `score` show.
 struct RunsReport {

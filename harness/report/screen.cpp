@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <numeric>
+#include <set>
+#include <utility>
 
 #include "support/text/display.h"
 #include "support/text/text.h"
@@ -85,7 +88,17 @@ void Screen::verbatim(std::string_view text) { text_ += printable(text) + "\n"; 
 void Screen::table(const Table& table) {
   constexpr std::size_t indent = 2;
   const std::vector<std::size_t> widths = column_widths(table, width - indent);
-  const auto add_row = [&](const std::vector<Cell>& row) {
+  // Shortened, two names may come out alike. Those then get a line of their own, whole.
+  std::map<std::string, std::set<std::string>> by_short_name;
+  const auto short_name = [&](const std::vector<Cell>& row) {
+    return fit_middle(printable(row.front().text), widths.front());
+  };
+  for (const std::vector<Cell>& row : table.rows)
+    by_short_name[short_name(row)].insert(row.front().text);
+  const auto add_row = [&](std::vector<Cell> row) {
+    if (table.columns.front().holds == Holds::name && by_short_name[short_name(row)].size() > 1) {
+      paragraph(std::exchange(row.front().text, ""), row.front().tone, indent);
+    }
     std::string line(indent, ' ');
     for (std::size_t at = 0; at < row.size(); ++at) {
       const Holds holds = table.columns[at].holds;

@@ -16,33 +16,33 @@ void number_equal_names(std::vector<Spec>& specs) {
 
 }  // namespace
 
-std::vector<Entrant> enter(Experiment& experiment, std::vector<Spec> specs,
-                           const Registry& registry) {
+std::vector<Candidate> set_up_candidates(Experiment& experiment, const Registry& registry) {
+  std::vector<Spec> specs = experiment.classifiers();
   const bool by_default = specs.empty();
   if (by_default) specs = registry.defaults(experiment.context().task);
   number_equal_names(specs);
   const std::vector<Query> queries = experiment.all_queries();
-  std::vector<Entrant> entrants;
+  std::vector<Candidate> candidates;
   for (const Spec& spec : specs) {
     try {
-      Entrant entrant{registry.make(spec, experiment.context())};
-      entrant.classifier->foresee(queries);
-      entrant.folds = experiment.folds(spec, entrant.classifier->learns());
-      entrant.record = experiment.record_for(spec, *entrant.classifier);
-      entrants.push_back(std::move(entrant));
+      Candidate candidate{registry.make(spec, experiment.context())};
+      candidate.classifier->foresee(queries);
+      candidate.folds = experiment.folds(spec, candidate.classifier->learns());
+      candidate.record = experiment.record_for(spec, *candidate.classifier);
+      candidates.push_back(std::move(candidate));
     } catch (const Unavailable& lack) {
-      if (!by_default || (entrants.empty() && &spec == &specs.back())) throw;
+      if (!by_default || (candidates.empty() && &spec == &specs.back())) throw;
       experiment.context().notify(fmt::format(
           "{}; it is left out, and `-c {}` says how to mend that", lack.what(), spec.name));
     }
   }
   experiment.join_copies();
-  for (Entrant& entrant : entrants) {
-    for (const Entrant& other : entrants) {
-      if (&other != &entrant) entrant.record.beside.push_back(other.record.classifier);
+  for (Candidate& candidate : candidates) {
+    for (const Candidate& other : candidates) {
+      if (&other != &candidate) candidate.record.beside.push_back(other.record.classifier);
     }
   }
-  return entrants;
+  return candidates;
 }
 
 }  // namespace assay

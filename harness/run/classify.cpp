@@ -6,8 +6,8 @@
 #include "corpus/formats/read_new_cases.h"
 #include "corpus/logs/log_names.h"
 #include "corpus/tools/prepare.h"
-#include "harness/run/check.h"
 #include "harness/run/plan.h"
+#include "harness/run/predict.h"
 #include "support/io/byte_source.h"
 #include "support/parallel.h"
 #include "support/text/redact.h"
@@ -34,9 +34,9 @@ std::string redact_lines(std::string_view log) {
 std::vector<Case> lines_of(const std::vector<std::string>& files, const Context& context) {
   std::vector<Case> cases;
   for (const std::string& file : files) {
-    std::string text = read_text(file, context.limits);
     const bool is_log =
         is_log_file(file) || context.task.preprocessing == Preprocessing::log_excerpt;
+    std::string text = read_text(file, context.limits, is_log ? TextKind::log : TextKind::data);
     if (is_log) text = redact_lines(text);
     std::size_t number = 0;
     for (const std::string_view line : split(text, '\n')) {
@@ -95,12 +95,11 @@ Classified classify_cases(const ClassifyOptions& options, const CasesFor& cases_
   const std::unique_ptr<Classifier> classifier = registry.make(spec, context);
   const std::vector<Case> cases = cases_for(context);
 
-  std::vector<Query> queries;
-  queries.reserve(cases.size());
-  for (const Case& item : cases) queries.push_back(query_for(item));
-  classifier->foresee(queries);
+  Cases asked;
+  for (const Case& item : cases) asked.push_back(&item);
+  classifier->foresee(queries_for(asked));
 
-  std::vector<Example> examples;
+  Cases training;
   if (classifier->learns()) {
     if (!train && context.task.name == default_task) train = open_corpus(default_corpus, reading);
     if (!train && !options.corpus.empty()) train = open_corpus(options.corpus, reading);
@@ -109,16 +108,15 @@ Classified classify_cases(const ClassifyOptions& options, const CasesFor& cases_
     }
     prepare_texts(*train, context.task, context.limits, context.jobs);
     // Nothing is scored here, so no training case is a leak.
-    const Cases training = training_side(*train);
+    training = training_side(*train);
     regroup(*train, Copies(training).groups_within(training));
-    examples = examples_from(shuffled(training, context.seed));
-    classifier->train(examples);
   }
 
   Classified classified{spec.name, context.task, std::vector<Prediction>(cases.size())};
   std::atomic<std::size_t> done = 0;
-  classifier->classify(queries, [&](std::size_t index, Verdict verdict) {
-    classified.verdicts[index] = judge(cases[index], std::move(verdict), context.task);
+  const FittedClassifier fitted(*classifier, shuffled(training, context.seed));
+  fitted.predict(questions_about(asked), context.task, [&](std::size_t index, Prediction row) {
+    classified.verdicts[index] = std::move(row);
     context.progress(spec.name, ++done, cases.size());
   });
   return classified;

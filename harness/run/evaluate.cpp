@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <chrono>
+#include <mutex>
 
+#include "classifiers/usage.h"
 #include "harness/run/candidate.h"
-#include "harness/run/check.h"
 #include "harness/run/learning_curve.h"
+#include "harness/run/predict.h"
 #include "harness/run/resume.h"
 #include "harness/run/run_writer.h"
 #include "support/text/text.h"
@@ -14,75 +17,110 @@
 namespace assay {
 namespace {
 
-void ask_what_is_missing(const Experiment& experiment, const Entrant& entrant, RunWriter& writer) {
+// Where a run's rows and costs go as they come.
+struct RunSink {
+  std::function<bool(const Question&)> has;
+  std::function<void(Prediction)> add;  // From any thread.
+  std::function<void(const Usage&)> add_overhead;
+};
+
+void ask_what_is_missing(const Experiment& experiment, const Candidate& candidate,
+                         const RunSink& sink, std::size_t rows_so_far) {
   const Context& context = experiment.context();
-  const RunRecord& record = entrant.record;
-  std::atomic<std::size_t> done = writer.rows_resumed();
+  const RunRecord& record = candidate.record;
+  std::atomic<std::size_t> done = rows_so_far;
   context.progress(record.classifier, done, record.rows);
-  std::vector<Example> examples;
-  for (const Fold& fold : entrant.folds) {
-    Cases cases;
-    std::vector<Query> queries;
-    for (std::size_t repeat = 0; repeat < experiment.repeats(); ++repeat) {
-      for (const Case* item : fold.held_out) {
-        if (writer.has(item->id, repeat)) continue;
-        cases.push_back(item);
-        queries.push_back(query_for(*item, static_cast<int>(repeat)));
-      }
-    }
-    if (queries.empty()) continue;
-    if (entrant.classifier->learns()) {
-      examples = examples_from(fold.training);
-      entrant.classifier->train(examples);
-      writer.add_overhead(entrant.classifier->take_overhead());
-    }
-    entrant.classifier->classify(queries, [&](std::size_t index, Verdict verdict) {
-      Prediction prediction = judge(*cases[index], std::move(verdict), context.task);
-      if (experiment.repeats() > 1) prediction.repeat = queries[index].repeat;
-      writer.add(prediction);
+  for (const Fold& fold : candidate.folds) {
+    std::vector<Question> questions = questions_about(fold.held_out, experiment.repeats());
+    std::erase_if(questions, sink.has);
+    if (questions.empty()) continue;
+    const FittedClassifier fitted(*candidate.classifier, fold.training);
+    sink.add_overhead(candidate.classifier->take_overhead());
+    fitted.predict(questions, context.task, [&](std::size_t index, Prediction prediction) {
+      if (experiment.repeats() > 1) prediction.repeat = questions[index].repeat;
+      sink.add(std::move(prediction));
       context.progress(record.classifier, ++done, record.rows);
     });
-    writer.add_overhead(entrant.classifier->take_overhead());
+    sink.add_overhead(candidate.classifier->take_overhead());
   }
 }
 
-RunSummary run(const Experiment& experiment, const Entrant& entrant, const Path& out) {
+void add_learning_curve(const Experiment& experiment, const Candidate& candidate,
+                        RunSummary& summary) {
+  const Classifier& classifier = *candidate.classifier;
+  if (experiment.options().learning_curve && classifier.learns() &&
+      classifier.retrains_for_free() && !summary.no_score && candidate.record.rows > 0) {
+    summary.learning_curve = learning_curve(candidate, summary.figures, experiment.context());
+  }
+}
+
+RunSummary run_in_memory(const Experiment& experiment, const Candidate& candidate) {
+  RunRecord record = candidate.record;
+  record.time = time_now();
+  const auto started = std::chrono::steady_clock::now();
+  std::vector<Prediction> rows;
+  std::mutex mutex;
+  const auto add = [&](Prediction row) {
+    const std::scoped_lock lock(mutex);
+    rows.push_back(std::move(row));
+  };
+  ask_what_is_missing(experiment, candidate,
+                      {[](const Question&) { return false; }, add,
+                       [&](const Usage& usage) { record.overhead += usage; }},
+                      0);
+  record.status = RunStatus::finished;
+  record.findings = candidate.classifier->findings();
+  record.seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+  std::ranges::sort(rows, {}, [](const Prediction& row) { return std::tie(row.repeat, row.id); });
+  RunSource source = predictions_in_memory(record.classifier, std::move(rows));
+  source.record = std::move(record);
   const Context& context = experiment.context();
-  RunWriter writer(out, entrant.record, context.limits);
+  RunSummary summary =
+      summarise(load_run(source, {.file = {.limits = context.limits, .notify = context.notify}}),
+                {.positive = experiment.options().positive});
+  add_learning_curve(experiment, candidate, summary);
+  return summary;
+}
+
+RunSummary run_in_store(const Experiment& experiment, const Candidate& candidate, const Path& out) {
+  const Context& context = experiment.context();
+  RunWriter writer(out, candidate.record, context.limits);
   try {
-    check_resumed_rows(experiment, entrant, writer);
-    ask_what_is_missing(experiment, entrant, writer);
+    check_resumed_rows(experiment, candidate, writer);
+    const RunSink sink{
+        [&](const Question& question) { return writer.has(question.item->id, question.repeat); },
+        [&](const Prediction& row) { writer.add(row); },
+        [&](const Usage& usage) { writer.add_overhead(usage); }};
+    ask_what_is_missing(experiment, candidate, sink, writer.rows_resumed());
   } catch (...) {
-    writer.add_overhead(entrant.classifier->take_overhead());
+    writer.add_overhead(candidate.classifier->take_overhead());
     writer.discard_if_unanswered();
     throw;
   }
   if (const auto failure =
-          entrant.record.rows > 0 ? writer.discard_if_unanswered() : std::nullopt) {
+          candidate.record.rows > 0 ? writer.discard_if_unanswered() : std::nullopt) {
     throw Error(fmt::format("classifier \"{}\": no request was answered ({})",
-                            entrant.record.classifier, failure->message),
+                            candidate.record.classifier, failure->message),
                 {"check the server; no score was made"});
   }
-  const Classifier& classifier = *entrant.classifier;
-  RunSummary summary = writer.score(classifier.findings(),
+  RunSummary summary = writer.score(candidate.classifier->findings(),
                                     {.positive = experiment.options().positive}, context.notify);
-  if (experiment.options().learning_curve && classifier.learns() &&
-      classifier.retrains_for_free() && !summary.no_score && entrant.record.rows > 0) {
-    summary.learning_curve = learning_curve(entrant, summary.figures, context);
-  }
+  add_learning_curve(experiment, candidate, summary);
   writer.finish(summary);
   return summary;
 }
 
 }  // namespace
 
-std::vector<RunSummary> evaluate(Experiment& experiment, std::vector<Spec> specs,
-                                 const Registry& registry, const Path& out) {
-  std::vector<Entrant> entrants = enter(experiment, std::move(specs), registry);
+std::vector<RunSummary> run_experiment(Experiment& experiment, const Registry& registry,
+                                       const Path& out) {
+  std::vector<Candidate> candidates = set_up_candidates(experiment, registry);
   std::vector<RunSummary> summaries;
-  for (Entrant& entrant : entrants) {
-    summaries.push_back(run(experiment, entrant, out));
-    entrant = {};  // Frees a trained model before the next is trained.
+  for (Candidate& candidate : candidates) {
+    summaries.push_back(out.empty() ? run_in_memory(experiment, candidate)
+                                    : run_in_store(experiment, candidate, out));
+    candidate = {};  // Frees a trained model before the next is trained.
   }
   return summaries;
 }

@@ -7,8 +7,9 @@
 
 namespace assay {
 
-// Runs each classifier (see `enter`) and stores its run below `out`.
-std::vector<RunSummary> evaluate(Experiment& experiment, std::vector<Spec> specs,
-                                 const Registry& registry, const Path& out);
+// Runs each classifier (see `set_up_candidates`) and stores its run below `out`, or with none keeps
+// it in memory.
+std::vector<RunSummary> run_experiment(Experiment& experiment, const Registry& registry,
+                                       const Path& out);
 
 }  // namespace assay

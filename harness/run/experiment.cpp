@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "harness/run/check.h"
+#include "harness/run/predict.h"
 #include "harness/run/stored_models.h"
 #include "harness/score/summary.h"
 #include "support/hash.h"
@@ -25,9 +25,22 @@ std::string hash_of_ids(Cases cases) {
 
 }  // namespace
 
-Experiment::Experiment(const ExperimentOptions& options, Context context)
-    : options_(options), context_(std::move(context)) {
-  read_corpora(options);
+Experiment::Experiment(Job job, ExperimentOptions given, const Registry& registry, Context context)
+    : options_(std::move(given)),
+      context_(std::move(context)),
+      classifiers_(std::move(job.classifiers)),
+      corpus_(std::move(job.corpus)),
+      train_(std::move(job.train)) {
+  const ExperimentOptions& options = options_;
+  std::vector<std::string> labels = labels_of(corpus_);
+  if (train_) std::ranges::copy(labels_of(*train_), std::back_inserter(labels));
+  const std::optional<Task> of_model = registry.stored_task(classifiers_);
+  context_.task = job.task   ? std::move(*job.task)
+                  : of_model ? task_for_model(*of_model, labels)
+                             : task_for_labels(labels);
+  if (options.min_confidence) context_.task.min_confidence = *options.min_confidence;
+  prepare_texts(corpus_, context_.task, context_.limits, context_.jobs);
+  if (train_) prepare_texts(*train_, context_.task, context_.limits, context_.jobs);
   if (!options.positive.empty()) check_positive(options.positive, labels_of(corpus_));
   options_.plan.seed = context_.seed;
   plan_ = make_plan(corpus_, train_ ? &*train_ : nullptr, options_.plan);
@@ -51,26 +64,6 @@ Experiment::Experiment(const ExperimentOptions& options, Context context)
 void Experiment::join_copies() {
   regroup(corpus_, plan_.groups);
   if (train_) regroup(*train_, plan_.groups);
-}
-
-void Experiment::read_corpora(const ExperimentOptions& options) {
-  // A task that is named is read first: a slip in it should not wait for a large corpus.
-  if (!options.task.empty()) context_.task = load_task(options.task, context_.limits);
-  const ReadOptions reading{.text_column = options.text_column,
-                            .label_column = options.label_column,
-                            .limits = context_.limits,
-                            .notify = context_.notify};
-  corpus_ = open_corpus(options.corpus, reading);
-  if (!options.train.empty()) train_ = open_corpus(options.train, reading);
-  if (options.task.empty()) {
-    std::vector<std::string> labels = labels_of(corpus_);
-    if (train_) std::ranges::copy(labels_of(*train_), std::back_inserter(labels));
-    context_.task =
-        options.model_task ? task_for_model(*options.model_task, labels) : task_for_labels(labels);
-  }
-  if (options.min_confidence) context_.task.min_confidence = *options.min_confidence;
-  prepare_texts(corpus_, context_.task, context_.limits, context_.jobs);
-  if (train_) prepare_texts(*train_, context_.task, context_.limits, context_.jobs);
 }
 
 void Experiment::choose_cases(const ExperimentOptions& options) {

@@ -13,13 +13,15 @@
 
 namespace assay {
 
+// What is to be evaluated, on what.
+struct Job {
+  Corpus corpus;
+  std::vector<Spec> classifiers;  // Empty: those that need no service and apply to the task.
+  std::optional<Corpus> train;    // Absent: the corpus's own split, else folds.
+  std::optional<Task> task;       // Absent: that of a model file, else one chosen by the labels.
+};
+
 struct ExperimentOptions {
-  std::string corpus = default_corpus;
-  std::string train;               // Empty: the corpus's own split, else folds.
-  std::string task;                // Empty: chosen by the labels.
-  std::optional<Task> model_task;  // That of a model file, for when `task` is empty.
-  std::string text_column;
-  std::string label_column;
   PlanOptions plan;  // Its seed is the context's.
   std::size_t repeats = 1;
   std::optional<double> min_confidence;
@@ -33,11 +35,12 @@ struct ExperimentOptions {
 class Experiment {
  public:
   // `context` is complete but for its task.
-  Experiment(const ExperimentOptions& options, Context context);
+  Experiment(Job job, ExperimentOptions given, const Registry& registry, Context context);
   Experiment(const Experiment&) = delete;
   Experiment& operator=(const Experiment&) = delete;
 
   const Context& context() const { return context_; }
+  const std::vector<Spec>& classifiers() const { return classifiers_; }
   const ExperimentOptions& options() const { return options_; }
   std::size_t repeats() const { return record_.settings.repeats; }
 
@@ -55,11 +58,11 @@ class Experiment {
   void join_copies();
 
  private:
-  void read_corpora(const ExperimentOptions& options);
   void choose_cases(const ExperimentOptions& options);
 
   ExperimentOptions options_;
   Context context_;
+  std::vector<Spec> classifiers_;
   Corpus corpus_;
   std::optional<Corpus> train_;
   Plan plan_;

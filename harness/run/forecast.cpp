@@ -2,24 +2,18 @@
 
 #include "classifiers/usage.h"
 #include "harness/run/candidate.h"
-#include "harness/run/check.h"
+#include "harness/run/predict.h"
 
 namespace assay {
 namespace {
 
-std::optional<Forecast> forecast_of(const Entrant& entrant, std::size_t repeats) {
-  Classifier& classifier = *entrant.classifier;
+std::optional<Forecast> forecast_of(const Candidate& candidate, std::size_t repeats) {
+  Classifier& classifier = *candidate.classifier;
   if (classifier.is_free()) return std::nullopt;
   std::optional<Forecast> whole;
-  std::vector<Example> examples;
-  for (const Fold& fold : entrant.folds) {
-    if (classifier.learns()) classifier.train(examples = examples_from(fold.training));
-    std::vector<Query> queries;
-    for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
-      for (const Case* item : fold.held_out)
-        queries.push_back(query_for(*item, static_cast<int>(repeat)));
-    }
-    const std::optional<Forecast> part = classifier.forecast(queries);
+  for (const Fold& fold : candidate.folds) {
+    const std::optional<Forecast> part = FittedClassifier(classifier, fold.training)
+                                             .forecast(questions_about(fold.held_out, repeats));
     if (!part) return std::nullopt;
     if (!whole) whole = Forecast{part->first_prompt};
     whole->usage += part->usage;
@@ -29,12 +23,11 @@ std::optional<Forecast> forecast_of(const Entrant& entrant, std::size_t repeats)
 
 }  // namespace
 
-std::vector<RunForecast> forecast_runs(Experiment& experiment, std::vector<Spec> specs,
-                                       const Registry& registry) {
+std::vector<RunForecast> forecast_runs(Experiment& experiment, const Registry& registry) {
   std::vector<RunForecast> forecasts;
-  for (const Entrant& entrant : enter(experiment, std::move(specs), registry)) {
-    forecasts.push_back({entrant.record.classifier, entrant.record.rows,
-                         forecast_of(entrant, experiment.repeats())});
+  for (const Candidate& candidate : set_up_candidates(experiment, registry)) {
+    forecasts.push_back({candidate.record.classifier, candidate.record.rows,
+                         forecast_of(candidate, experiment.repeats())});
   }
   return forecasts;
 }

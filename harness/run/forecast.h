@@ -15,7 +15,6 @@ struct RunForecast {
 };
 
 // What `evaluate` would ask and spend. The experiment's context is that of a dry run.
-std::vector<RunForecast> forecast_runs(Experiment& experiment, std::vector<Spec> specs,
-                                       const Registry& registry);
+std::vector<RunForecast> forecast_runs(Experiment& experiment, const Registry& registry);
 
 }  // namespace assay

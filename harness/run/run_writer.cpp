@@ -1,7 +1,6 @@
 #include "harness/run/run_writer.h"
 
 #include <fcntl.h>
-#include <fmt/chrono.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -101,16 +100,8 @@ bool RunWriter::take_up_unfinished(const Path& out, const std::string& suffix) {
   return false;
 }
 
-void RunWriter::set_time() {
-  using namespace std::chrono;
-  const auto now = system_clock::now();
-  const std::tm utc = fmt::gmtime(system_clock::to_time_t(now));
-  const auto fraction = duration_cast<microseconds>(now.time_since_epoch()).count() % 1'000'000;
-  record_.time = fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:06}Z", utc, fraction);
-}
-
 void RunWriter::start_new(const Path& out, const std::string& suffix) {
-  set_time();
+  record_.time = time_now();
   std::string stamp = record_.time.substr(0, record_.time.find('.'));
   std::erase_if(stamp, [](char c) { return c == '-' || c == ':'; });
   std::ranges::replace(stamp, 'T', '-');
@@ -154,7 +145,7 @@ void RunWriter::start_afresh() {
   write_atomically(folder_ / predictions_name, "");
   predictions_.emplace(folder_ / predictions_name);
   resumed_.clear();
-  set_time();
+  record_.time = time_now();
   record_.seconds = 0;
   earlier_overhead_ += paid_in_vain(std::exchange(resumed_usage_, {}));
   add_overhead({});

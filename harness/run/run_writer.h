@@ -53,7 +53,6 @@ class RunWriter {
   bool take_up_unfinished(const Path& out, const std::string& suffix);
   void start_new(const Path& out, const std::string& suffix);
   void keep_answered_rows();
-  void set_time();
 
   RunRecord record_;
   Limits limits_;

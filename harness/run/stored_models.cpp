@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/run/check.h"
+#include "harness/run/predict.h"
 #include "support/text/text.h"
 
 namespace assay {

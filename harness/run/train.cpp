@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "harness/run/check.h"
 #include "harness/run/plan.h"
+#include "harness/run/predict.h"
 #include "support/io/inputs.h"
 
 namespace assay {
@@ -44,14 +44,13 @@ TrainedModel train_model(const TrainOptions& options, const Spec& spec, const Re
   prepare_texts(corpus, context.task, context.limits, context.jobs);
   check_output(options);
   const Cases cases = ready_training_side(corpus, options.keep_leaks);
-  const std::vector<Example> examples = examples_from(shuffled(cases, context.seed));
-  classifier->train(examples);
+  const FittedClassifier fitted(*classifier, shuffled(cases, context.seed));
   const std::optional<std::string> bytes = classifier->stored_model();
   if (!bytes) throw cannot_be_stored(spec);
   write_atomically(options.output, *bytes);
 
   std::set<std::string_view> labels;
-  for (const Example& example : examples) labels.insert(example.label);
+  for (const Case* item : cases) labels.insert(item->label);
   return {.classifier = spec.name,
           .path = options.output,
           .bytes = bytes->size(),

@@ -15,6 +15,19 @@ std::optional<double> number_or_nothing(const Json& json) {
   return json.is_number() ? std::optional(json.get<double>()) : std::nullopt;
 }
 
+// A run from before a figure was added lacks it.
+FigureValues values_in(const Json& json) {
+  FigureValues values;
+  values.set("accuracy", estimate_in(json.at("accuracy")));
+  for (const Figure& figure : figure_table()) {
+    const Json& stored = member_of(figure.has_interval() ? json : member_of(json, "calibration"),
+                                   std::string(figure.name).c_str());
+    if (stored.is_number()) values.set(figure.name, {stored, stored, stored});
+    if (member_of(stored, "value").is_number()) values.set(figure.name, estimate_in(stored));
+  }
+  return values;
+}
+
 }  // namespace
 
 RunPoint stored_point(const RunSource& source) {
@@ -26,9 +39,7 @@ RunPoint stored_point(const RunSource& source) {
     RunPoint point{.source = source,
                    .rows = json.at("n"),
                    .errors = json.at("errors"),
-                   .accuracy = estimate_in(json.at("accuracy")),
-                   .macro_f1 = estimate_in(json.at("macro_f1")),
-                   .ece = number_or_nothing(member_of(member_of(json, "calibration"), "ece")),
+                   .values = values_in(json),
                    .cost_usd = number_or_nothing(member_of(member_of(json, "usage"), "cost_usd")),
                    .digest = digest_in(member_of(json, "outcomes"))};
     for (const auto& label : json.at("per_class").items()) {
@@ -45,9 +56,7 @@ RunPoint scored_point(const RunSource& source, const LoadOptions& options) {
   RunPoint point{.source = source,
                  .rows = summary.figures.rows,
                  .errors = summary.figures.errors,
-                 .accuracy = summary.figures.accuracy,
-                 .macro_f1 = summary.figures.macro_f1,
-                 .ece = summary.figures.calibration.ece,
+                 .values = summary.figures.values,
                  .cost_usd = summary.totals.usage.cost_usd,
                  .digest = digest_of(*summary.rows)};
   for (const ClassFigures& label : summary.figures.classes)

@@ -15,13 +15,12 @@ struct RunPoint {
   RunSource source;
   std::size_t rows = 0;
   std::size_t errors = 0;
-  Estimate accuracy;
-  Estimate macro_f1;
-  std::optional<double> ece;
+  FigureValues values;
   std::optional<double> cost_usd;
   std::map<std::string, double> recalls;
   std::optional<OutcomeDigest> digest;
 
+  Estimate accuracy() const { return values.accuracy(); }
   std::optional<Unfit> unfit() const { return unfit_for(Purpose::history, source, {rows, errors}); }
 };
 

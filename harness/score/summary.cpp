@@ -4,9 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/metrics/claims.h"
 #include "harness/score/thresholds.h"
-#include "support/parallel.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -29,17 +27,7 @@ RunSummary summarise(LoadedRun loaded, const SummaryOptions& options) {
       options.seed.value_or(run.source.record ? run.source.record->settings.seed : 0);
   RunSummary summary{
       .source = run.source, .totals = run.totals, .no_score = unfit_for(Purpose::score, run)};
-  Calibration calibrated;
-  parallel_for(2, 0, [&](std::size_t half) {
-    if (half == 1) {
-      summary.figures = figures_of_labels(run.outcomes, seed);
-      return;
-    }
-    const std::vector<Claim> claims = sorted_claims(run.outcomes.rows);
-    calibrated = calibration(run.outcomes, claims);
-    summary.coverage = coverage_of(run.outcomes, claims, abstain_label(run));
-  });
-  summary.figures.calibration = std::move(calibrated);
+  summary.figures = compute_figures(run.outcomes, seed, abstain_label(run));
   summary.rows = rows;
   add_thresholds(run, options, seed, summary);
   if (options.positive.empty()) return summary;

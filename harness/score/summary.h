@@ -16,9 +16,14 @@ namespace assay {
 
 struct LearningPoint {
   std::size_t training_cases = 0;
-  Estimate accuracy;
-  Estimate macro_f1;
+  FigureValues values;
+
+  Estimate accuracy() const { return values.accuracy(); }
 };
+
+inline bool is_on_learning_curve(const Figure& figure) {
+  return figure.on_leaderboard && figure.has_interval();
+}
 
 // All that is reported about one run.
 struct RunSummary {
@@ -29,7 +34,6 @@ struct RunSummary {
   std::vector<LearningPoint> learning_curve;
   std::shared_ptr<const LoadedRun> rows;  // Null for a shard with no cases.
   std::optional<bool> tied_with_best;     // Whether a paired test cannot tell it from the leader.
-  Coverage coverage;
   std::optional<FloorChoice> floor_choice;
   std::optional<Recalibration> recalibration;
   std::optional<Unfit> no_score;  // If set, the figures are not shown.

@@ -43,7 +43,8 @@ Json confusion_json(const Figures& figures) {
   return confusion;
 }
 
-Json calibration_json(const Calibration& calibration) {
+Json calibration_json(const Figures& figures) {
+  const Calibration& calibration = figures.calibration;
   Json bins = Json::array();
   for (const CalibrationBin& bin : calibration.bins) {
     bins.push_back({{"low", bin.low},
@@ -52,24 +53,21 @@ Json calibration_json(const Calibration& calibration) {
                     {"mean_confidence", bin.mean_confidence},
                     {"accuracy", bin.accuracy}});
   }
-  return {{"n", calibration.count},
-          {"ece", calibration.ece},
-          {"ece_noise", calibration.ece_noise},
-          {"brier", calibration.brier},
-          {"auroc", calibration.auroc},
-          {"log_loss", calibration.log_loss},
-          {"mean_confidence_right", calibration.mean_confidence_right},
-          {"mean_confidence_wrong", calibration.mean_confidence_wrong},
-          {"bins", bins}};
+  Json json{{"n", calibration.count}};
+  json.update(figures_json(figures.values, std::not_fn(&Figure::has_interval)));
+  json.update({{"ece_noise", calibration.ece_noise},
+               {"mean_confidence_right", calibration.mean_confidence_right},
+               {"mean_confidence_wrong", calibration.mean_confidence_wrong},
+               {"bins", bins}});
+  return json;
 }
 
 Json citations_json(const CitationTotals& citations) {
-  const double rate = ratio_or_zero(citations.evidence_hits, citations.with_evidence);
   return {{"offered", citations.offered},
           {"dropped", citations.dropped},
           {"with_evidence", citations.with_evidence},
           {"evidence_hits", citations.evidence_hits},
-          {"evidence_hit_rate", citations.with_evidence > 0 ? Json(rate) : Json()}};
+          {"evidence_hit_rate", citations.evidence_hit_rate()}};
 }
 
 Json usage_json(const Totals& totals) {
@@ -163,10 +161,6 @@ Json recalibration_json(const Recalibration& result) {
 
 void add_figures(const RunSummary& summary, Json& json) {
   const Figures& figures = summary.figures;
-  const auto if_any_rows = [&](const Estimate& estimate) {
-    return optional_estimate(figures.rows > 0 && !summary.no_score ? std::optional(estimate)
-                                                                   : std::nullopt);
-  };
   if (summary.no_score) json["no_score"] = summary.no_score->reason;
   json["n"] = figures.rows;
   json["cases"] = figures.cases;
@@ -174,26 +168,22 @@ void add_figures(const RunSummary& summary, Json& json) {
   json["errors"] = figures.errors;
   json["errors_by_kind"] = summary.totals.errors_by_kind;
   json["repairs_by_kind"] = summary.totals.repairs_by_kind;
-  json["accuracy"] = if_any_rows(figures.accuracy);
-  json["macro_f1"] = if_any_rows(figures.macro_f1);
-  json["weighted_f1"] = if_any_rows(figures.weighted_f1);
-  json["balanced_accuracy"] = if_any_rows(figures.balanced_accuracy);
-  json["mcc"] = if_any_rows(figures.mcc);
-  json["kappa"] = optional_estimate(summary.no_score ? std::nullopt : figures.kappa);
-  json["calibration"] = calibration_json(figures.calibration);
+  json.update(
+      figures_json(summary.no_score ? FigureValues() : figures.values, &Figure::has_interval));
+  json["calibration"] = calibration_json(figures);
   json["citations"] = citations_json(summary.totals.citations);
   json["usage"] = usage_json(summary.totals);
   json["slices"] = slices_json(figures.slices);
   json["confident_mistakes"] = mistakes_json(summary.totals.confident_mistakes);
   json["warnings"] = figures.warnings;
-  json["coverage"] = coverage_json(summary.coverage);
+  json["coverage"] = coverage_json(summary.figures.coverage);
   if (summary.floor_choice) json["threshold"] = floor_choice_json(*summary.floor_choice);
   if (summary.recalibration) json["recalibration"] = recalibration_json(*summary.recalibration);
   if (summary.curves) json["curves"] = curves_json(*summary.curves);
   for (const LearningPoint& point : summary.learning_curve) {
-    json["learning_curve"].push_back({{"training_cases", point.training_cases},
-                                      {"accuracy", point.accuracy},
-                                      {"macro_f1", point.macro_f1}});
+    Json entry{{"training_cases", point.training_cases}};
+    entry.update(figures_json(point.values, is_on_learning_curve));
+    json["learning_curve"].push_back(entry);
   }
   json["per_class"] = classes_json(figures.classes);
   json["confusion"] = confusion_json(figures);
@@ -211,6 +201,18 @@ void to_json(Json& json, const FloorFigures& figures) {
 
 void to_json(Json& json, const Estimate& estimate) {
   json = {{"value", estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
+}
+
+Json figures_json(const FigureValues& values, const std::function<bool(const Figure&)>& wanted) {
+  Json json = Json::object();
+  for (const Figure& figure : figure_table()) {
+    if (!wanted(figure)) continue;
+    const std::optional<Estimate> value = values[figure.name];
+    json[figure.name] = figure.has_interval() ? optional_estimate(value)
+                        : value               ? Json(value->value)
+                                              : Json();
+  }
+  return json;
 }
 
 Json summary_json(const RunSummary& summary) {

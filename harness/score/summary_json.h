@@ -9,6 +9,9 @@ namespace assay {
 void to_json(Json& json, const Estimate& estimate);
 void to_json(Json& json, const FloorFigures& figures);
 
+// By name: an estimate, or a bare number for a figure that has no interval.
+Json figures_json(const FigureValues& values, const std::function<bool(const Figure&)>& wanted);
+
 // One of the "runs" that `eval` and `score` print. Write it with `pretty_json`.
 Json summary_json(const RunSummary& summary);
 

@@ -1,9 +1,11 @@
 #include "harness/store/run_record.h"
 
+#include <fmt/chrono.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 
 #include "classifiers/usage.h"
 #include "harness/store/prediction.h"
@@ -123,6 +125,14 @@ Json run_record_json(const RunRecord& record) {
             {"by_time", record.copies.by_time}}},
           {"beside", record.beside},
           {"overhead", has_replies(record.overhead) ? Json(record.overhead) : Json()}};
+}
+
+std::string time_now() {
+  using namespace std::chrono;
+  const auto now = system_clock::now();
+  const std::tm utc = fmt::gmtime(system_clock::to_time_t(now));
+  const auto fraction = duration_cast<microseconds>(now.time_since_epoch()).count() % 1'000'000;
+  return fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:06}Z", utc, fraction);
 }
 
 std::string run_key(const RunRecord& record) {

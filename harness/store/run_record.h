@@ -80,6 +80,9 @@ struct RunRecord {
   Usage overhead;                   // What was spent that no row holds.
 };
 
+// As `RunRecord::time` has it.
+std::string time_now();
+
 // Equal for runs that ask the same classifier the same questions.
 std::string run_key(const RunRecord& record);
 

@@ -1,5 +1,9 @@
 #include "harness/store/run_source.h"
 
+#include <algorithm>
+
+#include "harness/metrics/outcomes.h"
+
 namespace assay {
 
 RunSource run_in_folder(const Path& folder) {
@@ -10,6 +14,25 @@ RunSource run_in_folder(const Path& folder) {
     predictions = packed;
   }
   return {record.classifier, folder, predictions, record, read_gate_mark(folder)};
+}
+
+RunSource predictions_in_memory(const std::string& name, std::vector<Prediction> rows) {
+  const auto is_chance = [](double value) { return value >= 0 && value <= 1; };
+  for (std::size_t number = 1; Prediction& row : rows) {
+    const Place place{name, number++};
+    if (row.label.empty())
+      throw Error(place, "the gold label is missing", {"fill it in, or remove the row"});
+    if (!is_chance(row.confidence.value_or(0)) ||
+        !std::ranges::all_of(row.probabilities, is_chance, &Probabilities::value_type::second)) {
+      throw Error(place, "a confidence or probability is not a number from 0 to 1");
+    }
+    if (row.error) row.predicted = error_column;
+    if (row.predicted.empty()) row.predicted = abstain_column;
+  }
+  return {.classifier = name,
+          .path = name,
+          .predictions = name,
+          .rows = std::make_shared<const std::vector<Prediction>>(std::move(rows))};
 }
 
 bool is_run_folder(const Path& path) {

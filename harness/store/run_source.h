@@ -1,9 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/store/gate_mark.h"
+#include "harness/store/prediction.h"
 #include "harness/store/run_record.h"
 
 namespace assay {
@@ -11,17 +14,21 @@ namespace assay {
 constexpr const char* predictions_name = "predictions.jsonl";
 constexpr const char* metrics_name = "metrics.json";
 
-// A run folder, or a predictions file made anywhere.
+// A run folder, a predictions file made anywhere, or predictions in memory.
 struct RunSource {
   std::string classifier;  // The run's name for it, else the file's.
   Path path;
   Path predictions;
   std::optional<RunRecord> record;
   std::optional<GateMark> gate;
+  std::shared_ptr<const std::vector<Prediction>> rows;  // In place of the file.
 };
 
 // Whatever its status.
 RunSource run_in_folder(const Path& folder);
+
+// A row needs only `label`, and `predicted` or `error`. An empty prediction is an abstention.
+RunSource predictions_in_memory(const std::string& name, std::vector<Prediction> rows);
 
 bool is_run_folder(const Path& path);
 

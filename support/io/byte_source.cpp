@@ -67,17 +67,19 @@ std::unique_ptr<ByteSource> memory_bytes(std::string_view bytes) {
   return std::make_unique<MemorySource>(bytes);
 }
 
-std::string decode_all(std::unique_ptr<ByteSource> bytes) {
-  const auto source = unify_line_ends(decode_text(std::move(bytes)));
+std::string decode_all(std::unique_ptr<ByteSource> bytes, const std::string& file, TextKind kind,
+                       const Limits& limits) {
+  const auto source = unify_line_ends(decode_text(std::move(bytes), file, kind, limits));
   std::array<char, 16384> block{};
   std::string text;
   while (const std::size_t got = source->read(block)) text.append(block.data(), got);
   return text;
 }
 
-void stream_text(const Path& path, const Limits& limits,
+void stream_text(const Path& path, const Limits& limits, TextKind kind,
                  const std::function<void(std::string_view piece)>& take) {
-  const auto source = unify_line_ends(decode_text(open_bytes(path, limits)));
+  const auto source =
+      unify_line_ends(decode_text(open_bytes(path, limits), input_name(path), kind, limits));
   std::array<char, 16384> block{};
   std::size_t size = 0;
   while (const std::size_t got = source->read(block)) {
@@ -87,9 +89,9 @@ void stream_text(const Path& path, const Limits& limits,
   }
 }
 
-std::string read_text(const Path& path, const Limits& limits) {
+std::string read_text(const Path& path, const Limits& limits, TextKind kind) {
   std::string text;
-  stream_text(path, limits, [&](std::string_view piece) { text += piece; });
+  stream_text(path, limits, kind, [&](std::string_view piece) { text += piece; });
   return text;
 }
 

@@ -16,17 +16,12 @@ using sqlite::check;
 using sqlite::execute;
 using sqlite::Fault;
 
-// Another process may be doing the same, so the format is read again under the lock.
-void bring_up_to_date(sqlite3* database) {
+// Another process may be doing the same.
+void create_table(sqlite3* database) {
   execute(database, "BEGIN IMMEDIATE");
-  const std::int64_t format = sqlite::stored_format(database);
-  if (format < 1) {
-    execute(database,
-            "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL, "
-            "checksum INTEGER NOT NULL, time INTEGER NOT NULL)");
-  }
-  if (format < 2)
-    execute(database, "ALTER TABLE entries ADD COLUMN owner TEXT NOT NULL DEFAULT ''");
+  execute(database,
+          "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL, "
+          "checksum INTEGER NOT NULL, time INTEGER NOT NULL, owner TEXT NOT NULL DEFAULT '')");
   execute(database, fmt::format("PRAGMA user_version = {}", sqlite::cache_format));
   execute(database, "COMMIT");
 }
@@ -71,7 +66,7 @@ void CacheStore::connect() {
     // A checkpoint waits for the disk while every request waits for the cache, so they are rare.
     execute(database, "PRAGMA wal_autocheckpoint = 64000");
     const bool writable = sqlite3_db_readonly(database, "main") == 0;
-    if (writable && format < sqlite::cache_format) bring_up_to_date(database);
+    if (writable && format == 0) create_table(database);
     connection->select =
         sqlite::prepare(database, "SELECT value, checksum, time FROM entries WHERE key = ?");
     if (writable) {

@@ -35,8 +35,8 @@ sqlite::Database open_existing_store(const Path& file) {
   return database;
 }
 
-std::string owner_expression(sqlite3* database, const std::string& owner_key) {
-  std::string column = sqlite::stored_format(database) >= 2 ? "owner" : "''";
+std::string owner_expression(const std::string& owner_key) {
+  const std::string column = "owner";
   if (owner_key.empty()) return column;
   return fmt::format(
       "(CASE WHEN {0} <> '' OR NOT json_valid(CAST(value AS TEXT)) THEN {0} ELSE "
@@ -56,7 +56,7 @@ std::vector<StoreLot> lots_of_store(sqlite3* database, const std::string& owner_
   const sqlite::Statement query = sqlite::prepare(
       database, fmt::format("SELECT {}, time, rowid, 2 * length(key) + length(value) FROM entries "
                             "WHERE checksum IS NOT NULL ORDER BY rowid",
-                            owner_expression(database, owner_key)));
+                            owner_expression(owner_key)));
   std::vector<StoreLot> lots;
   std::map<std::string, std::size_t> open_lots;
   double total = 0;
@@ -99,7 +99,7 @@ void delete_entries(sqlite3* database, const std::string& owner_key,
       database,
       fmt::format("DELETE FROM entries WHERE rowid BETWEEN ? AND ? AND (time, rowid) <= (?, ?) AND "
                   "{} = ?",
-                  owner_expression(database, owner_key)));
+                  owner_expression(owner_key)));
   const std::int64_t last = sqlite::number_from(database, "SELECT max(rowid) FROM entries");
   for (std::int64_t first = sqlite::number_from(database, "SELECT min(rowid) FROM entries");
        first != 0 && first <= last;) {
@@ -124,7 +124,7 @@ void shrink_store(sqlite3* database) {
   const auto free_pages = [&] { return sqlite::number_from(database, "PRAGMA freelist_count"); };
   if (bytes_in_use(database) <= quickly_rewritten_bytes ||
       sqlite::number_from(database, "PRAGMA auto_vacuum") == 0) {
-    // A file of format 1 can shrink only by being written anew, and is then like the others.
+    // Without incremental vacuuming, a file can shrink only by being written anew.
     sqlite::execute(database, "PRAGMA auto_vacuum = INCREMENTAL");
     sqlite::execute(database, "VACUUM");
   }

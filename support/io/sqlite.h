@@ -11,7 +11,6 @@
 // What the cache's store and its upkeep share. For support's own sources only.
 namespace assay::sqlite {
 
-// 2 added each entry's owner.
 constexpr int cache_format = 2;
 constexpr int busy_timeout_ms = 30'000;
 

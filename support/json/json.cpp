@@ -58,8 +58,13 @@ Json parse_json(std::string_view text, const Place& start, const Limits& limits)
   }
 }
 
-Json object_in(std::string_view text, const Limits& limits) {
+Json json_in(std::string_view text, const Limits& limits) {
   Json json = json_depth(text) <= limits.nesting ? Json::parse(text, nullptr, false) : Json();
+  return json.is_discarded() ? Json() : json;
+}
+
+Json object_in(std::string_view text, const Limits& limits) {
+  Json json = json_in(text, limits);
   return json.is_object() ? json : Json();
 }
 

@@ -21,6 +21,9 @@ std::size_t json_depth(std::string_view text);
 // `start` is where the text begins; an error names the line of the fault.
 Json parse_json(std::string_view text, const Place& start, const Limits& limits = {});
 
+// Null if it is not JSON within `limits`.
+Json json_in(std::string_view text, const Limits& limits = {});
+
 // For replies, in which anything may be missing. Text that is not a JSON object within `limits`
 // is null; a member that is absent or of another type is null, empty or 0.
 Json object_in(std::string_view text, const Limits& limits = {});

@@ -3,36 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <array>
-
-#include "support/text/valid_utf8.h"
 
 namespace assay {
-
-void append_json_string(const std::string& text, std::string& out) {
-  if (valid_utf8_size(text) != text.size()) {
-    out += dump_json(text);
-    return;
-  }
-  static const auto escapes = [] {
-    std::array<std::string, 256> table;
-    for (char c = 0; c <= '\\'; ++c) {
-      const std::string quoted = dump_json(std::string(1, c));
-      if (quoted.size() > 3) table[c] = quoted.substr(1, quoted.size() - 2);
-    }
-    return table;
-  }();
-  out += '"';
-  for (auto rest = text.begin(); rest != text.end();) {
-    const auto special = std::find_if(
-        rest, text.end(), [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; });
-    out.append(&*rest, special - rest);
-    if (special == text.end()) break;
-    out += escapes[static_cast<unsigned char>(*special)];
-    rest = special + 1;
-  }
-  out += '"';
-}
 
 namespace {
 
@@ -44,8 +16,6 @@ struct PrettyWriter {
     if (value.is_binary()) {
       const auto& bytes = value.get_binary();
       out.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    } else if (value.is_string()) {
-      append_json_string(value.get_ref<const std::string&>(), out);
     } else if (value.is_structured()) {
       write_items(value, depth);
     } else {
@@ -65,10 +35,7 @@ struct PrettyWriter {
     for (auto item = value.begin(); item != value.end(); ++item) {
       if (item != value.begin()) out += one_line ? ", " : ",";
       if (!one_line) out.append("\n").append(2 * (depth + 1), ' ');
-      if (value.is_object()) {
-        append_json_string(item.key(), out);
-        out += ": ";
-      }
+      if (value.is_object()) out += dump_json(item.key()) + ": ";
       write(*item, depth + 1);
     }
     if (!one_line) out.append("\n").append(2 * depth, ' ');

@@ -9,9 +9,6 @@
 
 namespace assay {
 
-// Appends what `dump_json(text)` gives, several times as fast.
-void append_json_string(const std::string& text, std::string& out);
-
 // `pretty_json(value)` in pieces, so that the whole text is never held.
 void write_pretty_json(const Json& value, const std::function<void(std::string_view)>& write);
 

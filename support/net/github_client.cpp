@@ -75,10 +75,7 @@ std::optional<std::string> next_link(const HttpResponse& response) {
 }
 
 Json json_of(const HttpResponse& response, const std::string& url) {
-  if (json_depth(response.body) <= Limits{}.nesting) {
-    Json reply = Json::parse(response.body, nullptr, false);
-    if (reply.is_structured()) return reply;
-  }
+  if (Json reply = json_in(response.body); reply.is_structured()) return reply;
   throw GitHubError(fmt::format("{}: the reply is not GitHub's JSON", without_query(url)),
                     {"check GITHUB_API_URL: on GitHub Enterprise Server it ends in /api/v3"},
                     response.status);

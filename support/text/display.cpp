@@ -64,6 +64,14 @@ std::string printable(std::string_view whole) {
   return shown;
 }
 
+std::string shell_word(std::string_view word) {
+  static const RE2 plain(R"([\w./:=,+@%-]+)");
+  std::string text(word);
+  if (RE2::FullMatch(text, plain)) return text;
+  RE2::GlobalReplace(&text, "'", R"('\\'')");
+  return "'" + text + "'";
+}
+
 std::string without_ci_commands(std::string text, bool within_lines) {
   if (text.find("::") != text.npos) {
     static const RE2 command(R"((?m)^([\t\pZ]*)::)");

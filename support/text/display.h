@@ -10,6 +10,9 @@ namespace assay {
 // characters, direction overrides and stray bytes become visible escapes. Keys are masked.
 std::string printable(std::string_view text);
 
+// As a shell must be given it.
+std::string shell_word(std::string_view word);
+
 // With a backslash in each `::` that opens a line and each `##[`, which CI systems take for
 // commands. They look for the second within lines too.
 std::string without_ci_commands(std::string text, bool within_lines);

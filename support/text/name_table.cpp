@@ -1,15 +1,8 @@
 #include "support/text/name_table.h"
 
-#include <functional>
+#include <bit>
 
 namespace assay {
-namespace {
-
-std::uint32_t hash_of(std::string_view name) {
-  return static_cast<std::uint32_t>(std::hash<std::string_view>{}(name));
-}
-
-}  // namespace
 
 std::size_t NameTable::slot_of(std::string_view name, std::uint32_t hash) const {
   const std::size_t mask = slots_.size() - 1;
@@ -19,8 +12,8 @@ std::size_t NameTable::slot_of(std::string_view name, std::uint32_t hash) const 
   }
 }
 
-void NameTable::grow() {
-  std::vector<Slot> wider(slots_.size() * 2);
+void NameTable::grow(std::size_t slots) {
+  std::vector<Slot> wider(slots);
   const std::size_t mask = wider.size() - 1;
   for (const Slot slot : slots_) {
     if (slot.number == vacant) continue;
@@ -31,9 +24,13 @@ void NameTable::grow() {
   slots_ = std::move(wider);
 }
 
-std::uint32_t NameTable::add(std::string_view name) {
-  if (2 * size() >= slots_.size()) grow();
-  const std::uint32_t hash = hash_of(name);
+void NameTable::reserve(std::size_t names) {
+  starts_.reserve(names + 1);
+  if (3 * names / 2 > slots_.size()) grow(std::bit_ceil(3 * names / 2));
+}
+
+std::uint32_t NameTable::add(std::string_view name, std::uint32_t hash) {
+  if (3 * size() >= 2 * slots_.size()) grow(2 * slots_.size());
   Slot& slot = slots_[slot_of(name, hash)];
   if (slot.number == vacant) {
     slot = {hash, static_cast<std::uint32_t>(size())};

@@ -12,7 +12,18 @@ namespace assay {
 // Numbers names from 0 in the order first seen, in a few bytes more than the names themselves.
 class NameTable {
  public:
-  std::uint32_t add(std::string_view name);
+  std::uint32_t add(std::string_view name) { return add(name, hash_of(name)); }
+
+  // For many names: the hashes can be made on another thread, and their slots fetched ahead.
+  static std::uint32_t hash_of(std::string_view name) {
+    return static_cast<std::uint32_t>(std::hash<std::string_view>{}(name));
+  }
+  std::uint32_t add(std::string_view name, std::uint32_t hash);
+  void prefetch(std::uint32_t hash) const {
+    __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
+  }
+  void reserve(std::size_t names);
+
   std::optional<std::uint32_t> find(std::string_view name) const;
 
   // Valid until the next `add`.
@@ -30,7 +41,7 @@ class NameTable {
   };
 
   std::size_t slot_of(std::string_view name, std::uint32_t hash) const;
-  void grow();
+  void grow(std::size_t slots);
 
   std::string bytes_;
   std::vector<std::size_t> starts_{0};

@@ -42,7 +42,7 @@ std::size_t trailing_space(std::string_view text) {
 
 }  // namespace
 
-std::string_view trim(std::string_view text) {
+std::string_view trim_spaces(std::string_view text) {
   while (const std::size_t space = leading_space(text)) text.remove_prefix(space);
   while (const std::size_t space = trailing_space(text)) text.remove_suffix(space);
   return text;
@@ -83,6 +83,18 @@ std::string fold_case(std::string_view text) {
   const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(folded, &std::free);
   if (size < 0) return ascii_lower(text);
   return {reinterpret_cast<const char*>(folded), static_cast<std::size_t>(size)};
+}
+
+// In blocks of a fixed size, which the compiler vectorises.
+std::size_t count_line_ends(std::string_view text) {
+  constexpr std::size_t block = 128;
+  std::size_t count = 0;
+  for (; text.size() >= block; text.remove_prefix(block)) {
+    unsigned char ends = 0;
+    for (std::size_t at = 0; at < block; ++at) ends += text[at] == '\n' ? 1 : 0;
+    count += ends;
+  }
+  return count + std::ranges::count(text, '\n');
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

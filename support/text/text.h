@@ -9,10 +9,20 @@
 
 namespace assay {
 
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 // Without outer white space, the no-break space included.
-std::string_view trim(std::string_view text);
+std::string_view trim_spaces(std::string_view text);
+
+// The same. Most texts need nothing done, which shows by their ends.
+inline std::string_view trim(std::string_view text) {
+  const auto is_plain = [](char c) { return static_cast<signed char>(c) > ' '; };
+  return text.empty() || (is_plain(text.front()) && is_plain(text.back())) ? text
+                                                                           : trim_spaces(text);
+}
 
 // Each run of white space as one space, and none at the ends.
 std::string squeeze_space(std::string_view text);
@@ -21,6 +31,8 @@ std::string ascii_lower(std::string_view text);
 
 // Composed and case-folded by Unicode's rules: equal for texts that differ only in letter case.
 std::string fold_case(std::string_view text);
+
+std::size_t count_line_ends(std::string_view text);
 
 // Keeps empty parts.
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -273,8 +273,8 @@ TEST(DenseKnn, IsSureNearTheTrainingCasesAndUnsureFarFromThemHoweverNarrowTheirC
     const KnnModel model = train_knn(training, {clusters(training.labels, lean, 1)}, {});
     const std::vector<Evidence> evidence =
         gather_evidence(model, std::vector{clusters({7, 30}, lean, 2)}, 1);
-    EXPECT_GT(label_probabilities(model.judge, training, evidence[0])[7], 0.9);
-    EXPECT_LT(std::ranges::max(label_probabilities(model.judge, training, evidence[1])), 0.5);
+    EXPECT_GT(label_probabilities(model.meta_model, training, evidence[0])[7], 0.9);
+    EXPECT_LT(std::ranges::max(label_probabilities(model.meta_model, training, evidence[1])), 0.5);
   }
 }
 

@@ -257,7 +257,7 @@ TEST_F(CiScan, ReadsACacheOfFormat1) {
   github.add_run(flake("a"));
   scan();
   const Path file = std::filesystem::directory_iterator(path() / "cache/github")->path();
-  write(file, read_bytes(source_path("tests/formats/github-cache-1/repository.sqlite")));
+  write(file, read_bytes(source_path("tests/formats/github-cache-2/repository.sqlite")));
   github.forget_requests();
   EXPECT_THAT(text_in(scan()["flaky"][0], "excerpt"), HasSubstr("ECONNRESET in test"));
   EXPECT_EQ(github.count(fetches), 0);

@@ -196,7 +196,8 @@ TEST_F(JunitHistory, EncodingsAndGzipChangeNothing) {
   const std::string latin = suite(test("caf\xE9"));
   std::string wide = "\xFF\xFE";
   for (const char c : latin) wide += {c, '\0'};
-  for (const std::string& xml : {latin, wide, "\xEF\xBB\xBF" + suite(test("café"))}) {
+  for (const std::string& xml : {"<?xml version='1.0' encoding='ISO-8859-1'?>" + latin, wide,
+                                 "\xEF\xBB\xBF" + suite(test("café"))}) {
     EXPECT_EQ(of(xml).tests.at(0).id, "C::café");
   }
   shell("gzip one.xml");

@@ -128,7 +128,8 @@ void spec(std::string_view input) {
 void replies(std::string_view input) {
   const std::string text(input);
   read_in_each_form({.text = text});
-  next_concession(text, says_prompt_is_too_long(text), [](const std::string&) { return true; });
+  next_dropped_setting(text, says_prompt_is_too_long(text),
+                       [](const std::string&) { return true; });
   const Json body = object_in(input);
   if (body.is_null()) return;
   check_verdict(read_verdict(body, small_context().task), small_context().task.label_names());
@@ -191,7 +192,7 @@ void model_file(std::string_view input) {
   findings_of(trained);
   task_hash(trained.task);
 
-  const std::size_t parts = trained.reading.genre == Genre::log ? 2 : 1;
+  const std::size_t parts = trained.reading.views().passage_count;
   HashEmbedder embedder(std::max<std::size_t>(1, trained.model.spaces[0].dense.dimensions / parts));
   const Features features{{"age", 3}};
   const std::vector<Query> queries{{"a", "error: my card is swallowed by the machine", &features},

@@ -1,7 +1,6 @@
 #include <cmath>
 
-#include "harness/import/outcome_builder.h"
-#include "harness/import/plain_run.h"
+#include "harness/import/loaded_run.h"
 #include "harness/import/prediction_reader.h"
 #include "tests/fuzz/targets.h"
 
@@ -16,48 +15,18 @@ void check_prediction(const Prediction& row) {
   require(std::ranges::count(prediction_line(row), '\n') == 1);
 }
 
-Outcomes read_generally(const Path& path) {
-  OutcomeBuilder builder(path.string(), small_limits, ignore_notice);
-  TotalsBuilder totals;
-  read_predictions(path, {.limits = small_limits}, [&](const Prediction& row, std::size_t line) {
-    check_prediction(row);
-    builder.add(row, line);
-    totals.add(row);
-  });
-  totals.finish();
-  Outcomes outcomes = builder.take_outcomes();
-  for (const Outcome& row : outcomes.rows) {
-    require(row.gold < outcomes.class_count && row.item < outcomes.case_count);
-    require(std::max(row.predicted, row.raw) < outcomes.labels.size());
-    require(row.unit < outcomes.unit_count);
-  }
-  return outcomes;
-}
-
-bool is_same_outcome(const Outcome& a, const Outcome& b) {
-  return a.gold == b.gold && a.predicted == b.predicted && a.raw == b.raw && a.item == b.item &&
-         (a.has_confidence() ? a.confidence == b.confidence : !b.has_confidence());
-}
-
 }  // namespace
 
-// Rows of predictions, or the log of another tool. What the quick reader of plain rows takes, the
-// general one reads alike.
+// Rows of predictions, or the log of another tool.
 void predictions(std::string_view input) {
-  const InputFile file = write_files(input, "predictions.csv").front();
-  const std::optional<LoadedRun> plain =
-      load_plain_run({.predictions = file.path}, {.file = {.limits = small_limits}},
-                     {.piece_bytes = 30 + file.content.size() / 3});
-  Outcomes general;
-  try {
-    general = read_generally(file.path);
-  } catch (const Error&) {
-    require(!plain);
-    throw;
+  const Path path = write_files(input, "predictions.csv").front().path;
+  const LoadedRun run = load_run({.predictions = path}, {.file = {.limits = small_limits}});
+  reread(run, check_prediction);
+  for (const Outcome& row : run.outcomes.rows) {
+    require(row.gold < run.outcomes.class_count && row.item < run.outcomes.case_count);
+    require(std::max(row.predicted, row.raw) < run.outcomes.labels.size());
+    require(row.unit < run.outcomes.unit_count);
   }
-  if (!plain) return;
-  require(plain->outcomes.labels == general.labels && general.slices.empty());
-  require(std::ranges::equal(plain->outcomes.rows, general.rows, is_same_outcome));
 }
 
 }  // namespace assay::fuzz

@@ -35,7 +35,8 @@ bool is_utf8(std::string_view text);
 constexpr bool is_chance(double value) { return value >= 0 && value <= 1 + 1e-9; }
 
 // Low enough that a small input can reach them, and that none unpacks into a slow run.
-constexpr Limits small_limits{.case_bytes = mebibyte, .archive_bytes = 2 * mebibyte, .labels = 50};
+inline const Limits small_limits{
+    .case_bytes = mebibyte, .archive_bytes = 2 * mebibyte, .labels = 50};
 
 struct InputFile {
   Path path;

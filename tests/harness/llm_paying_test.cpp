@@ -289,8 +289,8 @@ class LlmFormats : public LlmBatch {
       ",url=http://stand-in.invalid,key_env=ANTHROPIC_API_KEY,system=system.txt,prompt=user.txt";
 };
 
-TEST_F(LlmFormats, AReplyCacheOfTheFirstFormatStillAnswers) {
-  install("reply-cache-1");
+TEST_F(LlmFormats, AReplyCacheOfTheSecondFormatStillAnswers) {
+  install("reply-cache-2-ownerless");
   const Json run = eval(spec, {"--trust-cache"});
   expect_whole(run, 6);
   EXPECT_NEAR(run["usage"]["full_cost_usd"], 6 * dollars_a_reply, 1e-12);

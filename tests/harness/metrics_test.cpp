@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "harness/import/outcome_builder.h"
+#include "harness/import/loaded_run.h"
 #include "harness/metrics/bootstrap.h"
 #include "harness/metrics/citations.h"
 #include "harness/metrics/figures.h"
@@ -16,9 +16,7 @@ using Texts = std::vector<std::string>;
 constexpr double exact = 1e-12;
 
 Figures figures_of(const std::vector<Prediction>& rows) {
-  OutcomeBuilder builder("test", {}, ignore_notice);
-  for (const Prediction& row : rows) builder.add(row, 0);
-  return compute_figures(builder.take_outcomes(), 0);
+  return compute_figures(load_run(predictions_in_memory("test", rows), {}).outcomes, 0);
 }
 
 // A letter a row; "!" is an error.
@@ -36,19 +34,19 @@ TEST(Figures, EqualScikitLearnsWithAnErrorAndLabelsOnOneSideOnly) {
   const Figures figures = figures_of("aaaaabbbbccd", "aaab!bbaecac");
   EXPECT_EQ(figures.errors, 1);
   EXPECT_THAT(figures.labels, ElementsAre("a", "b", "c", "d", "e", "(error)"));
-  EXPECT_NEAR(figures.macro_f1.value, 0.33428571428571424, exact);
-  EXPECT_NEAR(figures.weighted_f1.value, 0.5238095238095238, exact);
-  EXPECT_NEAR(figures.balanced_accuracy.value, 0.4, exact);
-  EXPECT_NEAR(figures.mcc.value, 0.3070661800532518, exact);
-  EXPECT_NEAR(figures.kappa->value, 0.30097087378640786, exact);
-  EXPECT_NEAR(figures.accuracy.low, 0.253781597633706, exact);             // statsmodels
+  EXPECT_NEAR(figures.values["macro_f1"]->value, 0.33428571428571424, exact);
+  EXPECT_NEAR(figures.values["weighted_f1"]->value, 0.5238095238095238, exact);
+  EXPECT_NEAR(figures.values["balanced_accuracy"]->value, 0.4, exact);
+  EXPECT_NEAR(figures.values["mcc"]->value, 0.3070661800532518, exact);
+  EXPECT_NEAR(figures.values["kappa"]->value, 0.30097087378640786, exact);
+  EXPECT_NEAR(figures.accuracy().low, 0.253781597633706, exact);           // statsmodels
   EXPECT_NEAR(figures.classes[0].recall.high, 0.8823792257673522, exact);  // statsmodels
 }
 
 TEST(Figures, KappaIsUndefinedWhenThereIsOneLabel) {
   const Figures figures = figures_of("aaa", "aaa");
-  EXPECT_FALSE(figures.kappa);
-  EXPECT_FALSE(figures.calibration.ece);
+  EXPECT_FALSE(figures.values["kappa"]);
+  EXPECT_FALSE(figures.values["ece"]);
 }
 
 TEST(Wilson, StaysBelowCertaintyWhenEveryCaseIsRight) {
@@ -73,7 +71,7 @@ TEST(Proportion, CountsUnitsWhenTheyDoNotVary) {
 }
 
 TEST(Figures, CopiesOfACaseDoNotNarrowAnInterval) {
-  const auto width = [](std::uint32_t copies, Estimate Figures::* figure) {
+  const auto width = [](std::uint32_t copies, const char* figure) {
     std::vector<Prediction> rows;
     for (int item = 0; item < 200; ++item) {
       for (std::uint32_t repeat = 0; repeat < copies; ++repeat) {
@@ -83,11 +81,11 @@ TEST(Figures, CopiesOfACaseDoNotNarrowAnInterval) {
                         .predicted = item % 2 == (item % 5 == 0 ? 1 : 0) ? "a" : "b"});
       }
     }
-    const Estimate estimate = figures_of(rows).*figure;
+    const Estimate estimate = *figures_of(rows).values[figure];
     return estimate.high - estimate.low;
   };
-  EXPECT_NEAR(width(10, &Figures::accuracy) / width(1, &Figures::accuracy), 1, 0.02);
-  EXPECT_NEAR(width(10, &Figures::macro_f1) / width(1, &Figures::macro_f1), 1, 0.1);
+  EXPECT_NEAR(width(10, "accuracy") / width(1, "accuracy"), 1, 0.02);
+  EXPECT_NEAR(width(10, "macro_f1") / width(1, "macro_f1"), 1, 0.1);
 }
 
 TEST(Bootstrap, DrawsAsManyUnitsAsThereAreAndKeepsEachWhole) {
@@ -108,11 +106,11 @@ TEST(Bootstrap, DrawsAsManyUnitsAsThereAreAndKeepsEachWhole) {
 }
 
 TEST(Calibration, EqualsScikitLearnsWithTies) {
-  const std::vector<Claim> claims{{0.2, false}, {0.2, true}, {0.6, false},
-                                  {0.6, true},  {0.9, true}, {1.0, false}};
-  EXPECT_NEAR(brier_score(claims), 0.36833333333333335, exact);
-  EXPECT_NEAR(*auroc(claims), 0.4444444444444445, exact);
-  EXPECT_NEAR(expected_calibration_error(claims), (0.6 + 0.2 + 0.1 + 1.0) / 6, exact);
+  const std::vector<Confidence> confidences{{0.2, false}, {0.2, true}, {0.6, false},
+                                            {0.6, true},  {0.9, true}, {1.0, false}};
+  EXPECT_NEAR(brier_score(confidences), 0.36833333333333335, exact);
+  EXPECT_NEAR(*auroc(confidences), 0.4444444444444445, exact);
+  EXPECT_NEAR(expected_calibration_error(confidences), (0.6 + 0.2 + 0.1 + 1.0) / 6, exact);
   EXPECT_NEAR(*log_loss(std::vector<Outcome>{{.gold_probability = 0.8}, {.gold_probability = 0}}),
               18.13339847021568, exact);
 }
@@ -125,15 +123,15 @@ TEST(Calibration, BinsAreClosedOnTheRight) {
 }
 
 TEST(Calibration, NoiseIsTheMeanGapOfABinomial) {
-  EXPECT_NEAR(ece_noise(std::vector<Claim>(20, {0.7})), 0.08048837275644577, exact);  // SciPy
-  EXPECT_EQ(ece_noise(std::vector<Claim>(20, {1.0})), 0);
+  EXPECT_NEAR(ece_noise(std::vector<Confidence>(20, {0.7})), 0.08048837275644577, exact);  // SciPy
+  EXPECT_EQ(ece_noise(std::vector<Confidence>(20, {1.0})), 0);
 }
 
 TEST(Calibration, IsAboutTheLabelBeforeTheFloor) {
   const Figures figures = figures_of(
       {{.label = "a", .predicted = abstain_column, .raw_predicted = "a", .confidence = 0.4},
        {.label = "a", .predicted = abstain_column, .raw_predicted = "z", .confidence = 0.2}});
-  EXPECT_EQ(figures.accuracy.value, 0);
+  EXPECT_EQ(figures.accuracy().value, 0);
   EXPECT_EQ(figures.calibration.mean_confidence_right, 0.4);
   EXPECT_THAT(figures.labels, ElementsAre("a", "(abstain)"));
 }

@@ -121,7 +121,7 @@ TEST_F(Thresholds, NoFigureDependsOnTheOrderOfRowsWithIdsOrWithout) {
 }
 
 TEST(Isotonic, PoolsViolatorsAndInterpolatesBetweenSteps) {
-  const std::vector<Claim> claims{{0.1, false}, {0.2, true}, {0.4, false}, {0.8, true}};
+  const std::vector<Confidence> claims{{0.1, false}, {0.2, true}, {0.4, false}, {0.8, true}};
   const Isotonic fitted(claims);
   EXPECT_DOUBLE_EQ(fitted(0), 0);
   EXPECT_DOUBLE_EQ(fitted(0.3), 0.5);

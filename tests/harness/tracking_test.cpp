@@ -130,7 +130,7 @@ RunPoint noisy_point(double accuracy, std::uint64_t& state) {
     right += hit ? 1 : 0;
     point.recalls[run.outcomes.labels[gold]] += hit ? 4.0 / cases : 0;
   }
-  point.accuracy = wilson_interval(right, cases);
+  point.values.set("accuracy", wilson_interval(right, cases));
   point.digest = digest_of(run);
   return point;
 }

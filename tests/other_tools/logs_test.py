@@ -76,7 +76,7 @@ class Inspect(ScoringTest):
         log = inspect_log("match")
         log["samples"][0]["metadata"] |= {"weight": float("nan"), "cut": ["\ud83d"]}
         text = json.dumps(log, sort_keys=True)
-        self.assertEqual(self.score("-", feed=text.encode("utf-16"))["n"], 6)
+        self.assertEqual(self.score("-", feed=text.encode("utf-8-sig"))["n"], 6)
         self.assay("score", self.write("cut.json", json.dumps(log, indent=1)[:9000]), status=2)
         self.assertRegex(self.said, r"cut.json:\d+: not valid JSON")
 

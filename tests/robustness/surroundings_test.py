@@ -109,28 +109,11 @@ class Locales(Workplace):
         self.write("tickets.csv", TICKETS.replace("delivery", "livré").replace("billing", "請求"))
         self.run_folder = json.loads(self.assay(f"{EVAL} --json").stdout)["runs"][0]["path"]
 
-    def test_utf8_and_no_locale_show_all(self):
+    def test_the_terminal_gets_utf8_in_any_locale(self):
         plain = self.report()
-        self.assertIn("──".encode(), plain)
-        for locale in ("C.UTF-8", "xx_XX.utf8", "xx_XX"):
-            self.assertEqual(self.report(LANG=locale), plain)
-        self.assertEqual(self.report(LANG="C", LC_ALL="de_DE.UTF-8@euro"), plain)
-
-    def test_c_has_ascii_lines_and_keeps_the_letters(self):
-        for locale in ("C", "POSIX"):
-            shown = self.report(LC_ALL=locale, LANG="C.UTF-8").decode()
-            self.assertIn("-----", shown)
-            self.assertEqual({letter for letter in shown if not letter.isascii()}, set("é請求"))
-
-    def test_latin1_is_converted_to_and_columns_keep_their_places(self):
-        shown = self.report(LC_CTYPE="de_DE.ISO-8859-1").decode("latin-1")
-        wide = self.report().decode().replace("請求", "????")
-        rows = [line for line in wide.splitlines() if line.startswith(("  livré", "  ????"))]
-        self.assertGreater(len(rows), 1)
-        for row in rows:
-            self.assertIn(row.replace("–", "-").replace("█", "#"), shown)  # noqa: RUF001
-        said = self.assay("eval é.csv", 2, {"LC_ALL": "de_DE.ISO-8859-1"}).stderr
-        self.assertIn("é.csv".encode("latin-1"), said)
+        self.assertIn("請求".encode(), plain)
+        for locale in ("C", "C.UTF-8", "de_DE.ISO-8859-1"):
+            self.assertEqual(self.report(LC_ALL=locale), plain)
 
     def test_data_is_utf8_in_any_locale(self):
         for command in (f"score {self.run_folder} --json", "report results --format markdown"):

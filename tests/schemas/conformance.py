@@ -41,7 +41,9 @@ def closed(node, name):
         return closed(target, name)
     result = {key: closed(value, name) for key, value in node.items() if key != "$defs"}
     if "type" in node and "properties" in node:
-        result["additionalProperties"] = False
+        # A row that is added to the table of figures needs no entry in a schema.
+        figure = {"type": "object", "required": ["value", "low", "high"]}
+        result["additionalProperties"] = figure if "macro_f1" in node["properties"] else False
     return result
 
 

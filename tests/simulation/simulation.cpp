@@ -105,13 +105,14 @@ std::array<double, event_count> rates(std::size_t cases, Design design, std::siz
     const Pairing worse = pair_runs(baseline, run_on(units, design, worse_level, random));
     const Figures figures = compute_figures(baseline.outcomes, trial);
     const Estimate drop = overall_difference(worse).estimate();
-    const std::array<bool, event_count> happened{covers(figures.accuracy, truth.accuracy.value),
-                                                 covers(figures.macro_f1, truth.macro_f1.value),
-                                                 covers(drop, -true_drop),
-                                                 gate_fails(same),
-                                                 overall_difference(same).estimate().value < 0,
-                                                 gate_fails(worse),
-                                                 drop.value < 0};
+    const std::array<bool, event_count> happened{
+        covers(figures.accuracy(), truth.accuracy().value),
+        covers(*figures.values["macro_f1"], truth.values["macro_f1"]->value),
+        covers(drop, -true_drop),
+        gate_fails(same),
+        overall_difference(same).estimate().value < 0,
+        gate_fails(worse),
+        drop.value < 0};
     for (std::size_t event = 0; event < event_count; ++event)
       counts.at(event) += happened.at(event) ? 1 : 0;
   });
@@ -146,11 +147,12 @@ bool simulate(std::size_t trials) {
   const Figures truth =
       compute_figures(run_on(population, designs[0], usual_level, random).outcomes, 0);
   const double drop =
-      truth.accuracy.value -
+      truth.accuracy().value -
       compute_figures(run_on(population, designs[0], worse_level, random).outcomes, 0)
-          .accuracy.value;
+          .accuracy()
+          .value;
   fmt::print("{} trials a row; true accuracy {:.1f}%; true drop {:.1f} points\n\n", trials,
-             100 * truth.accuracy.value, 100 * drop);
+             100 * truth.accuracy().value, 100 * drop);
   fmt::print(
       "| Cases | Design | Covers accuracy | Covers macro F1 | Covers the drop | False alarms | "
       "Plain gate's | Drop caught | Plain gate's |\n|--:|---|--:|--:|--:|--:|--:|--:|--:|\n");

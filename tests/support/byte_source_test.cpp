@@ -26,48 +26,47 @@ class Trickle final : public ByteSource {
   std::unique_ptr<ByteSource> bytes_;
 };
 
-std::string drain(std::unique_ptr<ByteSource> bytes) {
-  const auto source = unify_line_ends(decode_text(std::move(bytes)));
+std::string drain(std::unique_ptr<ByteSource> bytes, const std::string& encoding, TextKind kind) {
+  const auto source =
+      unify_line_ends(decode_text(std::move(bytes), "in", kind, {.encoding = encoding}));
   std::string text;
   std::array<char, 7> block{};
   while (const std::size_t got = source->read(block)) text.append(block.data(), got);
   return text;
 }
 
-std::string decoded(const std::string& bytes) {
-  std::string text = drain(memory_bytes(bytes));
-  EXPECT_EQ(drain(std::make_unique<Trickle>(bytes)), text);
+std::string decoded(const std::string& bytes, const std::string& encoding = "UTF-8",
+                    TextKind kind = TextKind::data) {
+  std::string text = drain(memory_bytes(bytes), encoding, kind);
+  EXPECT_EQ(drain(std::make_unique<Trickle>(bytes), encoding, kind), text);
   return text;
 }
 
-TEST(Decoding, ReadsEveryUnicodeFormWithOrWithoutItsMark) {
-  for (const std::string& bytes : {
-           "ab\xC3\xA9\xF0\x9F\x98\x80"s,
-           "\xEF\xBB\xBF\x61\x62\xC3\xA9\xF0\x9F\x98\x80"s,
-           "\xFF\xFE\x61\0b\0\xE9\0\x3D\xD8\0\xDE"s,
-           "\xFE\xFF\0a\0b\0\xE9\xD8\x3D\xDE\0"s,
-           "a\0b\0\xE9\0\x3D\xD8\0\xDE"s,
-           "\0a\0b\0\xE9\xD8\x3D\xDE\0"s,
-           "\xFF\xFE\0\0a\0\0\0b\0\0\0\xE9\0\0\0\0\xF6\x01\0"s,
-       }) {
-    EXPECT_EQ(decoded(bytes), "abé😀");
+TEST(Decoding, ReadsTheEncodingThatIsNamed) {
+  EXPECT_EQ(decoded("\xEF\xBB\xBF\x61\xC3\xA9\xF0\x9F\x98\x80"), "aé😀");
+  EXPECT_EQ(decoded("\xFE\xFF\0a\0\xE9\xD8\x3D\xDE\0"s, "utf-16"), "aé😀");
+  EXPECT_EQ(decoded("\xFF\xFE\x61\0\xE9\0"s, "utf_16_le"), "aé");
+  EXPECT_EQ(decoded("\xE4\xE0", "windows-1251"), "да");
+  EXPECT_EQ(decoded("\x93\xFA\x96\x7B", "shift_jis"), "日本");
+  EXPECT_EQ(decoded("caf\xE9", "latin-1"), "café");
+  EXPECT_EQ(decoded("\xC3\xA9", "latin-1", TextKind::settings), "é");
+  EXPECT_THAT(error_of([] { decoded("", "klingon"); }), HasSubstr("unknown encoding"));
+}
+
+TEST(Decoding, RefusesBytesThatDoNotDecodeByTheirLineHoweverLate) {
+  for (const char* fault :
+       {"\xE9 and on", "\xC1\xBF", "\xE2\x82", "\xED\xA0\x80", "\xF4\x90\x80\x80"}) {
+    EXPECT_THAT(
+        error_of([&] { decoded(std::string(200'000, '\n') + "caf" + fault); }),
+        testing::AllOf(HasSubstr("in:200001: the text is not UTF-8"), HasSubstr("--encoding")));
   }
 }
 
-TEST(Decoding, ReadsWindows1252HoweverLateItShows) {
-  const std::string start(200'000, 'x');
-  EXPECT_EQ(decoded(start + "\x93\x80 caf\xE9\x94 \xE9"), start + "“€ café” é");
-}
-
-TEST(Decoding, KeepsCharactersThatStraddleBlocks) {
+TEST(Decoding, InALogMarksThemAndKeepsCharactersThatStraddleBlocks) {
   std::string text;
   for (int i = 0; i < 30'000; ++i) text += "語é";
-  EXPECT_EQ(decoded("\xE9 " + text), "é " + text);
-}
-
-TEST(Decoding, ReplacesHalfAPairAndKeepsAStrayNul) {
-  EXPECT_EQ(decoded("\xFF\xFE\x3D\xD8x\0y"s), "\uFFFDx\uFFFD");
-  EXPECT_EQ(decoded("a log\0 line"s), "a log\0 line"s);
+  EXPECT_EQ(decoded("\xE9 " + text + "\0\xE2"s, "UTF-8", TextKind::log),
+            "\uFFFD " + text + "\0\uFFFD"s);
   EXPECT_EQ(decoded(""), "");
 }
 

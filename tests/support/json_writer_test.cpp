@@ -3,25 +3,8 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include <array>
-
-#include "support/random.h"
-
 namespace assay {
 namespace {
-
-TEST(PrettyJson, WritesEveryStringAsTheLibraryDoes) {
-  const std::array<std::string, 4> wide{"é", "日", "😀", "\xFF"};
-  for (std::uint64_t seed = 0; seed < 2000; ++seed) {
-    Random random(seed, 0);
-    std::string text;
-    for (std::size_t left = random.below(12); left > 0; --left) {
-      const std::size_t choice = random.below(128 + wide.size());
-      text += choice < 128 ? std::string(1, static_cast<char>(choice)) : wide[choice - 128];
-    }
-    ASSERT_EQ(pretty_json(text), dump_json(text) + "\n");
-  }
-}
 
 TEST(PrettyJson, IsTheSameInPiecesAndWithItemsWrittenBefore) {
   const Json item{{"text", std::string(100'000, '"')}, {"list", {1, 2}}};

@@ -47,11 +47,11 @@ class Services(StandIn):
 
 class Upkeep(ProgramTest):
     def fill_cache(self):
-        for sample in "reply-cache-1", "embedding-cache-1", "fetched-corpus-1", "batch-note-1":
+        for sample in "reply-cache-2-ownerless", "embedding-cache-2", "fetched-corpus-1", "batch-note-1":
             shutil.copytree(FORMATS / sample, self.cache, dirs_exist_ok=True)
         (self.cache / "github").mkdir()
         github = self.cache / "github" / "acme-shop-0123456789ab.sqlite"
-        shutil.copy(FORMATS / "github-cache-1" / "repository.sqlite", github)
+        shutil.copy(FORMATS / "github-cache-2" / "repository.sqlite", github)
         files = {"model.safetensors": "weights", "1_Pooling/config.json": "{}"}
         for name, content in files.items():
             self.write(self.cache / MODEL / name, content)
@@ -257,7 +257,7 @@ class Cache(Upkeep):
         self.assay(*command, "--out", "again")
         self.assertEqual([request["model"] for request in server.requests], ["big"] * 6)
 
-    def test_embeddings_are_listed_by_embedder_beside_those_of_the_first_format(self):
+    def test_embeddings_are_listed_by_embedder_beside_those_with_no_owner(self):
         self.fill_cache()
         earlier = self.entries()["embeddings", None]
         for part in "encoder", "embedders":

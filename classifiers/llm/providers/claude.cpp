@@ -37,7 +37,8 @@ void add_prompt(const Chat& chat, const ChatSettings& settings, bool caches, Jso
   }
 }
 
-Json claude_request(const Chat& chat, const ChatSettings& settings, const Concessions& left_out) {
+Json claude_request(const Chat& chat, const ChatSettings& settings,
+                    const DroppedSettings& left_out) {
   Json body{{"model", settings.model}, {"max_tokens", settings.max_tokens}};
   add_prompt(chat, settings, chat.system_is_shared && !left_out.contains("cache_control"), body);
   if (!settings.labels.empty() && !left_out.contains("schema")) {

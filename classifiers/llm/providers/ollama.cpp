@@ -22,7 +22,8 @@ Json bounded_schema(const std::vector<std::string>& labels) {
   return schema;
 }
 
-Json ollama_request(const Chat& chat, const ChatSettings& settings, const Concessions& left_out) {
+Json ollama_request(const Chat& chat, const ChatSettings& settings,
+                    const DroppedSettings& left_out) {
   // Without the last two, Ollama drops the start of a long prompt and says nothing.
   Json body{{"model", settings.model},
             {"messages", messages_with_system(chat)},

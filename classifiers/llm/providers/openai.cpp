@@ -5,14 +5,15 @@
 namespace assay {
 namespace {
 
-Json response_format(const ChatSettings& settings, const Concessions& left_out) {
+Json response_format(const ChatSettings& settings, const DroppedSettings& left_out) {
   if (left_out.contains("schema")) return {{"type", "json_object"}};
   return {{"type", "json_schema"},
           {"json_schema",
            {{"name", "verdict"}, {"strict", true}, {"schema", verdict_schema(settings.labels)}}}};
 }
 
-Json openai_request(const Chat& chat, const ChatSettings& settings, const Concessions& left_out) {
+Json openai_request(const Chat& chat, const ChatSettings& settings,
+                    const DroppedSettings& left_out) {
   Json body{{"model", settings.model}, {"messages", messages_with_system(chat)}};
   // The older name first: a server that wants the newer one says so, but some that lack it ignore
   // it.

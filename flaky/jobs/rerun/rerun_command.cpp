@@ -123,7 +123,8 @@ std::string append_case(const CommandReruns& reruns, const Path& corpus, const L
       .time = std::floor(failure.completed),
       .features = try_features(failure),
       .slices = {{"workflow", "local"}, {"job", reruns.command}}};
-  std::string rows = std::filesystem::exists(corpus) ? decode_all(open_bytes(corpus, limits)) : "";
+  std::string rows =
+      std::filesystem::exists(corpus) ? decode_all(open_bytes(corpus, limits), corpus) : "";
   if (!rows.empty() && !rows.ends_with('\n')) rows += '\n';
   write_corpus_rows({&item}, [&](std::string_view bytes) { rows += bytes; });
   write_atomically(corpus, rows);

@@ -249,8 +249,8 @@ class InspectReader {
 }  // namespace
 
 std::string inspect_model(std::unique_ptr<ByteSource> log, bool zipped, const std::string& file) {
-  const auto model_in = [](std::unique_ptr<ByteSource> json) {
-    return std::string(LooseJson::parse(decode_all(std::move(json)))["eval"]["model"].text());
+  const auto model_in = [&](std::unique_ptr<ByteSource> json) {
+    return std::string(LooseJson::parse(decode_all(std::move(json), file))["eval"]["model"].text());
   };
   if (!zipped) return model_in(std::move(log));
   // The reading stops at the first header, which is nearly always the first entry.
@@ -282,7 +282,7 @@ LoggedRun read_inspect_zip(ByteSource& zip, const std::string& file,
   LooseJson header;
   read_zip(zip, file, options.limits, [&](ZipEntry entry) {
     const auto parsed = [&] {
-      return LooseJson::parse_or_refuse(decode_all(std::move(entry.bytes)),
+      return LooseJson::parse_or_refuse(decode_all(std::move(entry.bytes), file),
                                         {fmt::format("{} ({})", file, entry.name), 1},
                                         options.limits);
     };

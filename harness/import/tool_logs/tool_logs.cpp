@@ -82,7 +82,7 @@ ToolLog tool_log_kind(std::string_view start) {
     }
     return ToolLog::none;
   }
-  ReadBuffer decoded(decode_text(memory_bytes(start)));
+  ReadBuffer decoded(decode_text(memory_bytes(start), "", TextKind::log));
   if (trim(decoded.peek(256)).find_first_of("{[") != 0) return ToolLog::none;
   return kind_of_json(decoded.peek(start.size()));
 }
@@ -107,7 +107,7 @@ std::vector<NamedRun> runs_in_tool_log(const Path& path) {
   if (kind == ToolLog::none) return {};
   const std::string file = address.file.string();
   if (kind == ToolLog::promptfoo) {
-    return addressed_runs(promptfoo_run_names(decode_all(open_bytes(address.file, {})), file),
+    return addressed_runs(promptfoo_run_names(decode_all(open_bytes(address.file, {}), file), file),
                           address);
   }
   const bool zipped = kind == ToolLog::inspect_zip;
@@ -133,11 +133,11 @@ void read_tool_log(ToolLog kind, std::unique_ptr<ByteSource> bytes, const RunAdd
   const std::string file = input_name(address.file);
   std::vector<LoggedRun> runs;
   if (kind == ToolLog::promptfoo) {
-    runs = read_promptfoo(decode_all(std::move(bytes)), file, options);
+    runs = read_promptfoo(decode_all(std::move(bytes), file), file, options);
   } else {
     runs.push_back(kind == ToolLog::inspect_zip
                        ? read_inspect_zip(*bytes, file, options)
-                       : read_inspect_json(decode_all(std::move(bytes)), file, options));
+                       : read_inspect_json(decode_all(std::move(bytes), file), file, options));
   }
   std::vector<std::string> names;
   names.reserve(runs.size());

@@ -8,6 +8,7 @@
 #include "harness/report/comparison_report.h"
 #include "harness/report/history_report.h"
 #include "harness/report/html/case_details.h"
+#include "harness/report/numbers.h"
 #include "harness/report/stability_report.h"
 #include "harness/score/summary_json.h"
 #include "harness/score/thresholds.h"
@@ -83,6 +84,19 @@ Json history_json(const RunsReport& report, const HtmlOptions& options) {
   return past.history.timelines.empty() ? Json() : Json(past);
 }
 
+Json figure_table_json() {
+  Json rows = Json::array();
+  for (const Figure& figure : figure_table()) {
+    rows.push_back({{"name", figure.name},
+                    {"title", capitalised(figure.title)},
+                    {"meaning", capitalised(figure.meaning)},
+                    {"style", figure.is_percentage ? "percent" : "decimal"},
+                    {"has_interval", figure.has_interval()},
+                    {"on_leaderboard", figure.on_leaderboard}});
+  }
+  return rows;
+}
+
 std::string title_of(const RunsReport& report) {
   std::vector<std::string> names;
   for (const RunSummary& run : report.runs) {
@@ -119,7 +133,6 @@ std::string html_report(RunsReport report, const HtmlOptions& options) {
   }
   std::erase_if(report.runs, [](const RunSummary& run) { return !run.rows || run.no_score; });
   if (report.runs.empty()) throw Error("no case was scored, so there is no page to make");
-  mark_ties(report.runs);
   std::vector<const LoadedRun*> rows;
   for (const RunSummary& run : report.runs) rows.push_back(run.rows.get());
   const CaseTable table(rows);
@@ -130,6 +143,7 @@ std::string html_report(RunsReport report, const HtmlOptions& options) {
   WebPage page{.title = title_of(report), .folder = "report"};
   Json data{{"title", page.title},
             {"version", version()},
+            {"figures", figure_table_json()},
             {"cases", table.size()},
             {"cases_a_block", cases_a_block},
             {"no_text", options.no_text},

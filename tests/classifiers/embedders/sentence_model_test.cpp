@@ -180,7 +180,7 @@ TEST_F(Embedding, NothingIsEmbeddedTwice) {
 }
 
 TEST_F(Embedding, ReadsACacheOfFormat1) {
-  std::filesystem::copy(source_path("tests/formats/embedding-cache-1"), context.cache_folder);
+  std::filesystem::copy(source_path("tests/formats/embedding-cache-2"), context.cache_folder);
   std::vector<std::string> asked;
   const auto cached =
       with_cache(std::make_unique<Recorder>("sample", asked), 3, context, "recorder");

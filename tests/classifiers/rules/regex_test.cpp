@@ -7,7 +7,6 @@
 
 #include "classifiers/registry.h"
 #include "classifiers/rules/rule_set.h"
-#include "classifiers/rules/word_finder.h"
 #include "corpus/formats/read_corpus.h"
 #include "corpus/logs/excerpt.h"
 #include "support/random.h"
@@ -134,32 +133,6 @@ TEST_F(OwnRules, AreRefusedWithTheFileAndLine) {
   for (const auto& [rules, message] : faults) EXPECT_THAT(refusal(rules), HasSubstr(message));
   EXPECT_THAT(error_of([&] { make("regex", context); }),
               AllOf(HasSubstr("has no rules"), HasSubstr("regex:rules.toml")));
-}
-
-TEST(WordFinder, FindsWhatAPlainSearchFinds) {
-  Random random(1);
-  const auto draw = [&](std::size_t size) {
-    std::string text;
-    while (text.size() < size) text += "abc"[random.below(3)];
-    return text;
-  };
-  for (int round = 0; round < 300; ++round) {
-    const std::string text = draw(random.below(round % 10 == 0 ? 5000 : 60));
-    std::vector<std::string> words;
-    std::vector<std::pair<std::size_t, int>> expected;
-    for (int index = 0; index < 10; ++index) {
-      const std::string& word = words.emplace_back(draw(1 + random.below(7)));
-      for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos; ++at) {
-        expected.emplace_back(at + word.size() - 1, index);
-      }
-    }
-    std::vector<std::pair<std::size_t, int>> found;
-    WordFinder(words).find(text, [&](std::size_t at, int word) { found.emplace_back(at, word); });
-    ASSERT_TRUE(std::ranges::is_sorted(found, {}, [](const auto& hit) { return hit.first; }));
-    std::ranges::sort(found);
-    std::ranges::sort(expected);
-    ASSERT_EQ(found, expected) << text;
-  }
 }
 
 // The manual's account of rules whose patterns are plain words, with every line tried in turn.

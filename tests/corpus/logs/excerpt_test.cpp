@@ -255,7 +255,8 @@ TEST(LineSplitter, GivesTheSameLinesHoweverTheBytesArrive) {
 
 TEST(ExcerptFile, ReadsUtf16) {
   const Scratch scratch;
-  EXPECT_EQ(excerpt_log_file(scratch.write("a.log", std::string("\xFF\xFEo\0k\0\n\0", 8)), {}),
+  EXPECT_EQ(excerpt_log_file(scratch.write("a.log", std::string("\xFF\xFEo\0k\0\n\0", 8)),
+                             {.limits = {.encoding = "utf-16"}}),
             "ok\n");
 }
 

@@ -7,11 +7,8 @@
 #include "corpus/logs/clean_line.h"
 #include "corpus/logs/control_characters.h"
 #include "corpus/logs/lazy_signal.h"
-#include "corpus/logs/stems.h"
-#include "corpus/logs/word_sieve.h"
 #include "support/random.h"
 #include "support/text/text.h"
-#include "support/text/valid_utf8.h"
 
 namespace assay {
 namespace {
@@ -27,14 +24,6 @@ std::string drawn_from(std::string_view pieces, std::size_t most, Random& random
   return text;
 }
 
-std::size_t first_of_words(std::string_view words, std::string_view text, std::size_t from) {
-  std::size_t first = nowhere;
-  for (const std::string_view word : split(words, '|')) {
-    first = std::min(first, ascii_lower(text).find(word, from));
-  }
-  return first;
-}
-
 TEST(FastPaths, FindTheFirstControlCharacter) {
   Random random(1);
   for (int round = 0; round < 3000; ++round) {
@@ -43,21 +32,6 @@ TEST(FastPaths, FindTheFirstControlCharacter) {
     const std::size_t from = random.below(text.size() + 1);
     ASSERT_EQ(find_control(text, from),
               std::min(text.find_first_of("\x1f\x7f\t", from), text.size()));
-  }
-}
-
-TEST(FastPaths, FindEachStemAndEachSiftedWord) {
-  constexpr std::string_view some_stems = "fail|rror|pani|xcep|sigs|bort|deni|rash|unab|ould";
-  constexpr std::string_view some_words = "killed|imed o|enospc";
-  const Stems stems(some_stems);
-  const WordSieve sieve(some_words);
-  Random random(2);
-  for (int round = 0; round < 5000; ++round) {
-    const std::string text =
-        drawn_from("fai|L|Error|could|kil|LED|timed out|ENOSPC|x|é|compiling a crate ", 12, random);
-    const std::size_t from = random.below(text.size() + 1);
-    ASSERT_EQ(stems.find(text, from), first_of_words(some_stems, text, from)) << text;
-    ASSERT_EQ(sieve.find(text, from), first_of_words(some_words, text, from)) << text;
   }
 }
 
@@ -130,23 +104,6 @@ TEST(FastPaths, TakeGitHubsTimestampOnlyIfEveryByteFits) {
       const std::string longer = std::string(line).insert(21, "0");
       EXPECT_EQ(clean_plain_line(line) == line, clean_plain_line(longer) == longer) << line;
     }
-  }
-}
-
-TEST(FastPaths, StopAtTheFirstByteThatIsNotUtf8) {
-  Random random(5);
-  for (int round = 0; round < 3000; ++round) {
-    constexpr std::string_view valid =
-        "a|a run of plain letters|\u0080|\u07FF|\u0800|\uD7FF|\uE000|\U00010000|\U0010FFFF";
-    const std::string start = drawn_from(valid, 60, random);
-    ASSERT_EQ(valid_utf8_size(start), start.size());
-    const std::vector<std::string_view> faults = split(
-        "\x80|\xC1\xBF|\xC2|\xE0\x9F\xBF|\xE2\x82|\xED\xA0\x80|\xF0\x8F\xBF\xBF|\xF0\x9F\x98|"
-        "\xF4\x90\x80\x80|\xF5\x80\x80\x80|\xFF",
-        '|');
-    const std::string fault(faults[random.below(faults.size())]);
-    ASSERT_EQ(valid_utf8_size(start + fault + drawn_from(valid, 40, random)), start.size())
-        << round;
   }
 }
 

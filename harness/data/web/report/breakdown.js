@@ -1,8 +1,9 @@
 import { linkTo } from "../parts/address.js";
-import { card, controls, tile } from "../parts/controls.js";
+import { card, controls } from "../parts/controls.js";
 import { h, named } from "../parts/dom.js";
 import { count } from "../parts/format.js";
-import { estimate, estimateColumn, table } from "../parts/table.js";
+import { estimateColumn, table } from "../parts/table.js";
+import { figureTiles } from "./figures.js";
 import { chosenRun, runMenu } from "./runs.js";
 
 const WHOLE = [0, 1];
@@ -56,15 +57,7 @@ export function drawBreakdown() {
   const accuracy = estimateColumn("Accuracy", (row) => row.accuracy, "percent", WHOLE);
   return [
     controls(runMenu()),
-    h(
-      "div.tiles",
-      tile("Accuracy", estimate(run.accuracy)),
-      tile("Balanced accuracy", estimate(run.balanced_accuracy)),
-      tile("Macro F1", estimate(run.macro_f1, "decimal")),
-      tile("Weighted F1", estimate(run.weighted_f1, "decimal")),
-      tile("MCC", estimate(run.mcc, "decimal")),
-      tile("Kappa", estimate(run.kappa, "decimal")),
-    ),
+    h("div.tiles", figureTiles(run)),
     card("By label", table("labels", labels, labelRows(run.per_class), { by: "F1" })),
     slices.length > 0 && card("By slice", table("slices", [...sliceColumns(), accuracy], slices)),
   ];

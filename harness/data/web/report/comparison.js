@@ -8,6 +8,7 @@ import { caseEntries } from "./case_entries.js";
 import { baseFor, outcomesFor } from "./case_filter.js";
 import { correctionsBar } from "./corrections.js";
 import { difference } from "./diff.js";
+import { leadingFigures } from "./figures.js";
 import { rowsOf } from "./rows.js";
 import { chosenRun, pairOf, ranked, runOptions } from "./runs.js";
 
@@ -130,7 +131,9 @@ export function drawComparison() {
         estimate(pair.turn(pair.accuracy), "points"),
         `${percent(pair[`accuracy_${before}`])} → ${percent(pair[`accuracy_${after}`])}`,
       ),
-      tile("Macro F1, in points", estimate(pair.turn(pair.macro_f1), "points")),
+      leadingFigures()
+        .filter((figure) => figure.has_interval && figure.name !== "accuracy")
+        .map(({ name, title }) => tile(`${title}, in points`, estimate(pair.turn(pair[name]), "points"))),
       tile("Fixed", count(fixed), "wrong before, right now", changed("fixed")),
       tile("Broken", count(broken), "right before, wrong now", changed("broken")),
       tile("p", pValue(pair.p_holm), "paired, corrected across all pairs"),

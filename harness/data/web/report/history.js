@@ -14,20 +14,11 @@ import { card, controls, menu } from "../parts/controls.js";
 import { h, named, svg } from "../parts/dom.js";
 import { count, decimal, moment, percent, pValue } from "../parts/format.js";
 import { linearScale, shareDomain, shareTick } from "../parts/scales.js";
-import { estimateColumn, table } from "../parts/table.js";
+import { table } from "../parts/table.js";
+import { figureColumn, leadingFigures, valueIn } from "./figures.js";
 import { report, runNamed } from "./runs.js";
 
 const MOST_MARKERS = 80;
-const FIGURES = [
-  ["", "Accuracy", (point) => point.accuracy, shareTick],
-  ["macro_f1", "Macro F1", (point) => point.macro_f1, (value) => decimal(value, 2)],
-  [
-    "ece",
-    "Calibration error",
-    ({ ece }) => (ece == null ? null : { value: ece, low: ece, high: ece }),
-    decimal,
-  ],
-];
 
 function describeChanges(point) {
   return point.changes.map(({ what }) => what).join(", ");
@@ -40,8 +31,10 @@ function wholeSteps(domain, range, wanted) {
   return scale;
 }
 
-function timelineChart(timeline, [, title, figureOf, tick], number) {
-  const points = timeline.runs.map((point, at) => ({ ...point, at, figure: figureOf(point) }));
+function timelineChart(timeline, shown, number) {
+  const { title } = shown;
+  const tick = shown.style === "percent" ? shareTick : (value) => decimal(value, 2);
+  const points = timeline.runs.map((point, at) => ({ ...point, at, figure: valueIn(point, shown) }));
   const known = points.filter((point) => point.figure);
   if (known.length === 0) return h("p.note", "No run has this figure.");
   const oneDay = points[0].time.slice(0, 10) === points.at(-1).time.slice(0, 10);
@@ -123,8 +116,7 @@ function timelineCard(timeline, figure, place) {
       show: (point) => h("code", point.commit?.slice(0, 10) ?? "–", point.dirty && "*"),
     },
     { title: "Cases", value: (point) => point.n, show: (point) => count(point.n) },
-    estimateColumn("Accuracy", (point) => point.accuracy),
-    estimateColumn("Macro F1", (point) => point.macro_f1, "decimal"),
+    ...leadingFigures().filter((each) => each.has_interval).map(figureColumn),
     { title: "What changed", text: true, show: describeChanges },
   ];
   return card(
@@ -140,9 +132,10 @@ function timelineCard(timeline, figure, place) {
 }
 
 export function drawHistory() {
-  const figure = FIGURES.find(([value]) => value === asked("figure")) ?? FIGURES[0];
+  const figure = report.figures.find(({ name }) => name === asked("figure")) ?? report.figures[0];
+  const options = report.figures.map(({ name, title }, at) => [at === 0 ? "" : name, title]);
   return [
-    controls(menu("figure", "Figure", FIGURES)),
+    controls(menu("figure", "Figure", options)),
     report.history.classifiers.map((timeline, place) => timelineCard(timeline, figure, place)),
   ];
 }

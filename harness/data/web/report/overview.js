@@ -16,6 +16,7 @@ import { logScale, shareDomain, shareTick } from "../parts/scales.js";
 import { estimateColumn, table } from "../parts/table.js";
 import { conclusion } from "./conclusion.js";
 import { ranked, report } from "./runs.js";
+import { figureColumn, leadingFigures } from "./figures.js";
 
 const ROW_HEIGHT = 28;
 
@@ -70,17 +71,10 @@ function leaderboard() {
       ],
     },
     { title: "Cases", value: (run) => run.cases, show: (run) => count(run.cases) },
-    estimateColumn("Accuracy", (run) => run.accuracy),
-    estimateColumn("Macro F1", (run) => run.macro_f1, "decimal"),
+    ...leadingFigures().map(figureColumn),
     {
-      title: "ECE",
-      hint: "Expected calibration error",
-      value: (run) => run.calibration.ece,
-      show: (run) => decimal(run.calibration.ece),
-    },
-    {
-      title: "Errors",
-      hint: "Cases with no verdict",
+      title: "No answer",
+      hint: "They count as wrong",
       value: (run) => run.errors,
       show: (run) => some(run, "error", run.errors, count(run.errors)),
     },

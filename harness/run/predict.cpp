@@ -1,0 +1,126 @@
+#include "harness/run/predict.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "harness/metrics/citations.h"
+#include "harness/metrics/outcomes.h"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t most_probabilities_stored = 200;
+constexpr const char* stage_slice = "answered_by";
+
+// With thousands of labels, all of them on every row would outweigh the corpus. Gold's stays, for
+// the log loss.
+void keep_likeliest(Probabilities& probabilities, const std::string& gold) {
+  if (probabilities.size() <= most_probabilities_stored) return;
+  std::ranges::partial_sort(
+      probabilities, probabilities.begin() + most_probabilities_stored, {}, [&](const auto& entry) {
+        return std::tuple(entry.first != gold, -entry.second, std::string_view(entry.first));
+      });
+  probabilities.resize(most_probabilities_stored);
+}
+
+void decide_label(const Verdict& verdict, const Task& task, Prediction& prediction) {
+  const std::string abstention = task.abstain.value_or(abstain_column);
+  prediction.predicted = verdict.label.value_or(abstention);
+  if (!verdict.label) return;
+  prediction.confidence = verdict.confidence;
+  if (verdict.confidence && *verdict.confidence < task.min_confidence) {
+    prediction.raw_predicted = std::exchange(prediction.predicted, abstention);
+  }
+}
+
+std::vector<Example> examples_from(const Cases& cases) {
+  std::vector<Example> examples;
+  examples.reserve(cases.size());
+  for (const Case* item : cases) examples.push_back({query_for(*item), item->label, item->group});
+  return examples;
+}
+
+std::vector<Query> queries_in(std::span<const Question> questions) {
+  std::vector<Query> queries;
+  for (const Question& question : questions)
+    queries.push_back(query_for(*question.item, question.repeat));
+  return queries;
+}
+
+Prediction prediction_from(const Case& item, Verdict verdict, const Task& task) {
+  Prediction prediction{.id = item.id,
+                        .label = item.label,
+                        .error = verdict.error,
+                        .group = item.group,
+                        .must_pass = item.must_pass,
+                        .slices = {item.slices.begin(), item.slices.end()},
+                        .text = std::move(verdict.shown).value_or(item.text),
+                        .shortened = verdict.shortened,
+                        .raw_reply = std::move(verdict.raw_reply),
+                        .repaired = std::move(verdict.repaired),
+                        .seconds = verdict.seconds};
+  if (!verdict.answered_by.empty()) {
+    std::erase_if(prediction.slices, [](const auto& slice) { return slice.first == stage_slice; });
+    prediction.slices.emplace_back(stage_slice, std::move(verdict.answered_by));
+  }
+  if (verdict.usage.requests + verdict.usage.cached_replies > 0) prediction.usage = verdict.usage;
+  if (verdict.error) {
+    prediction.predicted = error_column;
+  } else {
+    decide_label(verdict, task, prediction);
+    CheckedCitations checked = check_citations(verdict.citations, prediction.text);
+    prediction.citations = std::move(checked.kept);
+    prediction.dropped_citations = std::move(checked.dropped);
+    prediction.explanation = std::move(verdict.explanation);
+    prediction.neighbours = std::move(verdict.neighbours);
+    prediction.probabilities = std::move(verdict.probabilities);
+    keep_likeliest(prediction.probabilities, item.label);
+  }
+  if (!item.evidence.empty()) {
+    prediction.evidence_hit = hits_evidence(prediction.citations, item.evidence);
+  }
+  return prediction;
+}
+
+}  // namespace
+
+Query query_for(const Case& item, int repeat) {
+  return {.id = item.id,
+          .text = item.text,
+          .features = item.features.empty() ? nullptr : &item.features,
+          .slices = item.slices.empty() ? nullptr : &item.slices,
+          .repeat = repeat};
+}
+
+std::vector<Query> queries_for(const Cases& cases) {
+  std::vector<Query> queries;
+  queries.reserve(cases.size());
+  for (const Case* item : cases) queries.push_back(query_for(*item));
+  return queries;
+}
+
+std::vector<Question> questions_about(const Cases& cases, std::size_t repeats) {
+  std::vector<Question> questions;
+  for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
+    for (const Case* item : cases) questions.push_back({item, static_cast<int>(repeat)});
+  }
+  return questions;
+}
+
+FittedClassifier::FittedClassifier(Classifier& classifier, const Cases& training)
+    : classifier_(classifier), examples_(examples_from(training)) {
+  if (classifier.learns()) classifier.train(examples_);
+}
+
+void FittedClassifier::predict(std::span<const Question> questions, const Task& task,
+                               const Take& take) const {
+  classifier_.classify(queries_in(questions), [&](std::size_t index, Verdict verdict) {
+    take(index, prediction_from(*questions[index].item, std::move(verdict), task));
+  });
+}
+
+std::optional<Forecast> FittedClassifier::forecast(std::span<const Question> questions) const {
+  return classifier_.forecast(queries_in(questions));
+}
+
+}  // namespace assay
