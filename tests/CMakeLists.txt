@@ -88,7 +88,8 @@ if(ASSAY_FLAKY AND CMAKE_BUILD_TYPE STREQUAL Release)
 endif()
 
 # Never built here: it gives clang-tidy the example's flags.
-add_library(own_classifier OBJECT EXCLUDE_FROM_ALL ../examples/own-classifier/main.cpp)
+add_library(own_classifier OBJECT EXCLUDE_FROM_ALL ../examples/own-classifier/main.cpp
+  ../examples/own-classifier/in_memory.cpp)
 target_link_libraries(own_classifier PRIVATE assay::assay)
 
 add_subdirectory(robustness)

@@ -33,6 +33,7 @@ struct Field {
 struct Record {
   std::size_t line = 0;
   std::span<const Field> fields;
+  bool has_header = false;  // If so, every row has the same fields in the same order.
 };
 
 struct RecordOptions {

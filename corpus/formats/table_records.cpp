@@ -101,7 +101,8 @@ class TableRecordReader {
         piece_.notify(to_string(text_.place()) + ": passed over a repeat of the header");
       } else if (!std::ranges::all_of(cells, is_blank) && !(first && is_rule(cells))) {
         if (!fits(cells)) refuse_width(cells.size());
-        if (fill_fields(cells)) piece_.take({text_.place().line, restorer_.restored(fields_)});
+        if (fill_fields(cells))
+          piece_.take({text_.place().line, restorer_.restored(fields_), true});
       }
       if (row->has_quoted_cell()) {
         text_.skip(row->size());

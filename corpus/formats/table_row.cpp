@@ -1,6 +1,10 @@
 #include "corpus/formats/table_row.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <memory>
 
 namespace assay {
 namespace {
@@ -33,7 +37,9 @@ TableRow::Status TableRow::parse(std::string_view text, bool last) {
   escaped_.clear();
   has_quoted_cell_ = false;
   std::size_t line_end = std::min(text.find('\n'), text.size());
-  for (std::size_t start = 0;;) {
+  const bool has_quote = text.substr(0, line_end).find('"') != npos;
+  if (!has_quote) split_line(text.substr(0, line_end));
+  for (std::size_t start = 0; has_quote;) {
     std::size_t end = npos;
     const std::size_t open = delimiter_ == '\t' ? start : after_spaces(text, start);
     if (open < text.size() && text[open] == '"') {
@@ -65,15 +71,37 @@ TableRow::Status TableRow::parse(std::string_view text, bool last) {
   return Status::whole;
 }
 
+// Eight bytes at a time, since cells are too short to be worth a search each.
+void TableRow::split_line(std::string_view line) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr std::uint64_t low_bits = 0x7F7F7F7F7F7F7F7F;
+  const std::uint64_t delimiters = 0x0101010101010101U * static_cast<unsigned char>(delimiter_);
+  const char* const first = std::to_address(line.begin());
+  std::size_t start = 0;
+  const auto end_cell = [&](std::size_t end) {
+    cells_.emplace_back(first + start, end - start);
+    start = end + 1;
+  };
+  std::size_t at = 0;
+  for (std::uint64_t word = 0; at + sizeof word <= line.size(); at += sizeof word) {
+    std::memcpy(&word, first + at, sizeof word);
+    word ^= delimiters;
+    for (auto found = ~(((word & low_bits) + low_bits) | word | low_bits); found != 0;
+         found &= found - 1)
+      end_cell(at + std::countr_zero(found) / 8);
+  }
+  for (; at < line.size(); ++at) {
+    if (line[at] == delimiter_) end_cell(at);
+  }
+  end_cell(line.size());
+}
+
 void TableRow::parse_literally(std::string_view text) {
-  std::string_view line = text.substr(0, text.find('\n'));
+  const std::string_view line = text.substr(0, text.find('\n'));
   size_ = std::min(line.size() + 1, text.size());
   has_quoted_cell_ = false;
   cells_.clear();
-  for (std::size_t end = 0; end != npos; line.remove_prefix(end + 1)) {
-    end = line.find(delimiter_);
-    cells_.push_back(line.substr(0, end));
-  }
+  split_line(line);
 }
 
 void TableRow::unescape_cells() {

@@ -42,6 +42,7 @@ class TableRow {
   };
 
   Quoted find_close(std::string_view text, std::size_t open, char escape) const;
+  void split_line(std::string_view line);
   void unescape_cells();
 
   char delimiter_;

@@ -13,3 +13,6 @@ endif()
 
 add_executable(my-assay main.cpp)
 target_link_libraries(my-assay PRIVATE assay::assay)
+
+add_executable(in-memory in_memory.cpp)
+target_link_libraries(in-memory PRIVATE assay::assay)

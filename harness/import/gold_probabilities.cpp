@@ -13,8 +13,8 @@ namespace assay {
 double GoldProbabilities::add(const Prediction& prediction, std::size_t row) {
   const auto& given = prediction.probabilities;
   if (given.empty()) return NAN;
-  auto found =
-      std::ranges::find_if(given, [&](const auto& each) { return each.first == prediction.label; });
+  auto found = std::ranges::find_if(
+      given, [&](const auto& each) { return is_same_text(each.first, prediction.label); });
   if (found == given.end()) {
     const std::string gold = label_key(prediction.label);
     found = std::ranges::find_if(given,

@@ -1,10 +1,12 @@
 #include "harness/import/outcome_piece.h"
 
+#include "support/text/text.h"
+
 namespace assay {
 
 void OutcomePiece::add(const Prediction& prediction, std::size_t line) {
   for (std::uint32_t at = 0; const auto& [name, value] : prediction.slices) {
-    if (at >= slices.size() || slice_names[at] != name) at = slice_names.add(name);
+    if (at >= slices.size() || !is_same_text(slice_names[at], name)) at = slice_names.add(name);
     if (at == slices.size()) slices.emplace_back();
     Slice& slice = slices[at++];
     slice.value_of_row.resize(rows.size(), SliceColumn::absent);
@@ -13,7 +15,9 @@ void OutcomePiece::add(const Prediction& prediction, std::size_t line) {
   if (prediction.must_pass) must_pass.push_back(rows.size());
   ids += prediction.id;
   const LabelId gold = spellings.add(prediction.label);
-  const LabelId predicted = spellings.add(prediction.predicted);
+  const LabelId predicted = is_same_text(prediction.predicted, prediction.label)
+                                ? gold
+                                : spellings.add(prediction.predicted);
   rows.push_back({.gold = gold,
                   .predicted = predicted,
                   .raw = prediction.raw_predicted.empty() ? predicted

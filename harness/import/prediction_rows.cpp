@@ -19,9 +19,41 @@ namespace {
 
 // Tools fill the error column of a good row in many ways.
 bool reports_error(std::string_view text) {
-  return !means_nothing(text) && text != "{}" && text != "[]" && parse_flag(text) != false &&
-         parse_number(text) != 0.0;
+  return !text.empty() && !means_nothing(text) && text != "{}" && text != "[]" &&
+         parse_flag(text) != false && parse_number(text) != 0.0;
 }
+
+// The commonest spelling, "0.83", exactly: both numbers fit a double. NaN for any other.
+inline double plain_fraction(std::string_view text) {
+  static constexpr std::array<double, 16> tens{1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                               1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  if (text.size() - 2 >= tens.size() || text[0] != '0' || text[1] != '.') return NAN;
+  std::int64_t digits = 0;
+  for (const char c : text.substr(2)) {
+    if (!is_digit(c)) return NAN;
+    digits = 10 * digits + (c - '0');
+  }
+  return static_cast<double>(digits) / tens[text.size() - 2];
+}
+
+constexpr auto single_roles = static_cast<std::size_t>(Use::one_probability);
+constexpr std::size_t no_place = SIZE_MAX;
+
+struct NamedPlace {
+  std::size_t place;
+  std::string name;
+  bool is_log = false;
+};
+
+// Where in a row each thing stands.
+struct RowLayout {
+  std::vector<std::string> names;
+  std::array<std::size_t, single_roles> places{};
+  std::array<std::size_t, single_roles> ranks{};
+  std::vector<NamedPlace> chances;
+  std::vector<NamedPlace> slices;
+  bool has_details = false;  // Whether there is more than an id, an answer, chances and slices.
+};
 
 class RowReader final : public PieceReader {
  public:
@@ -42,12 +74,17 @@ class RowReader final : public PieceReader {
 
   void take(const Record& record) override {
     place_.line = record.line;
-    const bool had_details = has_details_;
-    sort_fields(record);
+    const bool had_details = layout_.has_details;
+    if (layout_.names.empty() ||
+        (!record.has_header &&
+         !std::ranges::equal(record.fields, layout_.names, is_same_text, &Field::name)))
+      lay_out(record);
+    fields_ = record.fields;
+    read_columns();
     read_answer(record);
-    read_chances();
+    read_confidence();
     row_.id = trim(text(Use::id));
-    if (has_details_ || had_details) read_details();
+    if (layout_.has_details || had_details) read_details();
     if (first_row_) {
       warn_of_rivals(record, Use::label, "gold label", "--label-column");
       warn_of_rivals(record, Use::predicted, "prediction", "--predicted-column");
@@ -63,10 +100,7 @@ class RowReader final : public PieceReader {
 
  private:
   const Column& column_named(std::string_view name) {
-    // Rows mostly have the same fields in the same order.
-    const bool is_next = next_column_ < columns_.size() && names_[next_column_] == name;
-    const std::uint32_t number = is_next ? next_column_ : names_.add(name);
-    next_column_ = number + 1;
+    const std::uint32_t number = names_.add(name);
     if (number < columns_.size()) return columns_[number];
     const auto surveyed = probabilities_.by_name.find(name);
     return columns_.emplace_back(surveyed == probabilities_.by_name.end()
@@ -74,41 +108,74 @@ class RowReader final : public PieceReader {
                                      : surveyed->second);
   }
 
-  void sort_fields(const Record& record) {
-    fields_.fill(nullptr);
-    next_column_ = 0;
-    has_details_ = false;
-    row_.slices.clear();
-    row_.probabilities.clear();
+  // Rows mostly have the same fields in the same order, so this is seldom done.
+  void lay_out(const Record& record) {
+    layout_ = {};
+    layout_.places.fill(no_place);
     for (const Field& field : record.fields) {
+      const std::size_t place = layout_.names.size();
+      layout_.names.emplace_back(field.name);
       const Column& column = column_named(field.name);
       const auto role = static_cast<std::size_t>(column.role);
-      if (role < fields_.size()) {
-        if (fields_[role] != nullptr && ranks_[role] <= column.rank) continue;
-        fields_[role] = &field;
-        ranks_[role] = column.rank;
-        has_details_ =
-            has_details_ || column.role > Use::probabilities || column.role == Use::repeat;
-      } else if (column.role == Use::one_probability) {
-        if (const auto chance = chance_in(field)) {
-          row_.probabilities.emplace_back(column.subject, *chance);
-        }
-      } else if (column.role == Use::one_slice && field.type != Field::Type::null) {
-        row_.slices.emplace_back(column.subject, field.value);
-        if (is_log_column(column.subject)) row_.slices.back().second = redact_secrets(field.value);
+      if (role < single_roles &&
+          (layout_.places[role] == no_place || column.rank < layout_.ranks[role])) {
+        layout_.places[role] = place;
+        layout_.ranks[role] = column.rank;
+        layout_.has_details |= column.role > Use::probabilities || column.role == Use::repeat;
+      }
+      if (column.role == Use::one_probability) layout_.chances.push_back({place, column.subject});
+      if (column.role == Use::one_slice)
+        layout_.slices.push_back({place, column.subject, is_log_column(column.subject)});
+    }
+  }
+
+  // Entries are written over in place, so that a name which stays is not copied again.
+  template <typename Entries>
+  static auto& value_named(Entries& entries, std::size_t at, std::string_view name) {
+    if (at == entries.size()) entries.emplace_back();
+    if (!is_same_text(entries[at].first, name)) entries[at].first = name;
+    return entries[at].second;
+  }
+
+  void read_columns() {
+    std::size_t count = 0;
+    for (const NamedPlace& column : layout_.slices) {
+      const Field& given = fields_[column.place];
+      if (given.type == Field::Type::null) continue;
+      std::string& value = value_named(row_.slices, count++, column.name);
+      value = given.value;
+      if (column.is_log) value = redact_secrets(value);
+    }
+    row_.slices.resize(count);
+    count = 0;
+    for (const NamedPlace& column : layout_.chances) {
+      const double chance = chance_in(fields_[column.place]);
+      if (!std::isnan(chance)) value_named(row_.probabilities, count++, column.name) = chance;
+    }
+    implies_confidence_ = count > 0;
+    if (const Field* object = field(Use::probabilities);
+        object != nullptr && !means_nothing(trim(object->value))) {
+      const bool is_object = members_in(*object, [&](const Field& each) {
+        const double chance = chance_in(each);
+        value_named(row_.probabilities, count++, each.name) =
+            std::isnan(chance) ? checked_chance({}, each.name, each.value) : chance;
+      });
+      if (!is_object) {
+        throw Error(place_, "the probabilities must name their labels",
+                    {R"(write {"LABEL": 0.8, ...}, or a column a label, called prob_LABEL)"});
       }
     }
-    if (row_.probabilities.size() == 1 && !probabilities_.other_label.empty()) {
+    row_.probabilities.resize(count);
+    if (count == 1 && implies_confidence_ && !probabilities_.other_label.empty()) {
       row_.probabilities.emplace(row_.probabilities.begin(), probabilities_.other_label,
                                  1 - row_.probabilities.front().second);
     }
-    implies_confidence_ = !row_.probabilities.empty();
   }
 
   // Only `label` and `predicted` are sure to be what the user means.
   void warn_of_rivals(const Record& record, Use role, std::string_view what,
                       std::string_view flag) {
-    if (field(role) == nullptr || ranks_[static_cast<std::size_t>(role)] <= 1) return;
+    if (field(role) == nullptr || layout_.ranks[static_cast<std::size_t>(role)] <= 1) return;
     std::vector<std::string> rivals;
     for (const Field& each : record.fields) {
       if (&each != field(role) && column_named(each.name).role == role)
@@ -119,7 +186,10 @@ class RowReader final : public PieceReader {
                                 what, field(role)->name, join_some(rivals, 5), flag));
   }
 
-  const Field* field(Use role) const { return fields_[static_cast<std::size_t>(role)]; }
+  const Field* field(Use role) const {
+    const std::size_t place = layout_.places[static_cast<std::size_t>(role)];
+    return place == no_place ? nullptr : &fields_[place];
+  }
 
   std::string_view text(Use role) const {
     const Field* found = field(role);
@@ -179,7 +249,8 @@ class RowReader final : public PieceReader {
     }
     const std::string_view error = trim(text(Use::error));
     row_.predicted = one_label(Use::predicted);
-    row_.raw_predicted = one_label(Use::raw_predicted);
+    row_.raw_predicted.clear();
+    if (field(Use::raw_predicted) != nullptr) row_.raw_predicted = one_label(Use::raw_predicted);
     row_.error.reset();
     // A classifier's own message may read like no error at all: "no", "0".
     const bool only_a_failure = field(Use::predicted) == nullptr && !text(Use::error_kind).empty();
@@ -189,8 +260,6 @@ class RowReader final : public PieceReader {
       row_.predicted = error_column;
       row_.raw_predicted.clear();
     } else if (field(Use::predicted) == nullptr) {
-      read_probabilities();
-      fields_[static_cast<std::size_t>(Use::probabilities)] = nullptr;
       if (row_.probabilities.size() < 2 || !options_.predicted_column.empty()) {
         throw missing(record, "prediction", "--predicted-column", options_.predicted_column);
       }
@@ -208,10 +277,14 @@ class RowReader final : public PieceReader {
     }
   }
 
-  std::optional<double> chance_in(const Field& given) const {
-    if (given.type == Field::Type::null) return std::nullopt;
+  // NaN if there is none.
+  double chance_in(const Field& given) const {
+    if (given.type == Field::Type::null) return NAN;
+    const double plain =
+        given.type == Field::Type::text ? plain_fraction(given.value) : given.number;
+    if (plain > 0 && plain <= 1) return plain;
     const std::optional<double> chance = number_in(given);
-    if (!chance && means_nothing(trim(given.value))) return std::nullopt;
+    if (!chance && means_nothing(trim(given.value))) return NAN;
     return checked_chance(chance, given.name, given.value);
   }
 
@@ -225,23 +298,11 @@ class RowReader final : public PieceReader {
         {"write a percentage as 0.85 or 85%"});
   }
 
-  void read_probabilities() {
-    const std::string_view given = trim(text(Use::probabilities));
-    if (means_nothing(given)) return;
-    const bool is_object = members_in(*field(Use::probabilities), [&](const Field& each) {
-      row_.probabilities.emplace_back(each.name,
-                                      checked_chance(number_in(each), each.name, each.value));
-    });
-    if (!is_object) {
-      throw Error(place_, "the probabilities must name their labels",
-                  {R"(write {"LABEL": 0.8, ...}, or a column a label, called prob_LABEL)"});
-    }
-  }
-
   std::optional<double> chance_of_answer() const {
     const Probabilities& given = row_.probabilities;
     const std::string& answer = row_.raw_predicted.empty() ? row_.predicted : row_.raw_predicted;
-    auto found = std::ranges::find(given, answer, &Probabilities::value_type::first);
+    auto found = std::ranges::find_if(
+        given, [&](const auto& each) { return is_same_text(each.first, answer); });
     if (found == given.end()) {
       found = std::ranges::find(given, label_key(answer),
                                 [](const auto& each) { return label_key(each.first); });
@@ -249,11 +310,13 @@ class RowReader final : public PieceReader {
     return found == given.end() ? std::nullopt : std::optional(found->second);
   }
 
-  void read_chances() {
-    read_probabilities();
-    const Field* confidence = field(Use::confidence);
-    row_.confidence = confidence == nullptr ? std::nullopt : chance_in(*confidence);
-    if (confidence == nullptr && implies_confidence_) row_.confidence = chance_of_answer();
+  void read_confidence() {
+    row_.confidence.reset();
+    if (const Field* given = field(Use::confidence)) {
+      if (const double chance = chance_in(*given); !std::isnan(chance)) row_.confidence = chance;
+    } else if (implies_confidence_) {
+      row_.confidence = chance_of_answer();
+    }
     if (row_.error) {
       row_.confidence.reset();
       row_.probabilities.clear();
@@ -337,8 +400,6 @@ class RowReader final : public PieceReader {
     row_.usage = has_usage ? std::optional(usage) : std::nullopt;
   }
 
-  static constexpr auto single_roles = static_cast<std::size_t>(Use::one_probability);
-
   Place place_;
   const PredictionFileOptions& options_;
   const ProbabilityColumns& probabilities_;
@@ -346,10 +407,8 @@ class RowReader final : public PieceReader {
   std::size_t& all_blank_answers_;
   NameTable names_;
   std::vector<Column> columns_;
-  std::array<const Field*, single_roles> fields_{};
-  std::array<std::size_t, single_roles> ranks_{};
-  std::uint32_t next_column_ = 0;
-  bool has_details_ = false;  // Whether the row has more than an id, an answer and its chances.
+  RowLayout layout_;
+  std::span<const Field> fields_;
   std::string only_label_;
   Prediction row_;
   std::size_t blank_answers_ = 0;

@@ -1,14 +1,28 @@
 #include "support/text/name_table.h"
 
+#include <array>
 #include <bit>
+#include <cstring>
+
+#include "support/hash.h"
+#include "support/text/text.h"
 
 namespace assay {
 
-std::size_t NameTable::slot_of(std::string_view name, std::uint32_t hash) const {
+std::uint32_t NameTable::hash_of(std::string_view name) {
+  if (name.size() - 8 > 8) return std::hash<std::string_view>{}(name);
+  std::array<std::uint64_t, 2> ends{};
+  std::memcpy(&ends[0], &name[0], 8);
+  std::memcpy(&ends[1], &name[name.size() - 8], 8);
+  return mix(ends[0] * 0x9E3779B97F4A7C15 + ends[1] + name.size());
+}
+
+inline std::size_t NameTable::slot_of(std::string_view name, std::uint32_t hash) const {
   const std::size_t mask = slots_.size() - 1;
   for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
     const Slot slot = slots_[at];
-    if (slot.number == vacant || (slot.hash == hash && (*this)[slot.number] == name)) return at;
+    if (slot.number == vacant || (slot.hash == hash && is_same_text((*this)[slot.number], name)))
+      return at;
   }
 }
 

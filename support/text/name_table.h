@@ -15,9 +15,7 @@ class NameTable {
   std::uint32_t add(std::string_view name) { return add(name, hash_of(name)); }
 
   // For many names: the hashes can be made on another thread, and their slots fetched ahead.
-  static std::uint32_t hash_of(std::string_view name) {
-    return static_cast<std::uint32_t>(std::hash<std::string_view>{}(name));
-  }
+  static std::uint32_t hash_of(std::string_view name);
   std::uint32_t add(std::string_view name, std::uint32_t hash);
   void prefetch(std::uint32_t hash) const {
     __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
@@ -28,7 +26,7 @@ class NameTable {
 
   // Valid until the next `add`.
   std::string_view operator[](std::uint32_t number) const {
-    return std::string_view(bytes_).substr(starts_[number], starts_[number + 1] - starts_[number]);
+    return {bytes_.data() + starts_[number], starts_[number + 1] - starts_[number]};
   }
   std::size_t size() const { return starts_.size() - 1; }
 

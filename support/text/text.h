@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,6 +14,13 @@ constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+// As ==, but for the size of most labels and keys it makes no call.
+inline bool is_same_text(std::string_view a, std::string_view b) {
+  if (a.size() != b.size() || a.size() - 8 > 8) return a == b;
+  const std::size_t last = a.size() - 8;
+  return std::memcmp(&a[last], &b[last], 8) == 0 && std::memcmp(&a[0], &b[0], 8) == 0;
+}
 
 // Without outer white space, the no-break space included.
 std::string_view trim_spaces(std::string_view text);
