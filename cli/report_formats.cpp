@@ -34,8 +34,8 @@ std::string report_in(ReportFormat format, std::vector<LoadedRun> runs, Detail d
   if (format == ReportFormat::junit) return cases_junit(runs);
   RunsReport report{.detail = detail};
   for (LoadedRun& run : runs) report.runs.push_back(summarise(std::move(run)));
-  if (format == ReportFormat::html) return html_report(std::move(report), html);
   mark_ties(report.runs);
+  if (format == ReportFormat::html) return html_report(std::move(report), html);
   if (format == ReportFormat::latex) return leaderboard_latex(report.runs);
   MarkdownPage page;
   render(report, page);

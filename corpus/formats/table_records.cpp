@@ -180,16 +180,15 @@ class TableRecordReader {
 
   // False if the row has nothing but its index.
   bool fill_fields(std::span<const std::string_view> cells) {
-    bool filled = false;
+    const bool spaced = header_.spaced;
     for (std::size_t column = header_.first_column; Field& field : fields_) {
-      field.value = column < cells.size() ? cells[column] : std::string_view{};
-      if (header_.spaced && column > 0 && field.value.starts_with(' '))
-        field.value.remove_prefix(1);
-      field.type = field.value.empty() ? Field::Type::null : Field::Type::text;
-      filled = filled || !is_blank(field.value);
+      std::string_view cell = column < cells.size() ? cells[column] : std::string_view{};
+      if (spaced && column > 0 && cell.starts_with(' ')) cell.remove_prefix(1);
+      field.value = cell;
+      field.type = cell.empty() ? Field::Type::null : Field::Type::text;
       ++column;
     }
-    return filled;
+    return !std::ranges::all_of(fields_, is_blank, &Field::value);
   }
 
   [[noreturn]] void refuse_width(std::size_t width) const {

@@ -33,12 +33,15 @@ TableRow::Quoted TableRow::find_close(std::string_view text, std::size_t open, c
 }
 
 TableRow::Status TableRow::parse(std::string_view text, bool last) {
-  cells_.clear();
   escaped_.clear();
   has_quoted_cell_ = false;
   std::size_t line_end = std::min(text.find('\n'), text.size());
   const bool has_quote = text.substr(0, line_end).find('"') != npos;
-  if (!has_quote) split_line(text.substr(0, line_end));
+  if (has_quote) {
+    cells_.clear();
+  } else {
+    split_line(text.substr(0, line_end));
+  }
   for (std::size_t start = 0; has_quote;) {
     std::size_t end = npos;
     const std::size_t open = delimiter_ == '\t' ? start : after_spaces(text, start);
@@ -77,9 +80,12 @@ void TableRow::split_line(std::string_view line) {
   constexpr std::uint64_t low_bits = 0x7F7F7F7F7F7F7F7F;
   const std::uint64_t delimiters = 0x0101010101010101U * static_cast<unsigned char>(delimiter_);
   const char* const first = std::to_address(line.begin());
+  // The cells of the row before are written over, which is quicker than adding to the vector.
+  std::size_t count = 0;
   std::size_t start = 0;
   const auto end_cell = [&](std::size_t end) {
-    cells_.emplace_back(first + start, end - start);
+    if (count == cells_.size()) cells_.resize(count + 1);
+    cells_[count++] = {first + start, end - start};
     start = end + 1;
   };
   std::size_t at = 0;
@@ -94,13 +100,13 @@ void TableRow::split_line(std::string_view line) {
     if (line[at] == delimiter_) end_cell(at);
   }
   end_cell(line.size());
+  cells_.resize(count);
 }
 
 void TableRow::parse_literally(std::string_view text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   size_ = std::min(line.size() + 1, text.size());
   has_quoted_cell_ = false;
-  cells_.clear();
   split_line(line);
 }
 

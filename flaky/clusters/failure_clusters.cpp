@@ -6,7 +6,6 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "flaky/clusters/fingerprint.h"
 #include "support/hash.h"
 #include "support/numerics/minhash.h"
 #include "support/parallel.h"
@@ -17,17 +16,13 @@ namespace {
 
 constexpr std::size_t id_digits = 12;
 constexpr std::size_t core_words = 6;
-constexpr double least_head_similarity = 0.5;  // However many frames two failures share.
-constexpr std::size_t witnesses = 16;          // Of a group's first members, and of its last.
+constexpr std::size_t witnesses = 16;  // Of a group's first members, and of its last.
 constexpr std::size_t groups_tried = 32;
 
 // The failures that are equal once normalised.
 struct Wording {
   const FailureFingerprint* print = nullptr;  // Of `example`.
-  std::string family;                         // Wordings merge only within one.
-  std::string text;
-  TokenSet head;
-  TokenSet telling;
+  ErrorWording error;
   std::uint32_t example = 0;  // The first seen.
   std::vector<std::uint32_t> failures;
   std::vector<std::uint32_t> tests;
@@ -40,25 +35,24 @@ using WordingGroup = std::vector<std::size_t>;  // The oldest first.
 
 // In the order first seen.
 std::vector<Wording> wordings_in(const TestHistory& history,
-                                 const std::vector<FailureFingerprint>& prints) {
+                                 const std::vector<FailureFingerprint>& prints,
+                                 const ClusterSettings& settings) {
   std::vector<Wording> wordings;
   std::unordered_map<std::string, std::size_t> by_text;
   std::unordered_map<std::uint64_t, std::size_t> by_failure_and_test;
-  const auto wording_of = [&](const TestResult& result, std::size_t run) -> Wording& {
+  const auto wording_for = [&](const TestResult& result, std::size_t run) -> Wording& {
     const FailureFingerprint& print = prints[result.failure];
     const std::uint64_t key =
         (std::uint64_t{result.failure} << 32) | (print.needs_test ? result.test : 0);
     const auto [known, is_unseen] = by_failure_and_test.try_emplace(key);
     if (!is_unseen) return wordings[known->second];
-    std::string family = print.kind + '\n' + print.place + '\n' + print.subject + '\n';
-    if (print.needs_test) family += history.tests[result.test].id;
-    std::string text = join(print.words, " ");
-    const auto [found, is_new] = by_text.try_emplace(family + '\n' + text, wordings.size());
+    std::string family = family_of(print, print.needs_test ? history.tests[result.test].id : "");
+    const auto [found, is_new] =
+        by_text.try_emplace(family + '\n' + join(print.words, " "), wordings.size());
     if (is_new) {
       Wording& added = wordings.emplace_back();
       added.print = &print;
-      added.family = std::move(family);
-      added.text = std::move(text);
+      added.error = wording_of(print, std::move(family), settings);
       added.example = result.failure;
       added.first_run = run;
     }
@@ -69,54 +63,16 @@ std::vector<Wording> wordings_in(const TestHistory& history,
   for (std::size_t run = 0; run < history.runs.size(); ++run) {
     for (const TestResult& result : history.runs[run].results) {
       if (result.failure == no_failure) continue;
-      Wording& wording = wording_of(result, run);
+      Wording& wording = wording_for(result, run);
       wording.tests.push_back(result.test);
       wording.last_run = run;
       ++wording.occurrences;
     }
   }
   std::ranges::sort(wordings, {}, [](const Wording& wording) {
-    return std::tie(wording.first_run, wording.family, wording.text);
+    return std::tie(wording.first_run, wording.error.family, wording.error.text);
   });
   return wordings;
-}
-
-// Pairs of neighbouring words, so that their order counts. The family seeds every hash, so that
-// other families are not even candidates.
-TokenSet head_tokens(const Wording& wording) {
-  const std::uint64_t seed = stable_hash(wording.family);
-  std::vector<std::uint64_t> tokens;
-  std::uint64_t previous = seed;
-  for (const std::string& word : wording.print->words) {
-    tokens.push_back(stable_hash(word, previous));
-    previous = stable_hash(word, seed);
-  }
-  tokens.push_back(previous);
-  return token_set(std::move(tokens));
-}
-
-TokenSet telling_tokens(const Wording& wording) {
-  std::vector<std::uint64_t> tokens{0};  // So that two heads with none are alike.
-  if (!wording.print->telling.empty()) tokens.clear();
-  for (const std::string& word : wording.print->telling) tokens.push_back(stable_hash(word));
-  return token_set(std::move(tokens));
-}
-
-// A token weighs double by having a twin.
-TokenSet all_tokens(const Wording& wording, bool uniform) {
-  constexpr std::uint64_t place_weight = 4;
-  const std::uint64_t seed = stable_hash(wording.family);
-  std::vector<std::uint64_t> tokens = wording.head;
-  if (!uniform) {
-    for (const std::uint64_t token : wording.head) tokens.push_back(mix(token));
-  }
-  if (!wording.print->place.empty()) {
-    for (std::uint64_t copy = 0; copy < place_weight; ++copy) tokens.push_back(mix(seed + copy));
-  }
-  for (const std::string& caller : wording.print->callers) {
-    tokens.push_back(stable_hash(caller, seed));
-  }
-  return token_set(std::move(tokens));
 }
 
 // MinHash finds the chains of similar wordings. Each chain is then cut into groups whose members
@@ -125,18 +81,12 @@ std::vector<WordingGroup> group_wordings(const std::vector<Wording>& wordings,
                                          const ClusterSettings& settings) {
   std::vector<TokenSet> sets;
   sets.reserve(wordings.size());
-  for (const Wording& wording : wordings) sets.push_back(all_tokens(wording, settings.uniform));
-  // Neither shared frames nor an assertion's stock phrases make two errors one.
-  const auto heads_agree = [&](std::size_t a, std::size_t b) {
-    return jaccard(wordings[a].head, wordings[b].head) >=
-               std::min(least_head_similarity, settings.similarity) &&
-           jaccard(wordings[a].telling, wordings[b].telling) >= settings.similarity;
+  for (const Wording& wording : wordings) sets.push_back(wording.error.all);
+  const auto alike = [&](std::size_t a, std::size_t b) {
+    return are_alike(wordings[a].error, wordings[b].error, settings);
   };
   const auto fits = [&](std::size_t wording, const WordingGroup& group) {
-    const auto is_like = [&](std::size_t member) {
-      return jaccard(sets[wording], sets[member]) >= settings.similarity &&
-             heads_agree(wording, member);
-    };
+    const auto is_like = [&](std::size_t member) { return alike(wording, member); };
     const std::size_t first = std::min(witnesses, group.size());
     const std::size_t last = std::min(witnesses, group.size() - first);
     return std::ranges::all_of(std::span(group).first(first), is_like) &&
@@ -144,7 +94,7 @@ std::vector<WordingGroup> group_wordings(const std::vector<Wording>& wordings,
   };
 
   const std::vector<std::size_t> chains =
-      similar_clusters(sets, {.threshold = settings.similarity, .accept = heads_agree});
+      similar_clusters(sets, {.threshold = settings.similarity, .accept = alike});
   std::vector<WordingGroup> groups;
   std::vector<std::vector<std::size_t>> open(wordings.size());  // By chain, the last joined last.
   for (std::size_t wording = 0; wording < wordings.size(); ++wording) {
@@ -167,12 +117,12 @@ std::vector<WordingGroup> group_wordings(const std::vector<Wording>& wordings,
 std::string core_id(const Wording& wording) {
   const std::span<const std::string> words = wording.print->telling;
   const std::string opening = join(words.first(std::min(core_words, words.size())), " ");
-  return sha256(wording.family + '\n' + opening).substr(0, id_digits);
+  return sha256(wording.error.family + '\n' + opening).substr(0, id_digits);
 }
 
 // For a cluster whose core an older one has too.
 std::string whole_id(const Wording& wording) {
-  return sha256(wording.family + "\n\n" + wording.text).substr(0, id_digits);
+  return sha256(wording.error.family + "\n\n" + wording.error.text).substr(0, id_digits);
 }
 
 template <typename Value>
@@ -217,11 +167,7 @@ std::vector<FailureCluster> cluster_failures(const TestHistory& history,
   std::vector<FailureFingerprint> prints(history.failures.size());
   parallel_for(prints.size(), 0,
                [&](std::size_t at) { prints[at] = failure_fingerprint(history.failures[at]); });
-  std::vector<Wording> wordings = wordings_in(history, prints);
-  for (Wording& wording : wordings) {
-    wording.head = head_tokens(wording);
-    wording.telling = telling_tokens(wording);
-  }
+  const std::vector<Wording> wordings = wordings_in(history, prints, settings);
 
   std::vector<FailureCluster> clusters;
   std::set<std::string> taken_ids;

@@ -5,14 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "flaky/clusters/likeness.h"
 #include "flaky/junit/test_history.h"
 
 namespace assay::flaky {
-
-struct ClusterSettings {
-  double similarity = 0.7;
-  bool uniform = false;  // Whether the error's head weighs as the rest does, and not double.
-};
 
 // Failures that seem to have one root cause.
 struct FailureCluster {

@@ -18,14 +18,6 @@ namespace {
 constexpr std::size_t title_bytes = 200;
 constexpr std::size_t most_callers = 2;
 
-// Adds each match of the pattern's one group that `found` lacks.
-void collect(const std::string& text, const RE2& pattern, std::vector<std::string>& found) {
-  re2::StringPiece rest(text);
-  for (std::string match; RE2::FindAndConsume(&rest, pattern, &match);) {
-    if (std::ranges::count(found, match) == 0) found.push_back(match);
-  }
-}
-
 // What `with_placeholders` would keep though it varies, or drop though it tells.
 std::string without_places(std::string text) {
   static const std::array<RewriteRule, 7> rewrites{{
@@ -122,7 +114,7 @@ std::string first_quoted(const std::string& masked) {
   return join(words_in(single + twin), " ");
 }
 
-std::string title_of(const TestFailure& failure, const TraceParts& parts,
+std::string title_of(const std::string& type, const TraceParts& parts,
                      const std::vector<std::string>& classes) {
   constexpr std::size_t enough_bytes = 60;
   std::string title;
@@ -130,7 +122,7 @@ std::string title_of(const TestFailure& failure, const TraceParts& parts,
     if (title.size() < enough_bytes) title += line + ' ';
   }
   const auto is_missing = [&](const std::string& name) {
-    return failure.type.ends_with(name) && title.find(name) == std::string::npos;
+    return type.ends_with(name) && title.find(name) == std::string::npos;
   };
   if (const auto name = std::ranges::find_if(classes, is_missing); name != classes.end()) {
     title = title.empty() ? *name : *name + ": " + title;
@@ -155,15 +147,12 @@ void locate(FailureFingerprint& print, const std::vector<TraceFrame>& frames, bo
   if (!frames.empty()) print.place = name_of(frames.front());
 }
 
-}  // namespace
-
-FailureFingerprint failure_fingerprint(const TestFailure& failure) {
+FailureFingerprint fingerprint_of(const std::string& type, const TraceParts& parts) {
   static const RE2 kept_number(R"(\b([A-Z]{1,4}\d{3,5}|[1-9]\d{0,2})\b)", RE2::Latin1);
-  const TraceParts parts = trace_parts(failure);
   const std::string head = without_places(join(parts.head, "\n"));
   const std::string masked = with_placeholders(head);
 
-  const std::vector<std::string> classes = error_classes(failure.type, masked);
+  const std::vector<std::string> classes = error_classes(type, masked);
   const std::vector<std::string> statuses = http_statuses(head);
   const std::vector<std::string> down = outages(head);
   std::vector<std::string> codes = statuses;
@@ -174,7 +163,7 @@ FailureFingerprint failure_fingerprint(const TestFailure& failure) {
   collect(plain, kept_number, codes);
 
   FailureFingerprint print;
-  print.title = title_of(failure, parts, classes);
+  print.title = title_of(type, parts, classes);
   print.kind = join(classes, " ") + '|' + join(codes, " ") + '|' + join(down, " ");
   print.words = words_in(plain);
   std::ranges::copy_if(print.words, std::back_inserter(print.telling), says_something);
@@ -185,7 +174,18 @@ FailureFingerprint failure_fingerprint(const TestFailure& failure) {
   if (!parts.output.empty()) {
     print.subject = join(words_in(with_placeholders(without_places(parts.output))), " ");
   }
+  print.masked = std::move(plain);
   return print;
+}
+
+}  // namespace
+
+FailureFingerprint failure_fingerprint(const TestFailure& failure) {
+  return fingerprint_of(failure.type, trace_parts(failure));
+}
+
+FailureFingerprint line_fingerprint(std::string line) {
+  return fingerprint_of("", {.head = {std::move(line)}});
 }
 
 }  // namespace assay::flaky

@@ -16,7 +16,8 @@ struct FailureFingerprint {
   std::string place;    // The project's innermost frame; of a vague error, the test's will do.
   std::string subject;  // The first quoted name, when no frame of the project's vouches for it.
 
-  std::vector<std::string> words;    // The error's head, normalised.
+  std::string masked;                // The error's head, without what varies.
+  std::vector<std::string> words;    // Of `masked`.
   std::vector<std::string> telling;  // Those that are not said of any failure.
   std::vector<std::string> callers;  // The project's next frames.
 
@@ -25,5 +26,6 @@ struct FailureFingerprint {
 };
 
 FailureFingerprint failure_fingerprint(const TestFailure& failure);
+FailureFingerprint line_fingerprint(std::string line);
 
 }  // namespace assay::flaky

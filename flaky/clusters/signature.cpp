@@ -3,30 +3,22 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <set>
 
 #include "corpus/logs/gist.h"
 #include "corpus/logs/log_lines.h"
 #include "corpus/logs/normalise.h"
+#include "corpus/logs/rewrite_rule.h"
 #include "support/hash.h"
 #include "support/text/text.h"
 
 namespace assay::flaky {
 namespace {
 
-constexpr double least_line_similarity = 0.8;
 constexpr std::size_t signature_line_bytes = 400;
 constexpr std::size_t last_lines = 4;
 
 bool holds(std::string_view text, const RE2& pattern) {
   return RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), pattern);
-}
-
-std::vector<std::string> all_of_pattern(std::string_view text, const RE2& pattern) {
-  re2::StringPiece rest(text.data(), text.size());
-  std::vector<std::string> found;
-  for (std::string one; RE2::FindAndConsume(&rest, pattern, &one);) found.push_back(one);
-  return found;
 }
 
 bool names_a_test(std::string_view line) {
@@ -42,50 +34,39 @@ bool is_boilerplate(std::string_view line) {
   return holds(line, common);
 }
 
-std::string masked(const std::string& line) {
-  // "got 503" is a status, but "got 3" is a count that varies.
-  static const RE2 count(R"(\b(got|returned) \d\d?\b)");
-  static const RE2 temporary(R"(\btmp[\w.]{6,})");
-  std::string text = with_placeholders(line);
-  RE2::GlobalReplace(&text, count, "\\1 0");
-  RE2::GlobalReplace(&text, temporary, "ID");
-  return text;
-}
-
-// What masking hides, though it tells two failures apart.
-std::vector<std::string> hidden_names(const std::string& line) {
+// A job's line has no frames to vouch for it, so every name in it must be equal too.
+std::string names_in(const std::string& line, const FailureFingerprint& print) {
   static const RE2 host(R"(://(?:[^/\s@]*@)?([A-Za-z][\w.-]*\w))");
   static const RE2 numbered_test(R"(\b([Tt]est\w*[A-Za-z_]\d{1,3})\b)");
-  std::vector<std::string> names = all_of_pattern(line, numbered_test);
-  for (const std::string& each : all_of_pattern(line, host)) names.push_back(normalise_log(each));
-  return names;
+  static const RE2 word(R"(([\pL\pN_]+(?:[.-][\pL\pN_]+)*))");
+  static const RE2 name(R"([_.1-9]|[a-z][A-Z])");
+  static const RE2 quoted(R"re(['"`]([^'"`\s]+)['"`])re");
+  std::vector<std::string> names;
+  collect(print.masked, word, names);
+  if (!names_a_test(line)) std::erase_if(names, [](auto& each) { return !holds(each, name); });
+  collect(print.masked, quoted, names);
+  collect(line, numbered_test, names);
+  std::vector<std::string> hosts;
+  collect(line, host, hosts);
+  for (const std::string& each : hosts) names.push_back(normalise_log(each));
+  std::ranges::sort(names);
+  return join(names, " ");
 }
 
 void add_line(FailureSignature& signature, std::set<std::string>& seen, std::string_view original) {
-  static const RE2 word(R"(([\pL\pN_]+(?:[.-][\pL\pN_]+)*))");
-  static const RE2 name(R"([_.1-9]|[a-z][A-Z]|^E[A-Z]{4,}$|^SIG[A-Z]+$)");
-  static const RE2 quoted(R"re(['"`]([^'"`\s]+)['"`])re");
   const std::string line = shorten_line(original, signature_line_bytes);
-  const std::string text = masked(line);
-  std::vector<std::string> names = hidden_names(line);
-  if (!seen.insert(text + '\n' + join(names, " ")).second) return;
-  const bool is_test = names_a_test(line);
-  std::vector<std::uint64_t> words;
-  for (const std::string& each : all_of_pattern(text, word)) {
-    words.push_back(stable_hash(each));
-    if (is_test || holds(each, name)) names.push_back(each);
-  }
-  for (const std::string& each : all_of_pattern(text, quoted)) names.push_back(each);
-  for (const std::string& each : names) signature.names.push_back(stable_hash(each));
-  signature.words.push_back(token_set(std::move(words)));
+  const FailureFingerprint print = line_fingerprint(line);
+  ErrorWording error = wording_of(print, family_of(print, names_in(line, print)));
+  if (!seen.insert(error.family + '\n' + error.text).second) return;
+  signature.families.insert(error.family);
+  signature.errors.push_back(std::move(error));
   signature.lines.emplace_back(line.starts_with("##[error]") ? line.substr(9) : line);
 }
 
 bool covers(const FailureSignature& a, const FailureSignature& b) {
-  return std::ranges::all_of(b.words, [&](const TokenSet& line) {
-    return std::ranges::any_of(a.words, [&](const TokenSet& other) {
-      return line == other || jaccard(line, other) >= least_line_similarity;
-    });
+  return std::ranges::all_of(b.errors, [&](const ErrorWording& error) {
+    return std::ranges::any_of(a.errors,
+                               [&](const ErrorWording& other) { return are_alike(error, other); });
   });
 }
 
@@ -109,7 +90,6 @@ FailureSignature signature_of(std::string_view excerpt) {
   }
   std::set<std::string> seen;
   for (const ExcerptLine& line : lines) add_line(signature, seen, line.text);
-  signature.names = token_set(std::move(signature.names));
   Sha256 key;
   for (const std::string& text : seen) key.add_field(text);
   signature.key = key.finish();
@@ -117,7 +97,7 @@ FailureSignature signature_of(std::string_view excerpt) {
 }
 
 bool are_alike(const FailureSignature& a, const FailureSignature& b) {
-  return a.key == b.key || (a.names == b.names && covers(a, b) && covers(b, a));
+  return a.key == b.key || (covers(a, b) && covers(b, a));
 }
 
 }  // namespace assay::flaky

@@ -25,7 +25,7 @@ struct CommitFindings {
   CiCosts costs;
 };
 
-// What the runs of one workflow on one commit show. docs/ci-scan.md defines the terms.
+// What the runs of one workflow on one commit show. docs/flaky-jobs.md defines the terms.
 CommitFindings commit_findings(std::span<const ScannedRun> runs);
 
 }  // namespace assay::flaky

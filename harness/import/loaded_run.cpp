@@ -67,6 +67,8 @@ class OutcomeSink final : public PredictionSink {
     all_totals_.append(totals_);
   }
 
+  bool needs_every_probability() const override { return false; }
+
  private:
   OutcomeBuilder& all_outcomes_;
   TotalsBuilder& all_totals_;

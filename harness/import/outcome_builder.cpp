@@ -108,7 +108,7 @@ void OutcomeBuilder::expect(std::size_t rows) {
 }
 
 void OutcomeBuilder::append(const OutcomePiece& piece) {
-  constexpr std::size_t rows_ahead = 16;
+  constexpr std::size_t rows_ahead = 64;
   const std::size_t first = rows_.size();
   if (!piece.ids.empty()) ids_.reserve(expected_rows_);
   add_slices(piece);
@@ -120,7 +120,10 @@ void OutcomeBuilder::append(const OutcomePiece& piece) {
   for (std::size_t at = 0, id_start = 0; at < piece.rows.size();
        id_start = piece.rows[at++].id_end) {
     const OutcomePiece::Row& given = piece.rows[at];
-    if (at + rows_ahead < piece.rows.size()) ids_.prefetch(piece.rows[at + rows_ahead].id_hash);
+    // In bursts, so that the misses overlap.
+    for (std::size_t ahead = at;
+         at % rows_ahead == 0 && ahead < std::min(at + rows_ahead, piece.rows.size()); ++ahead)
+      ids_.prefetch(piece.rows[ahead].id_hash);
     if (given.gold == no_classes[0] || given.gold == no_classes[1]) {
       throw Error(Place{file_, given.line},
                   fmt::format("\"{}\" cannot be a gold label", piece.spellings[given.gold]),

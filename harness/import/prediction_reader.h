@@ -21,6 +21,9 @@ class PredictionSink {
   // The prediction is valid only during the call.
   virtual void add(const Prediction& prediction, std::size_t line) = 0;
   virtual void finish() = 0;
+
+  // If not, a row may come with only those of its gold label and its answer.
+  virtual bool needs_every_probability() const { return true; }
 };
 
 // Streams a predictions file in JSON Lines, JSON or CSV, or another tool's log, to a sink on each

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
 #include "corpus/formats/records.h"
 #include "corpus/logs/log_names.h"
@@ -36,6 +37,21 @@ inline double plain_fraction(std::string_view text) {
   return static_cast<double>(digits) / tens[text.size() - 2];
 }
 
+// Whether it is "0." and six digits or more, which it tests eight bytes at a time.
+inline bool is_long_fraction(std::string_view text) {
+  if (text.size() < 8 || text[0] != '0' || text[1] != '.') return false;
+  const auto non_digits = [&](std::size_t at) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &text[at], sizeof word);
+    word ^= 0x3030303030303030;
+    return (word | (word + 0x0606060606060606)) & 0xF0F0F0F0F0F0F0F0;
+  };
+  std::uint64_t found = non_digits(0) >> 16;
+  for (std::size_t at = 8; at < text.size(); at += 8)
+    found |= non_digits(std::min(at, text.size() - 8)) >> (text.size() == 9 ? 8 : 0);
+  return found == 0;
+}
+
 constexpr auto single_roles = static_cast<std::size_t>(Use::one_probability);
 constexpr std::size_t no_place = SIZE_MAX;
 
@@ -51,6 +67,7 @@ struct RowLayout {
   std::array<std::size_t, single_roles> places{};
   std::array<std::size_t, single_roles> ranks{};
   std::vector<NamedPlace> chances;
+  NameTable chance_names;
   std::vector<NamedPlace> slices;
   bool has_details = false;  // Whether there is more than an id, an answer, chances and slices.
 };
@@ -80,7 +97,8 @@ class RowReader final : public PieceReader {
          !std::ranges::equal(record.fields, layout_.names, is_same_text, &Field::name)))
       lay_out(record);
     fields_ = record.fields;
-    read_columns();
+    read_slices();
+    if (!read_two_chances()) read_chances();
     read_answer(record);
     read_confidence();
     row_.id = trim(text(Use::id));
@@ -123,7 +141,10 @@ class RowReader final : public PieceReader {
         layout_.ranks[role] = column.rank;
         layout_.has_details |= column.role > Use::probabilities || column.role == Use::repeat;
       }
-      if (column.role == Use::one_probability) layout_.chances.push_back({place, column.subject});
+      if (column.role == Use::one_probability) {
+        layout_.chances.push_back({place, column.subject});
+        layout_.chance_names.add(column.subject);
+      }
       if (column.role == Use::one_slice)
         layout_.slices.push_back({place, column.subject, is_log_column(column.subject)});
     }
@@ -137,7 +158,7 @@ class RowReader final : public PieceReader {
     return entries[at].second;
   }
 
-  void read_columns() {
+  void read_slices() {
     std::size_t count = 0;
     for (const NamedPlace& column : layout_.slices) {
       const Field& given = fields_[column.place];
@@ -147,7 +168,30 @@ class RowReader final : public PieceReader {
       if (column.is_log) value = redact_secrets(value);
     }
     row_.slices.resize(count);
-    count = 0;
+  }
+
+  // Parsing is most of the work on a wide table, so what the sink does not need is only checked.
+  bool read_two_chances() {
+    if (layout_.chances.size() < 3 || layout_.chances.size() != layout_.chance_names.size() ||
+        sink_->needs_every_probability() || field(Use::raw_predicted) != nullptr ||
+        field(Use::probabilities) != nullptr)
+      return false;
+    for (const NamedPlace& column : layout_.chances) {
+      const Field& given = fields_[column.place];
+      if (!is_long_fraction(given.value) && std::isnan(chance_in(given))) return false;
+    }
+    for (std::size_t at = 0; const Use role : {Use::label, Use::predicted}) {
+      const std::optional<std::uint32_t> number = layout_.chance_names.find(text(role));
+      if (!number) return false;
+      value_named(row_.probabilities, at++, text(role)) =
+          chance_in(fields_[layout_.chances[*number].place]);
+    }
+    row_.probabilities.resize(2);
+    return implies_confidence_ = true;
+  }
+
+  void read_chances() {
+    std::size_t count = 0;
     for (const NamedPlace& column : layout_.chances) {
       const double chance = chance_in(fields_[column.place]);
       if (!std::isnan(chance)) value_named(row_.probabilities, count++, column.name) = chance;

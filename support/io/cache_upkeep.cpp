@@ -32,6 +32,7 @@ sqlite::Database open_existing_store(const Path& file) {
   sqlite::Database database(opened, sqlite3_close_v2);
   sqlite::check(code, opened);
   sqlite3_busy_timeout(opened, sqlite::busy_timeout_ms);
+  sqlite::stored_format(opened);  // Refuses a later release's store.
   return database;
 }
 

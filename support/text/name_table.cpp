@@ -10,10 +10,14 @@
 namespace assay {
 
 std::uint32_t NameTable::hash_of(std::string_view name) {
-  if (name.size() - 8 > 8) return std::hash<std::string_view>{}(name);
+  if (name.size() > 16) return std::hash<std::string_view>{}(name);
   std::array<std::uint64_t, 2> ends{};
-  std::memcpy(&ends[0], &name[0], 8);
-  std::memcpy(&ends[1], &name[name.size() - 8], 8);
+  if (name.size() < 8) {
+    for (const unsigned char c : name) ends[0] = (ends[0] << 8) | c;
+  } else {
+    std::memcpy(&ends[0], &name[0], 8);
+    std::memcpy(&ends[1], &name[name.size() - 8], 8);
+  }
   return mix(ends[0] * 0x9E3779B97F4A7C15 + ends[1] + name.size());
 }
 

@@ -34,8 +34,8 @@ TEST(LargeRun, IsReadInPiecesAsItIsInOne) {
                                      .slices = {{"team", std::to_string(at / 4000)}},
                                      .text = "two\nlines"});
     csv += fmt::format("{},{},{},{},{},{},{},{},{},\"{}\"\n", row.id, *row.repeat, row.group,
-                         row.label, row.predicted, chance, 1 - chance, row.slices[0].second,
-                         row.must_pass, row.text);
+                       row.label, row.predicted, chance, 1 - chance, row.slices[0].second,
+                       row.must_pass, row.text);
   }
   const Scratch scratch;
   const LoadedRun read = load_run(find_run(scratch.write("p.csv", csv)), {});

@@ -107,7 +107,9 @@ TEST(Report, FitsAHundredColumnsAndKeepsTerminalCodesAsText) {
                       {"text", label(0) + "\n" + label(1)},
                       {label(0), label(at % 2)}});
     }
-    const std::string out = assay.run({"score", assay.write_rows("p.jsonl", rows)}).out;
+    const std::string file = assay.write_rows("p.jsonl", rows);
+    const std::string out =
+        assay.run({"score", file}).out + assay.run({"score", file, "--full"}).out;
     EXPECT_THAT(out, HasSubstr(labels == 12 ? "Confusion matrix" : "Most confused pairs"));
     EXPECT_THAT(out, Not(HasSubstr("\x1b")));
     for (const std::string_view line : split(out, '\n'))
@@ -137,6 +139,22 @@ TEST(Score, TakesTheProbabilityOfOneOfTwoLabelsForBoth) {
   assay.write("p.csv", "y_test,predicted_class,prob_1\n1,1,0.9\n0,0,0.2\n");
   EXPECT_NEAR(assay.only_run({"score", "p.csv"})["calibration"]["log_loss"],
               -std::log(0.9 * 0.8) / 2, 1e-12);
+}
+
+TEST(Score, ChecksEveryProbabilityOfAWideTableAndUsesTheRightTwo) {
+  const std::string start =
+      "label,predicted,prob_a,prob_b,prob_c\n"
+      "a,b,0.25000000000000000,0.625,0.125000\nC,c,0.100000,1e-1,0.8000000\n";
+  const Program assay;
+  assay.write("p.csv", start + "b,b,,0.5,0.5\n");
+  const Json found = assay.only_run({"score", "p.csv"})["calibration"];
+  EXPECT_NEAR(found["log_loss"], -std::log(0.25 * 0.8 * 0.5) / 3, 1e-12);
+  EXPECT_NEAR(found["brier"], (0.625 * 0.625 + 0.2 * 0.2 + 0.5 * 0.5) / 3, 1e-12);
+  for (const std::string bad :
+       {"0.12345x", "0.123456x", "0.x23456789", "0.12345678:0123456", "1.500000"}) {
+    EXPECT_THAT(refusal("p.csv", start + "a,a,0.5,0.5," + bad + "\n"),
+                HasSubstr("p.csv:4: \"prob_c\" must be a number from 0 to 1"));
+  }
 }
 
 TEST(Score, HasNoLogLossFromProbabilitiesOfOtherLabels) {

@@ -71,15 +71,16 @@ class Library(Installed):
         only = self.evaluate(build / "my-assay", EXAMPLE / "tickets.csv", "-c", "keywords")
         self.assertAlmostEqual(only["accuracy"]["value"], 0.9)
         self.assertIn("keywords", run(build / "my-assay", "eval", "--help"))
+        printed = run(build / "in-memory", cwd=self.scratch)
+        self.assertRegex(printed, r"^macro F1 1\np 0?\.\d+\nfailed\naccuracy 0.5\n$")
 
     def test_headers_need_only_each_other_and_the_package_names_no_checkout(self):
         headers = list(self.prefix.glob("include/**/*.h"))
         self.assertGreater(len(headers), 5)
         for header in headers:
             for name in re.findall(r'#include ["<]([^">]+\.h(?:pp)?)', header.read_text()):
-                self.assertTrue(
-                    name == "unistd.h" or (self.prefix / "include" / name).exists(), name
-                )
+                is_external = name in ("unistd.h", "nlohmann/json_fwd.hpp")
+                self.assertTrue(is_external or (self.prefix / "include" / name).exists(), name)
         for file in self.prefix.glob("lib*/**/*.cmake"):
             self.assertNotIn(str(PROJECT), file.read_text())
 

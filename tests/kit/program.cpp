@@ -17,17 +17,18 @@ Program::Program() {
     for (const char* prefix :
          {"ASSAY_", "OLLAMA_", "ANTHROPIC_", "OPENAI_", "GITHUB_", "GH_", "HF_"}) {
       if (setting.starts_with(prefix))
-        environment.push_back(setting.substr(0, setting.find('=') + 1));
+        isolation_.push_back(setting.substr(0, setting.find('=') + 1));
     }
   }
-  environment.push_back("ASSAY_CACHE_DIR=" + (path() / "cache").string());
-  environment.emplace_back("HF_HUB_OFFLINE=1");
-  environment.emplace_back("no_proxy=127.0.0.1");
+  isolation_.push_back("ASSAY_CACHE_DIR=" + (path() / "cache").string());
+  isolation_.emplace_back("HF_HUB_OFFLINE=1");
+  isolation_.emplace_back("no_proxy=127.0.0.1");
 }
 
 std::unique_ptr<Subprocess> Program::start(const Arguments& arguments) const {
   // Through `env`, so that a later setting of a variable wins over an earlier one.
   Arguments command{"/bin/sh", "-c", R"(exec env "$@" 2>.stderr)", "sh"};
+  command.insert(command.end(), isolation_.begin(), isolation_.end());
   command.insert(command.end(), environment.begin(), environment.end());
   command.insert(command.end(), wrapper.begin(), wrapper.end());
   command.emplace_back(ASSAY_PROGRAM);

@@ -42,6 +42,9 @@ class Program : public Scratch {
   std::string write_rows(const std::string& name, const Rows& rows) const;
   Rows read_rows(const Path& name) const;
   Rows predictions_of(const Json& run) const;
+
+ private:
+  std::vector<std::string> isolation_;  // Apart from `environment`, which a test may replace.
 };
 
 // Cases "t0", "t1", ... of two lines each, whose labels take turns: billing, delivery, refund.

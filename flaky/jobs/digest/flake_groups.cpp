@@ -61,10 +61,10 @@ bool has_log(const FailedJob& job) {
 
 std::vector<LikeFailures> like_failures(const Flakes& flakes) {
   std::vector<LikeFailures> groups;
-  std::map<std::pair<std::string, TokenSet>, std::vector<std::size_t>> candidates;
+  std::map<std::pair<std::string, std::set<std::string>>, std::vector<std::size_t>> candidates;
   // Each is compared with a group's first wording, so no chain of likenesses joins unlike errors.
   for (Wording& wording : wordings_of(flakes)) {
-    std::vector<std::size_t>& near = candidates[{wording.scope, wording.signature.names}];
+    std::vector<std::size_t>& near = candidates[{wording.scope, wording.signature.families}];
     const auto like = std::ranges::find_if(
         near, [&](std::size_t at) { return are_alike(groups[at].signature, wording.signature); });
     if (like == near.end()) {

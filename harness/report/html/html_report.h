@@ -15,7 +15,7 @@ struct HtmlOptions {
   Notify notify = [](const std::string&) {};
 };
 
-// The page of docs/html-report.md. Its figures are those of `--json`; it computes none but counts.
+// The page of docs/reports.md. Its figures are those of `--json`; it computes none but counts.
 std::string html_report(RunsReport report, const HtmlOptions& options);
 
 }  // namespace assay

@@ -28,12 +28,29 @@ def predictions(count):
     )
 
 
+def with_probabilities_and_slices(rows):
+    """The rest of each row's probability is spread evenly, to six decimals."""
+    confidence, number = rows["confidence"], np.arange(len(rows))
+    rest = ((1 - confidence) / (LABELS - 1)).round(6).clip(lower=1e-4)
+    chances = {
+        f"prob_{label}": confidence.where(rows["predicted"] == label, rest)
+        for label in sorted(rows["label"].unique())
+    }
+    return rows.drop(columns="confidence").assign(
+        **chances,
+        language=np.array(["de", "en", "es", "fr", "it", "nl", "pl"])[number % 7],
+        channel=np.array(["app", "chat", "mail", "web"])[number % 4],
+    )
+
+
 def figures_agree(ours, theirs):
     run, peer = only_run(ours), json.loads(theirs)
     pairs = [(run[name]["value"], value) for name, value in peer["overall"].items()]
     pairs += [(run["calibration"][name], value) for name, value in peer["calibration"].items()]
     for label, figures in peer["per_class"].items():
         pairs += [(run["per_class"][label][name]["value"], figures[name]) for name in figures]
+    for name, values in peer.get("slices", {}).items():
+        pairs += [(run["slices"][name][key]["accuracy"]["value"], values[key]) for key in values]
     require(all(abs(a - b) < 1e-9 for a, b in pairs), "a figure differs")
     order = [run["confusion"]["labels"].index(label) for label in peer["per_class"]]
     counts = np.array(run["confusion"]["counts"])[np.ix_(order, order)]
@@ -46,9 +63,11 @@ def million(options, folder):
     rows = predictions(count)
     rows.to_csv(folder / "rows.csv", index=False)
     rows.to_json(folder / "rows.jsonl", orient="records", lines=True)
+    with_probabilities_and_slices(rows).to_csv(folder / "wide.csv", index=False)
     for form, name, engines in (
         ("CSV", "rows.csv", ("pyarrow", "c")),
         ("JSON Lines", "rows.jsonl", ("pyarrow",)),
+        ("CSV, with 20 probabilities and two slices,", "wide.csv", ("pyarrow", "c")),
     ):
         yield Contest(
             work=f"{count:,} predictions in {form} to figures",
