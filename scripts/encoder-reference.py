@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Remakes tests/classifiers/encoder/tiny: a small random BERT, and what transformers makes of it."""
+"""Remakes tests/classifiers/encoder/tiny: a small random BERT, and its transformers output."""
 
 import json
 from pathlib import Path

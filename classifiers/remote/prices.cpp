@@ -70,8 +70,8 @@ std::optional<Price> find_price(const Spec& spec, const Priced& priced, const Co
   // A discount that is not known is not taken.
   double read_share = spec.kind == "claude" || priced.model.starts_with("claude-") ? 0.1 : 1;
   const std::string_view built_in = find_embedded(classifier_data(), "prices.toml").value();
-  const std::optional<Price> listed = price_in_table(
-      TomlValue::parse(built_in, "prices.toml"), "the built-in table", priced.model, read_share);
+  std::optional<Price> listed = price_in_table(TomlValue::parse(built_in, "prices.toml"),
+                                               "the built-in table", priced.model, read_share);
   if (listed) read_share = listed->cache_read / listed->input;
 
   const std::optional<double> input = spec.number("price_in", 0, 1e9);

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "harness/metrics/bootstrap.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

@@ -274,7 +274,7 @@ std::string describe_training(const RunRecord& record) {
 
 std::string describe_cache(const Usage& usage) {
   if (!has_replies(usage)) return "";
-  const std::string share =
+  std::string share =
       fmt::format("{} of {} replies came from the cache", with_commas(usage.cached_replies),
                   with_commas(usage.cached_replies + usage.requests));
   const double age = usage.cache_age_seconds.value_or(-1);

@@ -91,7 +91,7 @@ void Screen::table(const Table& table) {
   // Shortened, two names may come out alike. Those then get a line of their own, whole.
   std::map<std::string, std::set<std::string>> by_short_name;
   const auto short_name = [&](const std::vector<Cell>& row) {
-    const std::string name = printable(row.front().text);
+    std::string name = printable(row.front().text);
     if (display_width(name) <= widths.front()) return name;
     // The mark of a tie does not tell two names apart.
     return fit_middle(name.substr(0, name.rfind(" ≈")), widths.front() - 2);

@@ -37,12 +37,11 @@ sqlite::Database open_existing_store(const Path& file) {
 }
 
 std::string owner_expression(const std::string& owner_key) {
-  const std::string column = "owner";
-  if (owner_key.empty()) return column;
+  if (owner_key.empty()) return "owner";
   return fmt::format(
-      "(CASE WHEN {0} <> '' OR NOT json_valid(CAST(value AS TEXT)) THEN {0} ELSE "
-      "coalesce(json_extract(CAST(value AS TEXT), '$.{1}'), '') END)",
-      column, owner_key);
+      "(CASE WHEN owner <> '' OR NOT json_valid(CAST(value AS TEXT)) THEN owner ELSE "
+      "coalesce(json_extract(CAST(value AS TEXT), '$.{}'), '') END)",
+      owner_key);
 }
 
 std::size_t bytes_in_use(sqlite3* database) {

@@ -48,7 +48,17 @@ class Release(RepositoryTest):
         shutil.copytree(PROJECT / "action", copy / "action")
         for name in ("action.yml", "CMakeLists.txt", "CMakePresets.json"):
             shutil.copy(PROJECT / name, copy)
-        for name in ("cmake", "scripts", "support", "corpus", "classifiers", "harness", "flaky", "cli", "build"):
+        for name in (
+            "cmake",
+            "scripts",
+            "support",
+            "corpus",
+            "classifiers",
+            "harness",
+            "flaky",
+            "cli",
+            "build",
+        ):
             (copy / name).mkdir()
         scripts = {"build/assay": WORKING, "scripts/install-packages": "#!/bin/sh\n"}
         for name, text in (scripts | {"scripts/build": "#!/bin/sh\necho ran build\n"}).items():

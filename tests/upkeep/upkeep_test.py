@@ -47,7 +47,12 @@ class Services(StandIn):
 
 class Upkeep(ProgramTest):
     def fill_cache(self):
-        for sample in "reply-cache-2-ownerless", "embedding-cache-2", "fetched-corpus-1", "batch-note-1":
+        for sample in (
+            "reply-cache-2-ownerless",
+            "embedding-cache-2",
+            "fetched-corpus-1",
+            "batch-note-1",
+        ):
             shutil.copytree(FORMATS / sample, self.cache, dirs_exist_ok=True)
         (self.cache / "github").mkdir()
         github = self.cache / "github" / "acme-shop-0123456789ab.sqlite"

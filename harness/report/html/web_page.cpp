@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "support/io/files.h"
+#include "support/json/json.h"
 #include "support/text/display.h"
 #include "support/text/redact.h"
 #include "support/text/text.h"

@@ -2,7 +2,13 @@
 import { asked, linkTo } from "../../../../harness/data/web/parts/address.js";
 import { inParts } from "../../../../harness/data/web/parts/controls.js";
 import { h, named } from "../../../../harness/data/web/parts/dom.js";
-import { count, counted, decimal, moment, shortened } from "../../../../harness/data/web/parts/format.js";
+import {
+  count,
+  counted,
+  decimal,
+  moment,
+  shortened,
+} from "../../../../harness/data/web/parts/format.js";
 import { table } from "../../../../harness/data/web/parts/table.js";
 import { analysis } from "./analysis.js";
 import { describeRun, OUTCOMES, strip } from "./strip.js";

@@ -1,5 +1,11 @@
 import { asked, linkTo } from "../../../../harness/data/web/parts/address.js";
-import { card, controls, inParts, searchBox, tile } from "../../../../harness/data/web/parts/controls.js";
+import {
+  card,
+  controls,
+  inParts,
+  searchBox,
+  tile,
+} from "../../../../harness/data/web/parts/controls.js";
 import { fill, h, named } from "../../../../harness/data/web/parts/dom.js";
 import { count, counted, moment } from "../../../../harness/data/web/parts/format.js";
 import { start } from "../../../../harness/data/web/parts/shell.js";

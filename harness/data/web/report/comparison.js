@@ -133,7 +133,9 @@ export function drawComparison() {
       ),
       leadingFigures()
         .filter((figure) => figure.has_interval && figure.name !== "accuracy")
-        .map(({ name, title }) => tile(`${title}, in points`, estimate(pair.turn(pair[name]), "points"))),
+        .map(({ name, title }) =>
+          tile(`${title}, in points`, estimate(pair.turn(pair[name]), "points")),
+        ),
       tile("Fixed", count(fixed), "wrong before, right now", changed("fixed")),
       tile("Broken", count(broken), "right before, wrong now", changed("broken")),
       tile("p", pValue(pair.p_holm), "paired, corrected across all pairs"),

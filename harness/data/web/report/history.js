@@ -34,7 +34,11 @@ function wholeSteps(domain, range, wanted) {
 function timelineChart(timeline, shown, number) {
   const { title } = shown;
   const tick = shown.style === "percent" ? shareTick : (value) => decimal(value, 2);
-  const points = timeline.runs.map((point, at) => ({ ...point, at, figure: valueIn(point, shown) }));
+  const points = timeline.runs.map((point, at) => ({
+    ...point,
+    at,
+    figure: valueIn(point, shown),
+  }));
   const known = points.filter((point) => point.figure);
   if (known.length === 0) return h("p.note", "No run has this figure.");
   const oneDay = points[0].time.slice(0, 10) === points.at(-1).time.slice(0, 10);
@@ -116,7 +120,9 @@ function timelineCard(timeline, figure, place) {
       show: (point) => h("code", point.commit?.slice(0, 10) ?? "–", point.dirty && "*"),
     },
     { title: "Cases", value: (point) => point.n, show: (point) => count(point.n) },
-    ...leadingFigures().filter((each) => each.has_interval).map(figureColumn),
+    ...leadingFigures()
+      .filter((each) => each.has_interval)
+      .map(figureColumn),
     { title: "What changed", text: true, show: describeChanges },
   ];
   return card(

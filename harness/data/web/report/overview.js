@@ -11,9 +11,9 @@ import {
 } from "../parts/chart.js";
 import { card } from "../parts/controls.js";
 import { h, named } from "../parts/dom.js";
-import { count, counted, decimal, dollars, duration, percent, shortened } from "../parts/format.js";
+import { count, decimal, dollars, duration, percent, shortened } from "../parts/format.js";
 import { logScale, shareDomain, shareTick } from "../parts/scales.js";
-import { estimateColumn, table } from "../parts/table.js";
+import { table } from "../parts/table.js";
 import { conclusion } from "./conclusion.js";
 import { ranked, report } from "./runs.js";
 import { figureColumn, leadingFigures } from "./figures.js";
