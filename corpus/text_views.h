@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,7 +20,7 @@ struct TextViews {
 
   struct KeyLine {
     std::string_view text;
-    std::string to_embed;  // Empty if it is not worth that.
+    std::optional<std::string> to_embed;  // None if it is not worth that.
   };
 
   std::vector<Wording> wordings{{}};  // What is compared word by word.

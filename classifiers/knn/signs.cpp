@@ -148,8 +148,7 @@ std::vector<SignMatches> match_signs(const Signs& signs, std::size_t label_count
               static_cast<float>(share * share), line.text, signs.texts[sign]);
       }
     }
-    std::erase_if(key_lines[at],
-                  [](const TextViews::KeyLine& line) { return line.to_embed.empty(); });
+    std::erase_if(key_lines[at], [](const TextViews::KeyLine& line) { return !line.to_embed; });
   });
   if (embedder == nullptr) return matches;
 
@@ -157,13 +156,14 @@ std::vector<SignMatches> match_signs(const Signs& signs, std::size_t label_count
   std::vector<std::string_view> distinct;
   for (const auto& lines : key_lines) {
     for (const TextViews::KeyLine& line : lines) {
-      if (rows.emplace(line.to_embed, distinct.size()).second) distinct.emplace_back(line.to_embed);
+      if (rows.emplace(*line.to_embed, distinct.size()).second)
+        distinct.emplace_back(*line.to_embed);
     }
   }
   const Vectors vectors = embedder->embed(distinct);
   parallel_for(texts.size(), threads, [&](std::size_t at) {
     for (const auto& [line, to_embed] : key_lines[at])
-      add_meaning(signs, line, vectors[rows.at(to_embed)], matches[at]);
+      add_meaning(signs, line, vectors[rows.at(*to_embed)], matches[at]);
   });
   return matches;
 }

@@ -34,9 +34,9 @@ std::vector<TextViews::KeyLine> lines_with_causes(std::string_view log, bool to_
   for (const ExcerptLine& line : lines) {
     const bool is_near = std::ranges::any_of(
         nearest, [&](const ExcerptLine& near) { return near.text.begin() == line.text.begin(); });
-    key_lines.push_back(
-        {line.text,
-         is_near ? with_placeholders(shorten_line(line.text, embedded_line_bytes)) : ""});
+    key_lines.push_back({line.text});
+    if (is_near)
+      key_lines.back().to_embed = with_placeholders(shorten_line(line.text, embedded_line_bytes));
   }
   return key_lines;
 }

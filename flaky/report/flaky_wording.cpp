@@ -57,7 +57,7 @@ std::string conclusion_of(const FlakyReport& report) {
   const Direction direction = total.trend.direction;
   if (direction == Direction::unknown || direction == Direction::too_few) return text;
   if (direction == Direction::gone) return text + " The second half had none.";
-  if (direction == Direction::steady) return text + " No change in the rate shows.";
+  if (direction == Direction::steady) return text + " No change in the overall rate shows.";
   if (direction != Direction::appeared) {
     return fmt::format("{} The rate is {}.", text, name_of(direction));
   }

@@ -104,7 +104,16 @@ Bound parse_bound(const std::string& text, bool is_minimum) {
   const auto limit =
       equals == std::string::npos ? std::nullopt : parse_number(text.substr(equals + 1));
   if (!limit) throw Error(fmt::format("takes FIGURE=X, such as accuracy=0.9, not \"{}\"", text));
-  return {std::string(trim(text.substr(0, equals))), *limit, is_minimum};
+  const std::string name(trim(text.substr(0, equals)));
+  const std::string start = name.substr(0, name.find_first_of(".:"));
+  const Figure* figure = find_figure(start);
+  const bool is_share = figure != nullptr ? !figure->exceeds_one
+                                          : start == "precision" || start == "recall" ||
+                                                start == "f1" || start.ends_with("_rate");
+  if (is_share && *limit > 1) {
+    throw Error(fmt::format("{} is at most 1, so write {}% as {}", name, *limit, *limit / 100));
+  }
+  return {name, *limit, is_minimum};
 }
 
 double figure_of(const RunSummary& run, const std::string& figure) {
@@ -116,7 +125,7 @@ double figure_of(const RunSummary& run, const std::string& figure) {
     const std::string nearest = suggest(figure, names);
     throw Error(
         fmt::format("{} has no figure \"{}\"", run.source.classifier, figure),
-        {nearest.starts_with("did")
+        {nearest.starts_with("did") && figure.size() > 2
              ? nearest
              : "such as accuracy, macro_f1, recall:LABEL, ece, errors, dropped_citations or cost"});
   }

@@ -135,6 +135,7 @@ GateVerdict judge_run(const RunSource& source, const GatedRuns& gated, GateOptio
     judge_without_baseline(lineage, options, verdict);
   }
   for (GateCheck& check : verdict.checks) {
+    check.can_be_accepted = !check.passed();
     if (options.accept && !check.passed()) check.outcome = GateOutcome::accepted;
   }
   std::ranges::move(judge_alone(verdict.run, options), std::back_inserter(verdict.checks));

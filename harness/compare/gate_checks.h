@@ -31,6 +31,7 @@ struct GateCheck {
   std::string name;
   GateOutcome outcome = GateOutcome::passed;
   std::string finding;
+  bool can_be_accepted = false;  // It is about the change, where a bound is about the run alone.
 
   bool passed() const { return outcome <= GateOutcome::accepted; }
 };

@@ -74,6 +74,36 @@ Error cannot_pair(const LoadedRun& a, const LoadedRun& b, const std::string& rea
                {"without ids, rows are paired by position; add an id column to both"});
 }
 
+// A slice of two values may be the classifier's own, such as whether it was right.
+bool is_shuffled(const SliceColumn& a, const SliceColumn& b) {
+  const auto values_of = [](const SliceColumn& column) {
+    std::vector<std::string_view> values;
+    values.reserve(column.value_of_row.size());
+    for (const std::uint32_t at : column.value_of_row)
+      values.push_back(at == SliceColumn::absent ? std::string_view() : column.values[at]);
+    return values;
+  };
+  if (a.name != b.name || a.values.size() <= 2) return false;
+  std::vector<std::string_view> first = values_of(a);
+  std::vector<std::string_view> second = values_of(b);
+  if (first == second) return false;
+  std::ranges::sort(first);
+  std::ranges::sort(second);
+  return first == second;
+}
+
+void refuse_another_order(const LoadedRun& a, const LoadedRun& b) {
+  if (a.totals.texts_hash == b.totals.texts_hash &&
+      a.totals.text_order_hash != b.totals.text_order_hash)
+    throw cannot_pair(a, b, "their texts are in another order");
+  for (const SliceColumn& first : a.outcomes.slices) {
+    if (std::ranges::any_of(b.outcomes.slices,
+                            [&](const auto& second) { return is_shuffled(first, second); }))
+      throw cannot_pair(a, b,
+                        fmt::format("their values of \"{}\" are in another order", first.name));
+  }
+}
+
 // For each of b's cases, a's.
 std::vector<std::uint32_t> match_cases(const LoadedRun& a, const LoadedRun& b, bool by_position) {
   std::vector<std::uint32_t> match(b.outcomes.case_count);
@@ -81,6 +111,7 @@ std::vector<std::uint32_t> match_cases(const LoadedRun& a, const LoadedRun& b, b
     throw cannot_pair(
         a, b, fmt::format("they have {} and {} cases", a.outcomes.case_count, match.size()));
   }
+  if (by_position) refuse_another_order(a, b);
   for (std::uint32_t item = 0; item < match.size(); ++item) {
     const bool in_step = by_position || (item < a.ids.size() && a.ids[item] == b.ids[item]);
     match[item] = in_step ? item : a.ids.find(b.ids[item]).value_or(unmatched);

@@ -18,9 +18,9 @@ std::span<const Figure> figure_table() {
       {.name = "kappa", .title = "kappa", .of = kappa},
       {.name = "ece", .title = "ECE", .meaning = "the expected calibration error", .better = Direction::lower,
        .on_leaderboard = true, .of_confidences = expected_calibration_error},
-      {.name = "brier", .title = "Brier score", .better = Direction::lower, .of_confidences = brier_score},
-      {.name = "auroc", .title = "AUROC", .of_confidences = auroc},
-      {.name = "log_loss", .title = "log loss", .better = Direction::lower, .of_rows = log_loss},
+      {.name = "brier", .title = "Brier score of the confidence", .better = Direction::lower, .of_confidences = brier_score},
+      {.name = "auroc", .title = "AUROC of the confidence", .of_confidences = auroc},
+      {.name = "log_loss", .title = "log loss", .better = Direction::lower, .exceeds_one = true, .of_rows = log_loss},
   };
   // clang-format on
   return table;

@@ -22,6 +22,7 @@ struct Figure {
   std::string_view title;
   std::string_view meaning;  // Of a title that is an abbreviation, on the leaderboard.
   Direction better = Direction::higher;
+  bool exceeds_one = false;
   bool is_percentage = false;
   bool on_leaderboard = false;
 

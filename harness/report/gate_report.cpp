@@ -10,6 +10,7 @@
 #include "harness/report/numbers.h"
 #include "harness/report/runs_report.h"
 #include "harness/score/summary_json.h"
+#include "harness/store/fitness.h"
 #include "support/json/json_optional.h"
 #include "support/text/text.h"
 
@@ -43,6 +44,11 @@ Json path_or_null(const std::optional<RunSource>& run) {
 void render_references(const GateVerdict& verdict, Page& page) {
   if (verdict.run.source.record)
     page.paragraph("Run " + describe_reference(verdict.run.source), Tone::faint);
+  if (is_declared_part(verdict.run.source)) {
+    page.paragraph("This run is only a part of its corpus: " +
+                       describe_scored_corpus(*verdict.run.source.record) + ".",
+                   Tone::strong);
+  }
   if (!verdict.baseline) {
     if (verdict.outcome() == GateOutcome::inconclusive) return;
     page.paragraph("Not tested against a baseline: " + verdict.why_no_baseline + ".", Tone::strong);
@@ -107,8 +113,7 @@ void render(const GateResult& result, Page& page) {
                              join(result.reasons(), "; ")),
                  Tone::bad);
   const auto could_be_accepted = [](const GateVerdict& verdict) {
-    return !verdict.passed() &&
-           (verdict.baseline || verdict.outcome() == GateOutcome::inconclusive);
+    return std::ranges::any_of(verdict.checks, &GateCheck::can_be_accepted);
   };
   if (std::ranges::any_of(result.verdicts, could_be_accepted)) {
     page.paragraph("If the change from the earlier runs is meant, gate again with --accept.",

@@ -111,11 +111,12 @@ void render_findings(const Timeline& timeline, Page& page) {
     page.paragraph(fmt::format("Nothing to test yet: the newest run is {}.",
                                describe_reference_point(timeline)));
   } else {
-    page.paragraph(fmt::format("No standing drop against run {}, {}. One of up to about {:.1f} "
-                               "points could be missed.",
-                               timeline.reference + 1, describe_reference_point(timeline),
-                               100 * *timeline.could_miss),
-                   Tone::good);
+    page.paragraph(
+        fmt::format(
+            "No standing drop in accuracy or recall against run {}, {}. One of up to about {:.1f} "
+            "points could be missed.",
+            timeline.reference + 1, describe_reference_point(timeline), 100 * *timeline.could_miss),
+        Tone::good);
   }
 }
 

@@ -180,8 +180,10 @@ std::string verdict_on(std::span<const RunSummary* const> order) {
   for (const RunSummary* run : order) {
     if (run->tied_with_best == true) tied.push_back(run->source.classifier);
   }
-  const bool all_tested = std::ranges::all_of(
-      order.subspan(1), [](const RunSummary* run) { return run->tied_with_best.has_value(); });
+  const bool all_tested = std::ranges::all_of(order.subspan(1), [&](const RunSummary* run) {
+    const auto& [own, other] = std::tie(run->source.record, best.source.record);
+    return run->tied_with_best && (!own || !other || own->corpus.name == other->corpus.name);
+  });
   return fmt::format("{} is the most accurate, at {}, {}.", best.source.classifier, accuracy,
                      !tied.empty() ? "but these cases cannot tell it from " + join_some(tied, 3)
                      : all_tested  ? "by more than chance explains"

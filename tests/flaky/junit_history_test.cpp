@@ -6,6 +6,7 @@
 #include <random>
 
 #include "flaky/tests/read_history.h"
+#include "support/io/files.h"
 #include "support/text/iso_time.h"
 #include "tests/kit/program.h"
 
@@ -378,6 +379,23 @@ TEST_F(JunitHistory, RecordFilesNothingIfOneReportIsBroken) {
   EXPECT_EQ(finished.status, 2);
   EXPECT_NE(finished.err.find("b.xml:2"), std::string::npos) << finished.err;
   EXPECT_FALSE(std::filesystem::exists(assay.path() / "test-history"));
+}
+
+TEST(RecordedReports, AndTestNamesAreMasked) {
+  const Program assay;
+  const std::string secret = std::string("MadeUp") + "Wq7x";
+  assay.write("j.xml", R"(<testsuite><testcase classname="c" name="t[postgres://app:)" + secret +
+                           R"(@db]"><failure>DB_PASS=)" + secret +
+                           "</failure></testcase></testsuite>");
+  assay.json({"tests", "record", "j.xml", "--commit", "abc1234"});
+  assay.run({"tests", "analyze", "--markdown", "t.md", "--html", "t.html"});
+  std::string written;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(assay.path())) {
+    if (entry.is_regular_file() && entry.path().filename() != "j.xml")
+      written += read_bytes(entry.path());
+  }
+  EXPECT_THAT(written, testing::HasSubstr("DB_PASS=***"));
+  EXPECT_THAT(written, testing::Not(testing::HasSubstr(secret)));
 }
 
 }  // namespace

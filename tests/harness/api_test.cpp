@@ -102,6 +102,30 @@ TEST(FirstScreen, IsTheAnswerInFiftyLines) {
     EXPECT_THAT(out, HasSubstr(part));
 }
 
+TEST(Compare, RefusesToPairByPositionRowsThatAreInAnotherOrder) {
+  const Program assay;
+  for (const std::string column : {"text", "city"}) {
+    const std::string header = "label,predicted," + column + "\n";
+    assay.write("a.csv", header + "a,a,Oslo\na,b,Rome\nb,b,Lima\n");
+    assay.write("b.csv", header + "a,b,Rome\na,a,Oslo\nb,b,Lima\n");
+    EXPECT_THAT(assay.run({"compare", "a.csv", "b.csv"}).err, HasSubstr("are in another order"));
+    assay.write("b.csv", header + "a,b,Oslo\na,a,Rome\nb,b,Lima\n");
+    EXPECT_EQ(assay.run({"compare", "a.csv", "b.csv"}).status, 0);
+  }
+}
+
+TEST(GateAdvice, IsOnlyWhatCanWork) {
+  const Program assay;
+  assay.write("p.csv", "label,predicted,confidence\na,a,0.9\nb,a,0.9\n");
+  EXPECT_THAT(assay.run({"gate", "p.csv", "--max", "ece=5"}).err, HasSubstr("write 5% as 0.05"));
+  assay.write("old.csv", assay.read("p.csv"));
+  const Finished failed = assay.run({"gate", "p.csv", "--baseline", "old.csv", "--max", "ece=0.1"});
+  EXPECT_EQ(failed.status, 1);
+  EXPECT_THAT(failed.out, testing::Not(HasSubstr("--accept")));
+  assay.run({"eval", assay.write_rows("c.jsonl", tickets(30)), "-c", "majority", "--limit", "9"});
+  EXPECT_THAT(assay.run({"gate", "results", "--min", "accuracy=0"}).out, HasSubstr("only a part"));
+}
+
 TEST(FirstScreen, NeverShortensTwoNamesToOne) {
   const Program assay;
   const std::string side(60, 'x');

@@ -8,7 +8,15 @@ import unittest
 from workplace import REPORT, SOURCE, TICKETS, Workplace
 
 EVAL = "eval tickets.csv -c majority"
-PRINTING = ("--help", EVAL, f"{EVAL} --json", "corpus export tickets.csv", "ci scan --demo")
+
+
+def built(*commands):
+    """Without those of flaky CI, if the build left them out."""
+    has_flaky = os.environ.get("ASSAY_FLAKY") != "OFF"
+    return [each for each in commands if has_flaky or not each.startswith(("ci ", "tests "))]
+
+
+PRINTING = built("--help", EVAL, f"{EVAL} --json", "corpus export tickets.csv", "ci scan --demo")
 
 
 class Streams(Workplace):
@@ -63,8 +71,8 @@ class Permissions(Workplace):
     def setUp(self):
         super().setUp()
         self.write("report.xml", REPORT.format(""))
-        self.assay(EVAL)
-        self.assay("ci scan --demo -o scan.json")
+        for command in built(EVAL, "ci scan --demo -o scan.json"):
+            self.assay(command)
         for part in ("embedders", "encoder"):
             tiny = SOURCE / "tests" / "classifiers" / part / "tiny"
             shutil.copytree(tiny, self.folder / "tiny", dirs_exist_ok=True)
@@ -76,7 +84,7 @@ class Permissions(Workplace):
             folder.chmod(0o555)
 
     def test_a_read_only_folder_is_an_error_that_names_the_mend(self):
-        for command in (
+        for command in built(
             EVAL,
             "train tickets.csv -c knn:lexical -o a.model",
             "report results -o a.md",
@@ -91,7 +99,7 @@ class Permissions(Workplace):
             self.assertRegex(said, rb"error: .+: Permission denied\n  check the permissions")
 
     def test_reading_needs_no_right_to_write(self):
-        for command in ("history results", "report results --format csv", "tests analyze ."):
+        for command in built("history results", "report results --format csv", "tests analyze ."):
             self.assay(command, **self.user)
 
     def test_a_cache_that_cannot_be_written_costs_a_warning(self):

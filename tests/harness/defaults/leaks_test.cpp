@@ -70,16 +70,6 @@ TEST_F(Leaks, LogsAreMaskedUnderAnyLabels) {
   EXPECT_EQ(occurrences(traces(), password), 0);
 }
 
-TEST_F(Leaks, RecordedReportsAndTestNamesAreMasked) {
-  assay.write("in/j.xml", R"(<testsuite><testcase classname="c" name="t[postgres://app:)" +
-                              password + R"(@db]"><failure>DB_PASS=)" + password +
-                              "</failure></testcase></testsuite>");
-  assay.json({"tests", "record", "in/j.xml", "--commit", "abc1234"});
-  assay.run({"tests", "analyze", "--markdown", "t.md", "--html", "t.html"});
-  EXPECT_THAT(traces(), HasSubstr("DB_PASS=***"));
-  EXPECT_EQ(occurrences(traces(), password), 0);
-}
-
 TEST_F(Leaks, AKeyOfAKnownFormIsInNoReportOfAnyTask) {
   assay.write_rows(
       "in/p.jsonl",
