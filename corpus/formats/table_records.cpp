@@ -180,13 +180,17 @@ class TableRecordReader {
 
   // False if the row has nothing but its index.
   bool fill_fields(std::span<const std::string_view> cells) {
-    const bool spaced = header_.spaced;
-    for (std::size_t column = header_.first_column; Field& field : fields_) {
-      std::string_view cell = column < cells.size() ? cells[column] : std::string_view{};
-      if (spaced && column > 0 && cell.starts_with(' ')) cell.remove_prefix(1);
-      field.value = cell;
-      field.type = cell.empty() ? Field::Type::null : Field::Type::text;
-      ++column;
+    cells = cells.subspan(std::min(header_.first_column, cells.size()));
+    const std::span<Field> fields = fields_;
+    const std::size_t given = std::min(cells.size(), fields.size());
+    for (std::size_t at = 0; at < given; ++at) {
+      fields[at].value = cells[at];
+      fields[at].type = cells[at].empty() ? Field::Type::null : Field::Type::text;
+    }
+    for (Field& field : fields.subspan(given)) field = {.name = field.name};
+    for (std::size_t at = header_.first_column > 0 ? 0 : 1; header_.spaced && at < given; ++at) {
+      if (fields[at].value.starts_with(' ')) fields[at].value.remove_prefix(1);
+      if (fields[at].value.empty()) fields[at].type = Field::Type::null;
     }
     return !std::ranges::all_of(fields_, is_blank, &Field::value);
   }

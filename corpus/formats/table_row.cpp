@@ -75,32 +75,37 @@ TableRow::Status TableRow::parse(std::string_view text, bool last) {
 }
 
 // Eight bytes at a time, since cells are too short to be worth a search each.
-void TableRow::split_line(std::string_view line) {
+[[gnu::flatten]] void TableRow::split_line(std::string_view line) {
   static_assert(std::endian::native == std::endian::little);
   constexpr std::uint64_t low_bits = 0x7F7F7F7F7F7F7F7F;
   const std::uint64_t delimiters = 0x0101010101010101U * static_cast<unsigned char>(delimiter_);
   const char* const first = std::to_address(line.begin());
   // The cells of the row before are written over, which is quicker than adding to the vector.
-  std::size_t count = 0;
-  std::size_t start = 0;
-  const auto end_cell = [&](std::size_t end) {
-    if (count == cells_.size()) cells_.resize(count + 1);
-    cells_[count++] = {first + start, end - start};
+  std::string_view* cell = cells_.data();
+  std::string_view* room_end = cell + cells_.size();
+  const char* start = first;
+  const auto end_cell = [&](const char* end) {
+    if (cell == room_end) [[unlikely]] {
+      cell = &cells_.emplace_back();
+      room_end = cell + 1;
+    }
+    *cell++ = {start, end};
     start = end + 1;
   };
-  std::size_t at = 0;
-  for (std::uint64_t word = 0; at + sizeof word <= line.size(); at += sizeof word) {
-    std::memcpy(&word, first + at, sizeof word);
+  const char* at = first;
+  const char* const last = first + line.size();
+  for (std::uint64_t word = 0; last - at >= 8; at += 8) {
+    std::memcpy(&word, at, sizeof word);
     word ^= delimiters;
     for (auto found = ~(((word & low_bits) + low_bits) | word | low_bits); found != 0;
          found &= found - 1)
-      end_cell(at + std::countr_zero(found) / 8);
+      end_cell(at + static_cast<unsigned>(std::countr_zero(found)) / 8);
   }
-  for (; at < line.size(); ++at) {
-    if (line[at] == delimiter_) end_cell(at);
+  for (; at < last; ++at) {
+    if (*at == delimiter_) end_cell(at);
   }
-  end_cell(line.size());
-  cells_.resize(count);
+  end_cell(last);
+  cells_.resize(cell - cells_.data());
 }
 
 void TableRow::parse_literally(std::string_view text) {

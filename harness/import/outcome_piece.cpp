@@ -4,7 +4,7 @@
 
 namespace assay {
 
-void OutcomePiece::add(const Prediction& prediction, std::size_t line) {
+[[gnu::flatten]] void OutcomePiece::add(const Prediction& prediction, std::size_t line) {
   for (std::uint32_t at = 0; const auto& [name, value] : prediction.slices) {
     if (at >= slices.size() || !is_same_text(slice_names[at], name)) at = slice_names.add(name);
     if (at == slices.size()) slices.emplace_back();

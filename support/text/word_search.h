@@ -14,7 +14,7 @@ namespace assay {
 // because the libraries are slower on lines of logs: see docs/architecture.md.
 class WordSearch {
  public:
-  static constexpr std::size_t shortest_word = 4;
+  static constexpr std::size_t shortest_word = 3;
 
   explicit WordSearch(std::vector<std::string> words = {});
 
@@ -29,17 +29,18 @@ class WordSearch {
   }
 
  private:
-  // Four bytes of a word, by which it is looked for.
+  // Four bytes of a word, or all of a shorter one, by which it is looked for.
   struct Probe {
     std::uint32_t bytes;
     std::uint32_t offset;
     int word;
   };
 
-  std::size_t check(std::string_view text, std::size_t at, std::size_t from,
+  std::size_t check(std::string_view text, std::size_t at, std::uint32_t bytes, std::size_t from,
                     const Found& found) const;
 
   std::vector<std::string> words_;
+  bool has_short_words_ = false;
   std::size_t stride_ = 3;  // Longer words let places be passed over.
   std::array<std::uint8_t, std::size_t{1} << 15> is_used_{};  // By hash; it fits the nearest cache.
   std::vector<Probe> probes_;                                 // In the order of their hashes.

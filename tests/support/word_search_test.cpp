@@ -19,7 +19,7 @@ TEST(WordSearch, FindsWhatAPlainSearchFinds) {
       return text;
     };
     std::vector<std::string> words(1 + random.below(8));
-    for (std::string& word : words) word = drawn("ab{", 4 + seed % 3 + random.below(3));
+    for (std::string& word : words) word = drawn("ab{", 3 + seed % 4 + random.below(3));
     const std::string text = drawn("aAbB{[", random.below(400));
     const std::size_t from = random.below(text.size() + 1);
     std::multiset<std::pair<std::size_t, int>> expected;
