@@ -220,7 +220,9 @@ runs:
       if: steps.release.outcome == 'success' && steps.release.outputs.taken != 'true'
       uses: actions/cache/restore@v5
       with:
-        path: ${{ steps.setup.outputs.program }}
+        path: |
+          ${{ steps.setup.outputs.program }}
+          ${{ steps.setup.outputs.program }}.lib
         key: ${{ steps.setup.outputs.program-key }}
 
     - name: Build the program
@@ -234,7 +236,9 @@ runs:
       if: steps.release.outcome == 'success' && steps.release.outputs.taken != 'true' && steps.program.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
       with:
-        path: ${{ steps.setup.outputs.program }}
+        path: |
+          ${{ steps.setup.outputs.program }}
+          ${{ steps.setup.outputs.program }}.lib
         key: ${{ steps.setup.outputs.program-key }}
 
     # mode: evaluate

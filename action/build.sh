@@ -11,3 +11,6 @@ if works; then exit 0; fi
 if works; then exit 0; fi
 "$GITHUB_ACTION_PATH/scripts/build"
 install -D "$GITHUB_ACTION_PATH/build/assay" "$PROGRAM"
+if [[ -d $GITHUB_ACTION_PATH/build/assay.lib ]]; then
+  cp -R "$GITHUB_ACTION_PATH/build/assay.lib" "${PROGRAM%/*}/"
+fi

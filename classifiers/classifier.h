@@ -19,6 +19,8 @@ struct Query {
   const Features* features = nullptr;  // Null when there are none.
   const Slices* slices = nullptr;      // Likewise.
   int repeat = 0;
+  std::string_view text_name;         // The column of its one text.
+  const NamedTexts* texts = nullptr;  // If it has several; `text` is then all of them, joined.
 };
 
 // A case to learn from.

@@ -22,7 +22,7 @@ std::optional<double> chance_in(const Json& value) {
 std::optional<Failure> read_label(const Json& value, const Task& task, Verdict& verdict) {
   if (value.is_null()) return std::nullopt;
   if (value.is_structured()) return Failure{"malformed", "\"label\" must be one label"};
-  const Label* label = task.find_label(text_of(value));
+  const Label* label = task.label_answered(text_of(value));
   if (label == nullptr) {
     return Failure{"unknown_label", fmt::format("\"{}\" is not one of the task's labels",
                                                 utf8_prefix(text_of(value), 100))};
@@ -47,7 +47,7 @@ std::optional<Failure> read_probabilities(const Json& value, const Task& task, V
   for (const auto& [name, number] : value.items()) {
     const std::optional<double> chance = chance_in(number);
     if (!chance) return malformed;
-    const Label* label = task.find_label(name);
+    const Label* label = task.label_answered(name);
     verdict.probabilities.emplace_back(label != nullptr ? label->name : name, *chance);
   }
   return std::nullopt;
@@ -66,6 +66,9 @@ std::optional<Failure> read_citations(const Json& value, Verdict& verdict) {
 
 Json query_json(const Query& query) {
   Json json{{"id", query.id}, {"text", query.text}};
+  if (query.texts != nullptr) {
+    for (const auto& [name, text] : *query.texts) json["texts"][name] = text;
+  }
   if (query.features != nullptr) json["features"] = *query.features;
   if (query.slices != nullptr) json["slices"] = *query.slices;
   return json;

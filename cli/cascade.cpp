@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "cli/arguments/reading_parameters.h"
 #include "cli/arguments/shared_parameters.h"
 #include "cli/cascade_report.h"
 #include "cli/commands.h"
@@ -56,7 +57,7 @@ Command cascade_command() {
            option("--tolerance", number_value(options.tolerance, 0, 1),
                   "Accuracy to give up for a lower cost (default 0.01)"),
            option("--seed", count_value(options.seed, 0), "For the folds (default 0)")},
-          prediction_column_parameters(options.load.file),
+          prediction_parameters(options.load.file),
       }),
       .run = [flags](Invocation& invocation) { return run_cascade(*flags, invocation); },
   };

@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "cli/arguments/one_classifier.h"
+#include "cli/arguments/reading_parameters.h"
 #include "cli/arguments/settings.h"
 #include "cli/commands.h"
 #include "harness/report/verdicts_report.h"
@@ -37,8 +38,10 @@ Command classify_command() {
       .example = "assay classify build.log -c regex",
       .parameters = joined({
           {required("files", texts_value(options.files, "FILE..."),
-                    "A text each; - is standard input"),
+                    "A text each, or tables of cases; - is standard input"),
            option("--lines", switch_value(options.lines), "Take each line as a text"),
+           option("--whole", switch_value(options.whole),
+                  "Take each file as one text, even a table"),
            option("--cases", switch_value(options.cases),
                   "Take each file as a corpus, with features, that needs no labels"),
            setting("--task", path_or_name_value(options.task, "FILE|NAME"),
@@ -48,7 +51,7 @@ Command classify_command() {
            setting("--min-confidence", number_value(options.min_confidence, 0, 1),
                    "A verdict under this floor is an abstention")},
           flags->classifiers.parameters(),
-          column_parameters(options.text_column, options.label_column),
+          corpus_parameters(options.reading),
       }),
       .run = [flags](Invocation& invocation) { return run_classify(*flags, invocation); },
       .lists_classifiers = true,

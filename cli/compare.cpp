@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "cli/arguments/reading_parameters.h"
 #include "cli/arguments/shared_parameters.h"
 #include "cli/commands.h"
 #include "harness/api.h"
@@ -46,7 +47,7 @@ Command compare_command() {
            option("--markdown", path_value(flags->markdown, "FILE"),
                   "Also write the result as Markdown")},
           {runs_folder_parameter(flags->runs_folder)},
-          prediction_column_parameters(flags->load.file),
+          prediction_parameters(flags->load.file),
           detail_parameters(flags->detail),
       }),
       .run = [flags](Invocation& invocation) { return run_compare(*flags, invocation); },

@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "cli/arguments/reading_parameters.h"
 #include "cli/arguments/shared_parameters.h"
 #include "cli/commands.h"
 #include "harness/report/audit_report.h"
@@ -70,7 +71,7 @@ Command corpus_audit_command() {
            option("--margin", number_value(options.precision.margin, 0.001, 0.5),
                   "The half-width that you want (default 0.02)")},
           flags->classifiers.parameters(),
-          column_parameters(options.text_column, options.label_column),
+          corpus_parameters(options.reading),
           detail_parameters(flags->detail),
       }),
       .run = [flags](Invocation& invocation) { return run_audit(*flags, invocation); },

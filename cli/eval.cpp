@@ -1,10 +1,12 @@
 #include <memory>
 
 #include "cli/arguments/html_parameters.h"
+#include "cli/arguments/reading_parameters.h"
 #include "cli/commands.h"
 #include "harness/api.h"
 #include "harness/report/files_report.h"
 #include "harness/report/forecast_report.h"
+#include "harness/run/reading.h"
 #include "support/io/inputs.h"
 
 namespace assay::cli {
@@ -59,14 +61,13 @@ std::vector<Parameter> experiment_parameters(EvalOptions& flags) {
 }
 
 Job read_job(const EvalOptions& options, const Invocation& invocation) {
-  ReadOptions reading = options.reading;
-  reading.limits = invocation.context.limits;
-  reading.notify = invocation.context.notify;
   Job job{.classifiers = invocation.config.classifiers(options.classifiers.specs)};
   // A slip in the task should not wait for a large corpus.
-  if (!options.task.empty()) job.task = load_task(options.task, reading.limits);
+  Context context = invocation.context;
+  if (!options.task.empty()) job.task = context.task = load_task(options.task, context.limits);
+  const ReadOptions reading = reading_in(context, options.reading);
   job.corpus = open_corpus(options.corpus, reading);
-  if (!options.train.empty()) job.train = open_corpus(options.train, reading);
+  if (!options.train.empty()) job.train = open_corpus(options.train, for_another_corpus(reading));
   return job;
 }
 
@@ -103,7 +104,7 @@ Command eval_command() {
       .parameters = joined({
           options->classifiers.parameters(),
           experiment_parameters(*options),
-          column_parameters(options->reading.text_column, options->reading.label_column),
+          corpus_parameters(options->reading),
           {setting("--out", path_value(options->out, "DIR"), "Where runs go (default results)"),
            option("--dry-run", switch_value(options->dry_run),
                   "Show the first prompt and the expected cost; send nothing"),

@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "cli/arguments/reading_parameters.h"
 #include "cli/arguments/shared_parameters.h"
 #include "cli/commands.h"
 #include "harness/api.h"
@@ -72,7 +73,7 @@ Command gate_command() {
                   "Also write the result as Markdown"),
            option("--junit", path_value(flags->junit, "FILE"), "Also write it as JUnit XML")},
           {runs_folder_parameter(flags->runs_folder)},
-          prediction_column_parameters(options.load.file),
+          prediction_parameters(options.load.file),
       }),
       .run = [flags](Invocation& invocation) { return run_gate(*flags, invocation); },
   };

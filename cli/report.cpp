@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "cli/arguments/html_parameters.h"
+#include "cli/arguments/reading_parameters.h"
 #include "cli/arguments/shared_parameters.h"
 #include "cli/commands.h"
 #include "cli/report_formats.h"
@@ -35,9 +36,12 @@ ExitStatus run_report(const ReportFlags& flags, Invocation& invocation) {
   if (html.history.empty() && is_history_folder(flags.runs.front()))
     html.history = flags.runs.front();
   const ReportFormat format = flags.format.value_or(format_for(flags.output));
+  if (format == ReportFormat::parquet && !to_file)
+    throw Error("Parquet needs a file", {"name one with -o FILE"});
   std::vector<LoadedRun> runs = load_runs(sources, html.load);
   // A list of cases states no score, and is how to see what went wrong.
-  if (format != ReportFormat::csv && format != ReportFormat::junit) {
+  if (format != ReportFormat::csv && format != ReportFormat::parquet &&
+      format != ReportFormat::junit) {
     const auto is_scored = [](const LoadedRun& run) { return !unfit_for(Purpose::score, run); };
     const bool some_are = std::ranges::any_of(runs, is_scored);
     for (const LoadedRun& run : runs) {
@@ -62,7 +66,7 @@ Command report_command() {
   const auto flags = std::make_shared<ReportFlags>();
   return {
       .name = "report",
-      .summary = "Write runs as a page to explore, Markdown, LaTeX, JUnit XML or CSV",
+      .summary = "Write runs as a page to explore, Markdown, LaTeX, JUnit XML, CSV or Parquet",
       .example = "assay report results --format html -o report.html",
       .parameters = joined({
           {required("runs", texts_value(flags->runs, "RUN..."),
@@ -74,7 +78,7 @@ Command report_command() {
                   "Earlier runs, for the page's history")},
           html_parameters(flags->html),
           {runs_folder_parameter(flags->runs_folder)},
-          prediction_column_parameters(flags->load.file),
+          prediction_parameters(flags->load.file),
           detail_parameters(flags->detail),
       }),
       .run = [flags](Invocation& invocation) { return run_report(*flags, invocation); },

@@ -9,11 +9,9 @@ namespace assay::cli {
 
 const std::vector<std::pair<std::string, ReportFormat>>& report_formats() {
   static const std::vector<std::pair<std::string, ReportFormat>> formats{
-      {"html", ReportFormat::html},
-      {"markdown", ReportFormat::markdown},
-      {"latex", ReportFormat::latex},
-      {"junit", ReportFormat::junit},
-      {"csv", ReportFormat::csv}};
+      {"html", ReportFormat::html},   {"markdown", ReportFormat::markdown},
+      {"latex", ReportFormat::latex}, {"junit", ReportFormat::junit},
+      {"csv", ReportFormat::csv},     {"parquet", ReportFormat::parquet}};
   return formats;
 }
 
@@ -21,6 +19,7 @@ ReportFormat format_for(const Path& file) {
   if (file.extension() == ".html" || file.extension() == ".htm") return ReportFormat::html;
   if (file.extension() == ".tex") return ReportFormat::latex;
   if (file.extension() == ".csv") return ReportFormat::csv;
+  if (file.extension() == ".parquet") return ReportFormat::parquet;
   return file.extension() == ".xml" ? ReportFormat::junit : ReportFormat::markdown;
 }
 
@@ -31,6 +30,7 @@ std::string report_in(ReportFormat format, std::vector<LoadedRun> runs, Detail d
                 {"add --format html"});
   }
   if (format == ReportFormat::csv) return cases_csv(runs);
+  if (format == ReportFormat::parquet) return cases_parquet(runs);
   if (format == ReportFormat::junit) return cases_junit(runs);
   RunsReport report{.detail = detail};
   for (LoadedRun& run : runs) report.runs.push_back(summarise(std::move(run)));

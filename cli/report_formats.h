@@ -8,7 +8,7 @@
 
 namespace assay::cli {
 
-enum class ReportFormat { markdown, junit, csv, latex, html };
+enum class ReportFormat { markdown, junit, csv, latex, html, parquet };
 
 const std::vector<std::pair<std::string, ReportFormat>>& report_formats();
 

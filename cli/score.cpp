@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "cli/arguments/reading_parameters.h"
 #include "cli/arguments/shared_parameters.h"
 #include "cli/commands.h"
 #include "harness/api.h"
@@ -18,9 +19,10 @@ struct ScoreFlags {
 ExitStatus run_score(const ScoreFlags& options, Invocation& invocation) {
   const std::vector<RunSource> sources =
       find_runs(with_names_resolved(options.runs, options.runs_folder));
-  return show_runs(
-      {score(sources, {completed(options.load, invocation), options.summary}), options.detail},
-      invocation.console);
+  SummaryOptions summary = options.summary;
+  summary.positive = options.load.file.positive;
+  return show_runs({score(sources, {completed(options.load, invocation), summary}), options.detail},
+                   invocation.console);
 }
 
 }  // namespace
@@ -39,8 +41,6 @@ Command score_command() {
                   "Count a verdict under this floor as an abstention"),
            option("--task", text_value(options->load.task, "FILE|NAME"),
                   "The task whose abstain label that floor uses"),
-           option("--positive", text_value(options->summary.positive, "LABEL"),
-                  "Add ROC and precision-recall curves, for two labels"),
            option("--target-accuracy", number_value(options->summary.target_accuracy, 0, 1),
                   "Find the floor that reaches it, such as 0.95"),
            option("--recalibrate", switch_value(options->summary.recalibrate),
@@ -48,7 +48,7 @@ Command score_command() {
            option("--seed", count_value(options->summary.seed, 0),
                   "For intervals and folds (default: the run's, or 0)")},
           {runs_folder_parameter(options->runs_folder)},
-          prediction_column_parameters(options->load.file),
+          prediction_parameters(options->load.file),
           detail_parameters(options->detail),
       }),
       .run = [options](Invocation& invocation) { return run_score(*options, invocation); },

@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "cli/arguments/reading_parameters.h"
 #include "cli/arguments/shared_parameters.h"
 #include "cli/commands.h"
 #include "harness/report/stability_report.h"
@@ -42,7 +43,7 @@ Command stability_command() {
                    "The highest flaky pass rate (default 0.9)"),
            setting("--max-stddev", number_value(bounds.max_stddev, 0, 1e9),
                    "Scores that spread more are flaky (default 0.2)")},
-          prediction_column_parameters(flags->load.file),
+          prediction_parameters(flags->load.file),
           detail_parameters(flags->detail),
       }),
       .run = [flags](Invocation& invocation) { return run_stability(*flags, invocation); },

@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "cli/arguments/reading_parameters.h"
 #include "cli/arguments/shared_parameters.h"
 #include "cli/commands.h"
 #include "harness/report/model_report.h"
@@ -40,7 +41,7 @@ Command train_command() {
            setting("--keep-leaks", switch_value(options.keep_leaks),
                    "Also train on copies of test and validation cases")},
           flags->classifiers.parameters(),
-          column_parameters(options.text_column, options.label_column),
+          corpus_parameters(options.reading),
       }),
       .run = [flags](Invocation& invocation) { return run_train(*flags, invocation); },
       .lists_classifiers = true,

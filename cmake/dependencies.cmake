@@ -7,7 +7,8 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 # What a program that uses assay links with. The installed package looks for the same lists.
 set(ASSAY_LINKED_PACKAGES
-  CURL fmt LibArchive nlohmann_json OpenSSL pugixml simdjson SQLite3 Threads tomlplusplus ZLIB)
+  CURL EXPAT fmt LibArchive nlohmann_json OpenSSL pugixml simdjson SQLite3 Threads tomlplusplus
+  ZLIB)
 set(ASSAY_LINKED_MODULES re2 libutf8proc)
 
 foreach(package IN LISTS ASSAY_LINKED_PACKAGES ITEMS PkgConfig)

@@ -7,10 +7,18 @@ install(TARGETS assay COMPONENT program)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" COMPONENT program)
 install(DIRECTORY schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/assay" COMPONENT program)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  # The tarball keeps libraries there. The old kind of path also serves the libraries that they need.
-  set_target_properties(assay PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/assay"
+  # Packages keep libraries in the first, and a build in the second. The old kind of path also
+  # serves the libraries that they need.
+  set_target_properties(assay PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/assay;$ORIGIN/assay.lib"
     INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   target_link_options(assay PRIVATE LINKER:--disable-new-dtags)
+endif()
+
+if(ASSAY_ARROW)
+  install(TARGETS assay_arrow DESTINATION lib/assay COMPONENT program)
+  install(FILES ${ASSAY_ARROW_LIBRARIES} DESTINATION lib/assay COMPONENT program)
+  install(FILES ${ASSAY_ARROW_LICENCES} DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences/apache-arrow"
+    COMPONENT program)
 endif()
 
 # Installs what the program prints. That is done at installation, so that no build has to run it.

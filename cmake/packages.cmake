@@ -25,7 +25,8 @@ runs in CI, and finds flaky jobs and tests.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME assay-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 string(JOIN ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "assay (= ${PROJECT_VERSION})"
-  libarchive-dev "libcurl4-openssl-dev | libcurl-dev" libfmt-dev libpugixml-dev nlohmann-json3-dev libre2-dev
+  libarchive-dev "libcurl4-openssl-dev | libcurl-dev" libexpat1-dev libfmt-dev libpugixml-dev
+  nlohmann-json3-dev libre2-dev
   libsimdjson-dev libsqlite3-dev libssl-dev libtomlplusplus-dev libutf8proc-dev zlib1g-dev
   "pkgconf | pkg-config")
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION

@@ -24,7 +24,7 @@ set(ASSAY_PRECOMPILED <algorithm> <chrono> <filesystem> <functional> <map> <memo
 # Makes assay::NAME from every source below the current folder, so that a new file needs no entry.
 function(assay_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/corpus/recipes/|/cli/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/corpus/(recipes|arrow)/|/cli/main\\.cpp$")
   if(NOT ASSAY_FLAKY)
     list(FILTER sources EXCLUDE REGEX "/cli/flaky/[^/]*$")
   endif()

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "corpus/labels.h"
 #include "support/io/files.h"
 
 namespace assay {
@@ -16,6 +18,17 @@ using Slices = std::map<std::string, std::string>;
 
 // Numbers known about a case, by name. A missing value has no entry.
 using Features = std::map<std::string, double>;
+
+// The texts of a case that has several, such as a premise and a hypothesis, by name and in order.
+using NamedTexts = std::vector<std::pair<std::string, std::string>>;
+
+// As one text: each on a line of its own, after its name.
+inline std::string joined_text(const NamedTexts& texts) {
+  std::string joined;
+  for (const auto& [name, text] : texts)
+    joined.append(joined.empty() ? "" : "\n").append(name).append(": ").append(text);
+  return joined;
+}
 
 struct Case {
   std::string id;
@@ -30,13 +43,18 @@ struct Case {
   bool must_pass = false;
   Features features;
   Slices slices;
-  bool is_log = false;  // By its column or its file's name. A task can make any text one.
+  bool is_log = false;    // By its column or its file's name. A task can make any text one.
+  std::string text_name;  // The column of its one text.
+  NamedTexts texts;       // If it has several; `text` is then all of them, joined.
+  std::shared_ptr<const Slices> shown_slices;  // To classifiers, if some slices hint at the label.
 };
 
-// Ids are unique, and labels that differ only in letter case or outer spaces are spelled one way.
+// Ids are unique, and each label is spelled one way.
 struct Corpus {
   std::string name;
   std::vector<Case> cases;
+  std::size_t unlabelled = 0;  // Rows that were left out for having no label.
+  LabelMap other_names;        // That the file or the user gives the labels, such as ids.
 };
 
 }  // namespace assay

@@ -118,11 +118,23 @@ TaskFile built_in_file(const std::string& name) {
 
 const Label* Task::find_label(std::string_view spelling) const {
   auto found = std::ranges::find(labels, spelling, &Label::name);
-  if (found == labels.end()) {
-    found = std::ranges::find(labels, fold_case(trim(spelling)),
-                              [](const Label& label) { return fold_case(label.name); });
+  for (const auto key_of :
+       {+[](std::string_view each) { return fold_case(trim(each)); }, label_key}) {
+    if (found != labels.end()) break;
+    found = std::ranges::find(labels, key_of(spelling),
+                              [&](const Label& label) { return key_of(label.name); });
   }
   return found == labels.end() ? nullptr : &*found;
+}
+
+const Label* Task::label_answered(std::string_view answer) const {
+  for (const std::string_view form : {answer, without_marks(answer)}) {
+    const bool is_exact = std::ranges::find(labels, form, &Label::name) != labels.end();
+    const auto other = is_exact ? std::nullopt : mapped_label(other_names, form);
+    if (const Label* label = other ? find_label(*other) : nullptr) return label;
+    if (const Label* label = find_label(form)) return label;
+  }
+  return nullptr;
 }
 
 std::vector<std::string> Task::label_names() const {
@@ -173,7 +185,7 @@ Task task_for_labels(std::span<const std::string> labels) {
   Task task{.name = "labels", .origin = "made from the corpus's labels"};
   std::set<std::string> seen;
   for (const std::string& label : std::set(labels.begin(), labels.end())) {
-    if (seen.insert(fold_case(label)).second) task.labels.push_back({label});
+    if (seen.insert(label_key(label)).second) task.labels.push_back({label});
   }
   return task;
 }
@@ -181,6 +193,7 @@ Task task_for_labels(std::span<const std::string> labels) {
 std::string task_hash(const Task& task) {
   Sha256 hash;
   hash.add_field(task.description);
+  for (const auto& [name, label] : task.other_names) hash.add_field(name).add_field(label);
   for (const Label& label : task.labels) {
     hash.add_field(label.name).add_field(label.description);
     for (const std::string& sign : label.signs) hash.add_field(sign);

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "corpus/labels.h"
 #include "support/limits.h"
 
 namespace assay {
@@ -39,8 +40,13 @@ struct Task {
   Preprocessing preprocessing = Preprocessing::none;
   std::optional<std::size_t> excerpt_bytes;  // The budget of a log excerpt, if not the usual one.
 
-  // Letter case and outer spaces aside. Null if there is none.
+  LabelMap other_names;  // That the corpus or the user gives the labels, such as ids.
+
+  // In any of its spellings. Null if there is none.
   const Label* find_label(std::string_view spelling) const;
+
+  // The same for what a classifier said, which may be another name, or have marks round it.
+  const Label* label_answered(std::string_view answer) const;
   std::vector<std::string> label_names() const;
 };
 

@@ -18,6 +18,7 @@ void complete(Corpus& corpus) {
   for (std::size_t number = 1; Case& item : corpus.cases) {
     const Place place{corpus.name, number++};
     if (item.id.empty()) item.id = std::to_string(place.line);
+    if (item.text.empty()) item.text = joined_text(item.texts);
     if (item.label.empty())
       throw Error(place, "the case has no label", {"give it one, or remove it"});
     if (!ids.insert(item.id).second)

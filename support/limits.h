@@ -14,6 +14,7 @@ struct Limits {
   std::size_t reply_bytes = 16 * mebibyte;      // --max-reply-size
   std::size_t nesting = 200;                    // --max-nesting
   std::size_t labels = 10'000;                  // --max-labels
+  std::size_t cases = 2'000'000;                // --max-cases; predictions may be five times that
 
   // --encoding: of corpora, predictions and logs. It travels here since every reader is given
   // these.

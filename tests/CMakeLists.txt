@@ -53,7 +53,7 @@ function(assay_script_tests group script)
     add_test(NAME ${group}.${class} COMMAND "${ASSAY_TEST_PYTHON}" -B tests/${script} -v ${class}
       WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
     set(environment "ASSAY_TEST_PROGRAM=$<TARGET_FILE:assay>" "ASSAY_TEST_BUILD=${PROJECT_BINARY_DIR}"
-      PYTHONPATH=tests/schemas ${script_environment})
+      PYTHONPATH=tests/schemas "ASSAY_FLAKY=${ASSAY_FLAKY}" ${script_environment})
     set_tests_properties(${group}.${class} PROPERTIES TIMEOUT 1500 ENVIRONMENT "${environment}"
       SKIP_REGULAR_EXPRESSION "\nOK .skipped")
   endforeach()
@@ -63,6 +63,11 @@ assay_script_tests(Action action/action_test.py Baseline Comment Inputs Evaluati
 assay_script_tests(Browser browser/chromium_test.py Driver)
 assay_script_tests(Browser browser/report_test.py Figures Exploring Saving)
 assay_script_tests(Browser browser/report_content_test.py UsersText OtherRuns)
+assay_script_tests(Inputs inputs/binary_test.py Workbooks)
+if(ASSAY_ARROW)
+  assay_script_tests(Inputs inputs/binary_test.py Arrow Hub)
+endif()
+assay_script_tests(Inputs inputs/text_test.py Samples Forms Labels Scores Logs)
 assay_script_tests(OtherTools other_tools/logs_test.py Inspect Promptfoo)
 assay_script_tests(OtherTools other_tools/sklearn_test.py Tables Examples)
 assay_script_tests(Recipes recipes/check-recipes CommittedCorpus Reading Staging)

@@ -10,58 +10,14 @@
 #include <thread>
 
 #include "support/hash.h"
-#include "support/io/environment.h"
 #include "support/json/json.h"
 #include "support/text/redact.h"
-#include "support/text/text.h"
 
 namespace assay {
 namespace {
 
 constexpr std::string_view manifest_name = "assay-files.json";
 constexpr std::size_t largest_file = 8192 * mebibyte;
-
-bool is_name_part(std::string_view part) {
-  return !part.empty() && part.front() != '.' && std::ranges::all_of(part, [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
-  });
-}
-
-std::string hub_address() {
-  std::string url(trim(environment("HF_ENDPOINT").value_or("https://huggingface.co")));
-  while (url.ends_with('/')) url.pop_back();
-  return url;
-}
-
-std::string header_in(const Received& received, const char* name) {
-  const auto found = received.headers.find(name);
-  return found == received.headers.end() ? "" : found->second;
-}
-
-// The hub tags a large file with its SHA-256 and a small one with its name in git. A plain web
-// server's tag is neither, and says nothing.
-bool matches_its_tag(const Path& draft, const Received& received) {
-  std::string tag = header_in(received, "x-linked-etag");
-  if (tag.empty()) tag = header_in(received, "etag");
-  if (tag.starts_with("W/")) tag.erase(0, 2);
-  std::erase(tag, '"');
-  if (tag.find_first_not_of("0123456789abcdef") != std::string::npos) return true;
-  if (tag.size() == 64) return tag == received.sha256;
-  return tag.size() != 40 || tag == git_blob_id(read_bytes(draft));
-}
-
-// Without a tag, this is all that keeps a network's sign-in page from being stored for good.
-bool is_of_its_kind(const Path& draft, const std::string& file, const Received& received) {
-  if (file.ends_with(".json")) return Json::accept(read_bytes(draft));
-  return received.bytes > 0 && !header_in(received, "content-type").starts_with("text/html");
-}
-
-HttpHeaders credentials() {
-  const std::optional<std::string> token = environment("HF_TOKEN");
-  if (!token) return {};
-  if (std::ranges::any_of(trim(*token), is_space)) throw Error("HF_TOKEN holds white space");
-  return {{"authorization", fmt::format("Bearer {}", trim(*token))}};
-}
 
 Json manifest_in(const Path& folder) {
   Json manifest = object_in(read_bytes(folder / manifest_name));
@@ -87,17 +43,6 @@ HubCopy inspect_hub_copy(const Path& folder) {
     if (file.ends_with(".safetensors")) copy.has_weights = true;
   }
   return copy;
-}
-
-std::optional<HubName> parse_hub_name(std::string_view text) {
-  const std::vector<std::string_view> halves = split(text, '@');
-  const std::vector<std::string_view> parts = split(halves.front(), '/');
-  if (halves.size() > 2 || parts.size() != 2 || !std::ranges::all_of(parts, is_name_part)) {
-    return std::nullopt;
-  }
-  HubName name{.repository = std::string(halves.front())};
-  if (halves.size() == 2) name.revision = halves.back();
-  return is_name_part(name.revision) ? std::optional(name) : std::nullopt;
 }
 
 HubModel::HubModel(HubName name, std::map<std::string, std::string> pins, FileDigests& digests,
@@ -159,25 +104,15 @@ void HubModel::take_turn() {
 }
 
 std::string HubModel::download(const std::string& file) {
-  if (!downloader_) {
-    DownloadOptions options{.progress = context_.progress};
-    const auto patience = parse_number(environment("HF_HUB_DOWNLOAD_TIMEOUT").value_or(""));
-    if (patience) options.silence_seconds = std::clamp(*patience, 1.0, 86'400.0);
-    downloader_.emplace(std::move(options));
-  }
+  if (!downloader_) downloader_.emplace(context_.progress);
   if (file.ends_with(".safetensors")) {
     context_.inform(fmt::format("downloading {} to {}", name_.repository, folder_.string()));
   }
   const Received received = downloader_->fetch(
-      {.url = fmt::format("{}/{}/resolve/{}/{}", hub_address(), name_.repository, name_.revision,
-                          file),
+      {.route = fmt::format("{}/resolve/{}/{}", name_.repository, name_.revision, file),
        .file = folder_ / file,
        .sha256 = pins_.contains(file) ? pins_.at(file) : "",
-       .credentials = credentials(),
-       .max_bytes = file.ends_with(".safetensors") ? largest_file : 64 * mebibyte,
-       .is_intact = [&](const Path& draft, const Received& arrived) {
-         return matches_its_tag(draft, arrived) && is_of_its_kind(draft, file, arrived);
-       }});
+       .max_bytes = file.ends_with(".safetensors") ? largest_file : 64 * mebibyte});
   const std::string commit = header_in(received, "x-repo-commit");
   const std::string earlier = commit.empty() ? "" : std::exchange(commit_, commit);
   if (!earlier.empty() && earlier != commit) {
@@ -199,7 +134,7 @@ bool HubModel::provide(const std::string& file) {
     if (!manifest_.contains(file)) return;
     context_.notify((folder_ / file).string() + " is damaged or gone, and is needed afresh");
   };
-  const bool offline = parse_flag(environment("HF_HUB_OFFLINE").value_or("")).value_or(false);
+  const bool offline = hub_is_offline();
   if (offline || context_.dry_run) {
     report_damage();
     throw unavailable(offline ? "HF_HUB_OFFLINE is set" : "this is a dry run");

@@ -9,18 +9,9 @@
 #include "classifiers/registry.h"
 #include "support/io/descriptor.h"
 #include "support/io/file_digests.h"
-#include "support/net/download.h"
+#include "support/net/hub_download.h"
 
 namespace assay {
-
-// OWNER/NAME[@REVISION]
-struct HubName {
-  std::string repository;
-  std::string revision = "main";
-};
-
-// Nothing for text of another form.
-std::optional<HubName> parse_hub_name(std::string_view text);
 
 constexpr int hub_manifest_format = 1;
 
@@ -62,7 +53,7 @@ class HubModel {
   std::map<std::string, std::string> manifest_;  // Each file's SHA-256; empty if it is absent.
   std::string commit_;
   std::optional<Descriptor> lock_;
-  std::optional<Downloader> downloader_;
+  std::optional<HubDownloader> downloader_;
 };
 
 }  // namespace assay

@@ -50,6 +50,20 @@ std::optional<std::string> column_of(const Query& query, const std::string& name
   return std::nullopt;
 }
 
+// A text by the name of its column. `whole` is the query's text, which may have been shortened.
+std::optional<std::string> text_of(const Query& query, std::string_view whole,
+                                   const std::string& name) {
+  if (query.texts == nullptr)
+    return fold_case(query.text_name) == name ? std::optional(std::string(whole)) : std::nullopt;
+  for (const auto& [column, text] : *query.texts) {
+    if (fold_case(column) != name) continue;
+    return std::string(whole.size() < query.text.size()
+                           ? utf8_prefix(text, text.size() * whole.size() / query.text.size())
+                           : text);
+  }
+  return std::nullopt;
+}
+
 const std::set<std::string> case_placeholders{"text", "fenced_text", "examples", "id"};
 const std::set<std::string> gold_columns{"label", "evidence", "note"};
 
@@ -111,11 +125,33 @@ std::vector<Template::Placeholder> Prompt::placeholders() const {
   return all;
 }
 
-bool Prompt::takes_examples() const {
-  return user_->has("examples") || (system_ && system_->has("examples"));
+bool Prompt::takes_examples() const { return has("examples"); }
+
+bool Prompt::has(const std::string& name) const {
+  return user_->has(name) || (system_ && system_->has(name));
+}
+
+// If so, {{text}} is the text of that name, where there is one, and not all of them.
+bool Prompt::names_texts_apart(const Query& query) const {
+  return query.texts != nullptr && std::ranges::any_of(*query.texts, [&](const auto& text) {
+           return fold_case(text.first) != "text" && has(fold_case(text.first));
+         });
+}
+
+void Prompt::refuse_unshown_texts(const Query& query) const {
+  if (!names_texts_apart(query) || has("fenced_text") ||
+      (has("text") && !text_of(query, "", "text")))
+    return;
+  for (const auto& text : *query.texts) {
+    if (has(fold_case(text.first))) continue;
+    throw Error(placeholders().front().place,
+                fmt::format("the prompt has no place for the text \"{}\"", text.first),
+                {"add {{" + text.first + "}}, or choose the texts with --text-column"});
+  }
 }
 
 void Prompt::check_columns(std::span<const Query> queries) const {
+  if (!queries.empty()) refuse_unshown_texts(queries.front());
   for (const Template::Placeholder& placeholder : placeholders()) {
     const std::string& name = placeholder.name;
     if (case_placeholders.contains(name) || task_values_.contains(name)) continue;
@@ -123,13 +159,17 @@ void Prompt::check_columns(std::span<const Query> queries) const {
       throw Error(placeholder.place, "{{" + name + "}} would show the model the answer",
                   {"{{labels}} lists the labels, and {{examples}} shows training cases"});
     }
-    if (std::ranges::any_of(
-            queries, [&](const Query& query) { return column_of(query, name).has_value(); })) {
+    if (std::ranges::any_of(queries, [&](const Query& query) {
+          return column_of(query, name) || text_of(query, "", name);
+        })) {
       continue;
     }
     std::set<std::string> known = case_placeholders;
     for (const auto& value : task_values_) known.insert(value.first);
     for (const Query& query : queries) {
+      if (!query.text_name.empty()) known.emplace(query.text_name);
+      for (const auto& text : query.texts != nullptr ? *query.texts : NamedTexts())
+        known.insert(text.first);
       if (query.slices == nullptr) continue;
       for (const auto& slice : *query.slices) known.insert(slice.first);
     }
@@ -146,6 +186,8 @@ Chat Prompt::chat_for(const Query& query, std::string_view text, const std::stri
       return found->second;
     if (!varies_from && (name != "examples" || !examples_are_shared)) varies_from = at;
     if (name == "examples") return examples;
+    if (name == "text" && !names_texts_apart(query)) return std::string(text);
+    if (const std::optional<std::string> own = text_of(query, text, name)) return *own;
     if (name == "text") return std::string(text);
     if (name == "fenced_text") return fenced(text);
     if (name == "id") return std::string(query.id);

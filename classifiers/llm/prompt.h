@@ -32,6 +32,9 @@ class Prompt {
 
  private:
   std::vector<Template::Placeholder> placeholders() const;
+  bool has(const std::string& name) const;
+  bool names_texts_apart(const Query& query) const;
+  void refuse_unshown_texts(const Query& query) const;
 
   std::optional<Template> system_;
   std::optional<Template> user_;

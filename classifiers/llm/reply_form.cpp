@@ -5,24 +5,13 @@
 
 #include <cmath>
 
+#include "classifiers/llm/thinking.h"
 #include "classifiers/verdict_json.h"
 #include "support/json/json_string.h"
 #include "support/text/text.h"
 
 namespace assay {
 namespace {
-
-// Some chat templates put the opening tag in the prompt, so only the closing one is sought.
-std::string_view after_thinking(std::string_view text) {
-  text = trim(text);
-  const bool starts_with_answer = text.starts_with('{') || text.starts_with("```");
-  for (const std::string_view tag : {"</think>", "</thinking>", "</reasoning>"}) {
-    if (const std::size_t at = text.find(tag); at != text.npos && !starts_with_answer) {
-      return trim(text.substr(at + tag.size()));
-    }
-  }
-  return text.starts_with("<think") ? "" : text;
-}
 
 std::string_view inside_fence(std::string_view text) {
   if (!text.starts_with("```") || !text.ends_with("```") || text.size() < 6) return text;
@@ -66,15 +55,6 @@ const Json* value_at(const Json& json, const std::string& pointer) {
   } catch (const Json::exception&) {
     return nullptr;
   }
-}
-
-Verdict read_label(std::string_view text, const Task& task) {
-  constexpr std::string_view decoration = "\"'`*. \n";
-  if (task.find_label(text) == nullptr) {
-    text.remove_prefix(std::min(text.find_first_not_of(decoration), text.size()));
-    text = text.substr(0, text.find_last_not_of(decoration) + 1);
-  }
-  return read_verdict({{"label", text}}, task);
 }
 
 }  // namespace
@@ -141,7 +121,8 @@ Verdict ReplyForm::read(const Reply& reply) const {
     return failed_verdict("cut_off", "the reply was cut off before its end");
   }
   const std::string_view answer = inside_fence(after_thinking(reply.text));
-  return kind_ == Kind::label ? read_label(answer, context_.task) : read_json(std::string(answer));
+  return kind_ == Kind::label ? read_verdict({{"label", answer}}, context_.task)
+                              : read_json(std::string(answer));
 }
 
 std::string ReplyForm::repair_request(const Failure& failure) const {

@@ -20,6 +20,8 @@ std::vector<Parameter> limit_parameters(Limits& limits) {
       setting("--max-reply-size", size_value(limits.reply_bytes), "One reply from a model (16MiB)"),
       setting("--max-nesting", count_value(limits.nesting, 1, 1000),
               "Nesting in JSON or TOML (200)"),
+      setting("--max-cases", count_value(limits.cases, 1, UINT32_MAX / 10),
+              "In a corpus (2000000); predictions may be five times that"),
       setting("--max-labels", count_value(limits.labels, 1), "Distinct labels (10000)"),
   };
 }

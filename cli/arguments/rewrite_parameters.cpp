@@ -2,10 +2,12 @@
 
 #include <unistd.h>
 
+#include "cli/arguments/reading_parameters.h"
 #include "cli/arguments/shared_parameters.h"
 #include "corpus/formats/columns.h"
 #include "corpus/tools/prepare.h"
 #include "harness/report/corpus_tools_report.h"
+#include "harness/run/reading.h"
 #include "support/text/display.h"
 #include "support/text/text.h"
 
@@ -34,10 +36,12 @@ std::string for_terminal(std::string_view rows) {
 
 // The filters are no settings: a `limit` meant for `eval` must not thin an export unasked.
 std::vector<Parameter> rewrite_parameters(RewriteOptions& options) {
-  const std::vector<std::pair<std::string, CorpusFormat>> formats{{"jsonl", CorpusFormat::jsonl},
-                                                                  {"json", CorpusFormat::json},
-                                                                  {"csv", CorpusFormat::csv},
-                                                                  {"tsv", CorpusFormat::tsv}};
+  const std::vector<std::pair<std::string, CorpusFormat>> formats{
+      {"jsonl", CorpusFormat::jsonl},
+      {"json", CorpusFormat::json},
+      {"csv", CorpusFormat::csv},
+      {"tsv", CorpusFormat::tsv},
+      {"parquet", CorpusFormat::parquet}};
   SubsetOptions& subset = options.subset;
   return joined({
       {
@@ -62,7 +66,7 @@ std::vector<Parameter> rewrite_parameters(RewriteOptions& options) {
           setting("--task", path_or_name_value(options.task, "FILE|NAME"),
                   "How texts are prepared"),
       },
-      column_parameters(options.reading.text_column, options.reading.label_column),
+      corpus_parameters(options.reading),
   });
 }
 
@@ -74,9 +78,11 @@ ExitStatus run_rewrite(
     throw Error("--json prints a summary, so the cases need another place",
                 {"name a file with -o; or, for the cases as JSON, give --format json"});
   }
+  if (options.destination.format == CorpusFormat::parquet &&
+      options.destination.is_standard_output())
+    throw Error("Parquet needs a file", {"name one with -o FILE"});
   if (options.corpus.empty()) options.corpus = default_corpus;
-  options.reading.limits = invocation.context.limits;
-  options.reading.notify = invocation.context.notify;
+  options.reading = reading_in(invocation.context, std::move(options.reading));
   const bool to_terminal = ::isatty(STDOUT_FILENO) != 0;
   const WrittenCorpus written = rewrite(options, [&](std::string_view bytes) {
     console.write(to_terminal ? for_terminal(bytes) : bytes);

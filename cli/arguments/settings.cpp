@@ -13,7 +13,7 @@ std::string from_config_folder(const std::string& text, Value::Refers refers, co
   const Path path = folder / text;
   std::error_code absent;
   const bool is_path = refers == Value::Refers::to_path ||
-                       (refers == Value::Refers::to_path_or_name &&
+                       (refers == Value::Refers::to_path_or_name && !text.starts_with("hf://") &&
                         (Path(text).has_extension() || std::filesystem::exists(path, absent)));
   return is_path ? path.string() : text;
 }

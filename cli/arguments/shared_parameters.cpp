@@ -36,22 +36,6 @@ Context ClassifierFlags::context(const Invocation& invocation) const {
   return context;
 }
 
-std::vector<Parameter> column_parameters(std::string& text_column, std::string& label_column) {
-  return {
-      setting("--text-column", text_value(text_column, "NAME"), "The corpus's column of texts"),
-      setting("--label-column", text_value(label_column, "NAME"), "The corpus's column of labels"),
-  };
-}
-
-std::vector<Parameter> prediction_column_parameters(PredictionFileOptions& options) {
-  return {
-      option("--label-column", text_value(options.label_column, "NAME"),
-             "The column of gold labels"),
-      option("--predicted-column", text_value(options.predicted_column, "NAME"),
-             "The column of predictions"),
-  };
-}
-
 std::vector<Parameter> detail_parameters(Detail& detail) {
   const auto choose = [&detail](Detail chosen) {
     return Value{"", [&detail, chosen](const std::string&) { detail = chosen; }};

@@ -28,8 +28,6 @@ struct ClassifierFlags {
   Context context(const Invocation& invocation) const;
 };
 
-std::vector<Parameter> column_parameters(std::string& text_column, std::string& label_column);
-std::vector<Parameter> prediction_column_parameters(PredictionFileOptions& options);
 std::vector<Parameter> detail_parameters(Detail& detail);
 
 // The options for reading runs, with the invocation's limits and notices.

@@ -37,6 +37,11 @@ class CacheSorter {
     for (const auto& [path, name] : matching("corpora/([^/.][^/]*)/\\.assay-fetched\\.json")) {
       claim_corpus(name);
     }
+    std::map<std::string, std::vector<std::string>> datasets;
+    for (const auto& [path, name] : matching("datasets/([^/]+/[^/]+)/[0-9a-f]{8}/[0-9a-f]+/.*"))
+      datasets[name].push_back(path);
+    for (const auto& [name, files] : datasets)
+      claim(CachePart::datasets, name, "datasets/" + name, files);
     for (const auto& [path, name] : matching("github/([^/]+)-[0-9a-f]{12}\\.sqlite")) {
       claim_store(CachePart::github, name, path);
     }
@@ -59,7 +64,7 @@ class CacheSorter {
     for (const auto& entry : std::filesystem::directory_iterator(folder_ / inside, unreadable)) {
       const std::string path = inside + entry.path().filename().string();
       const bool may_hold_ours = !inside.empty() || path == "models" || path == "corpora" ||
-                                 path == "github" || path == "batches";
+                                 path == "datasets" || path == "github" || path == "batches";
       struct stat status{};
       if (::lstat(entry.path().c_str(), &status) != 0) continue;
       if (S_ISREG(status.st_mode)) {
@@ -134,7 +139,8 @@ class CacheSorter {
       claim(CachePart::leftovers, "damaged stores", path, {path + "-wal", path + "-shm", path});
     }
     std::map<std::string, std::vector<std::string>> unfinished;
-    for (const char* pattern : {"(corpora/\\.fetching-\\d+)/.*", "(.*/\\.draft-\\d+-\\d+)"}) {
+    for (const char* pattern :
+         {"((?:corpora|datasets/.*)/\\.fetching-\\d+)/.*", "(.*/\\.draft-\\d+-\\d+)"}) {
       for (const auto& [path, whole] : matching(pattern)) unfinished[whole].push_back(path);
       for (const auto& [whole, files] : std::exchange(unfinished, {})) {
         CacheHolding& draft = claim(CachePart::leftovers, "unfinished downloads", whole, files);

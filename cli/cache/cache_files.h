@@ -10,9 +10,19 @@
 
 namespace assay::cli {
 
-enum class CachePart { replies, embeddings, models, corpora, github, batches, digests, leftovers };
+enum class CachePart {
+  replies,
+  embeddings,
+  models,
+  corpora,
+  datasets,
+  github,
+  batches,
+  digests,
+  leftovers
+};
 
-constexpr std::array cache_part_names{"replies", "embeddings", "models",  "corpora",
+constexpr std::array cache_part_names{"replies", "embeddings", "models",  "corpora",  "datasets",
                                       "github",  "batches",    "digests", "leftovers"};
 
 inline const char* name_of(CachePart part) {

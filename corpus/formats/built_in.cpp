@@ -37,7 +37,7 @@ std::optional<Corpus> read_built_in_corpus(std::string_view name) {
   builder.add_rows(memory_bytes(*rows), {.name = rows_path,
                                          .names_file = [](std::string_view) { return true; },
                                          .attach_file = attach_file});
-  return Corpus{folder, std::move(builder).finish(folder)};
+  return std::move(builder).finish(folder, folder);
 }
 
 }  // namespace assay

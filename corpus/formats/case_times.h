@@ -7,29 +7,43 @@
 #include <vector>
 
 #include "corpus/case.h"
+#include "corpus/formats/number_column.h"
 #include "corpus/formats/records.h"
 
 namespace assay {
 
-// Reads the `time` of cases. A date such as 01/02/2024 waits until the others have shown whether
-// the day or the month comes first.
+// Reads the `time` of cases as a column. 01/02/24 waits until the others have shown which part
+// comes first, and 10.2023 until they have shown whether it is a month or a number.
 class CaseTimes {
  public:
-  // The time of the case at `index`, or nothing if it must wait.
-  std::optional<double> read(const Field& field, std::size_t index, const Place& place);
+  explicit CaseTimes(const TableOptions& options) : options_(options) {}
+
+  // The time of the case at `index`, which `settle` may still change.
+  std::optional<double> read(const Field& field, std::size_t index, const Place& place,
+                             char delimiter);
 
   void settle(std::span<Case> cases) const;
 
  private:
   struct Waiting {
     std::size_t index;
-    std::optional<double> day_first;
-    std::optional<double> month_first;
+    std::string text;
+  };
+  struct WaitingCells {
+    std::vector<Waiting> cells;
+    Place first;
   };
 
-  std::vector<Waiting> waiting_;
-  Place first_doubt_;
-  std::string doubtful_date_;
+  void settle_dates(std::span<Case> cases) const;
+  bool settle_months(std::span<Case> cases) const;
+
+  const TableOptions& options_;
+  WaitingCells dates_;
+  WaitingCells months_;  // Numbers that may be a month and a year.
+  NumberColumn numbers_;
+  std::size_t number_count_ = 0;
+  bool has_dates_ = false;
+  std::optional<Place> year_or_serial_;  // The first number that a spreadsheet may mean as a date.
 };
 
 }  // namespace assay

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "corpus/formats/columns.h"
+#include "corpus/formats/loose_json.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -21,12 +22,22 @@ Error wrong_value(const Field& field, std::string_view wanted, const Place& plac
 std::string_view scalar_in(const Field& field, const Place& place) {
   if (field.type == Field::Type::list) throw wrong_value(field, "a text", place);
   if (field.type == Field::Type::object) {
-    throw wrong_value(field, "a text", place, {"from pandas, save with orient=\"records\""});
+    throw wrong_value(field, "a text", place,
+                      {fmt::format("name a field within it, as {}.NAME", field.name),
+                       "from pandas, save with orient=\"records\""});
   }
   return field.value;
 }
 
 std::string label_in(const Field& field, const Place& place) {
+  // As a model's answer in a file for fine-tuning has it.
+  if (trim(field.value).starts_with('{')) {
+    const LooseJson object = LooseJson::parse(std::string(field.value));
+    for (const LooseJson& member : object.children()) {
+      if (member.is_plain() && (member.name() == "label" || object.children().size() == 1))
+        return std::string(member.text());
+    }
+  }
   if (!trim(field.value).starts_with('[')) return std::string(scalar_in(field, place));
   const std::vector<std::string> labels = texts_in(field, place);
   if (labels.size() > 1) {
@@ -60,13 +71,6 @@ std::optional<double> feature_in(const Field& field, const Place& place) {
     if (word == missing) return std::nullopt;
   }
   throw wrong_value(field, "a number, as it is a feature", place);
-}
-
-bool has_doubtful_comma(std::string_view text) {
-  text = trim(text);
-  if (text.starts_with('-')) text.remove_prefix(1);
-  return text.size() >= 5 && text.size() <= 7 && text.find(',') == text.size() - 4 &&
-         !text.starts_with('0') && text.find_first_not_of("0123456789,") == text.npos;
 }
 
 }  // namespace assay

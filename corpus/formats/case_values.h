@@ -23,7 +23,4 @@ bool flag_in(const Field& field, const Place& place);
 // Nothing for a missing value.
 std::optional<double> feature_in(const Field& field, const Place& place);
 
-// Whether `text` is like "1,234", whose comma could be a decimal one or group thousands.
-bool has_doubtful_comma(std::string_view text);
-
 }  // namespace assay

@@ -1,9 +1,10 @@
 #include "corpus/formats/column_plan.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "corpus/formats/columns.h"
+#include "corpus/formats/other_labels.h"
+#include "corpus/formats/rival_column.h"
 #include "corpus/formats/table_restore.h"
 #include "support/text/csv_writer.h"
 #include "support/text/text.h"
@@ -11,13 +12,12 @@
 namespace assay {
 namespace {
 
-bool tells_label(const std::string& slice, const Cases& cases) {
-  std::unordered_map<std::string_view, std::string_view> labels;
-  return std::ranges::all_of(cases, [&](const Case* item) {
-    const auto value = item->slices.find(slice);
-    return value == item->slices.end() ||
-           labels.try_emplace(value->second, item->label).first->second == item->label;
-  });
+bool holds_labels(const std::string& slice, const Cases& cases) {
+  RivalColumn column;
+  for (const Case* item : cases) {
+    if (item->slices.contains(slice)) column.add(item->label, item->slices.at(slice), {});
+  }
+  return column.share_of_labels() > 0;
 }
 
 bool suits_header(const std::string& name) {
@@ -27,18 +27,10 @@ bool suits_header(const std::string& name) {
 
 bool reads_as_slice(const std::string& name, const Cases& cases) {
   const Role role = role_of(column_key(name));
-  if (role == Role::suspected_gold) return !tells_label(name, cases);
+  if (role == Role::suspected_gold) return !tells_label(name, cases) && !holds_labels(name, cases);
   // Beside "text", the other names for a text or its file are slices.
   return role == Role::slice || role == Role::text || role == Role::text_or_file ||
          role == Role::file;
-}
-
-// Another gold column must keep a gold name, or classifiers would be shown it.
-std::string free_gold_name(const std::set<std::string>& taken) {
-  for (const char* name : {"gold_label", "true_label", "expected_label", "class_label", "gold"}) {
-    if (!taken.contains(name)) return name;
-  }
-  throw Error("the corpus has too many columns of labels", {"remove or rename one"});
 }
 
 }  // namespace
@@ -54,12 +46,12 @@ ColumnPlan plan_columns(const Cases& cases, const WithheldColumns* withheld) {
     for (const auto& column : withheld->at(item->id)) others.insert(column.first);
   }
   ColumnPlan plan;
-  std::set<std::string> taken{"text", "label", std::string(restore_column)};
+  std::set<std::string> taken{"text", "texts", "text_pair", "label", std::string(restore_column)};
+  // Under its own name, a gold column that the user passed over would be a rival again.
   for (const std::string& name : others) {
-    if (taken.insert(column_key(name)).second) plan.withheld[name] = name;
-  }
-  for (const std::string& name : others) {
-    if (!plan.withheld.contains(name)) taken.insert(plan.withheld[name] = free_gold_name(taken));
+    const bool is_plain = name == "file" || name.starts_with(withheld_prefix);
+    plan.withheld[name] = is_plain ? name : std::string(withheld_prefix) + name;
+    taken.insert(column_key(plan.withheld[name]));
   }
   taken.insert("file");
   for (const std::string& name : slices) {

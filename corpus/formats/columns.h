@@ -14,11 +14,13 @@ enum class Role {
   slice,
   id,
   text,
+  texts,  // An object of several, by name.
   file,
   text_or_file,  // "log": a path in a manifest, often the log itself elsewhere.
   label,
   other_gold,      // Another spelling of the answer, which no classifier may see.
   suspected_gold,  // A name like "category" beside the label: a slice, unless it tells the label.
+  withheld,  // "withheld.NAME": a gold column that the user passed over, as an export keeps it.
   group,
   time,
   split,
@@ -31,6 +33,9 @@ enum class Role {
 };
 
 constexpr std::string_view feature_prefix = "features.";
+constexpr std::string_view withheld_prefix = "withheld.";
+
+inline bool is_gold(Role role) { return role == Role::other_gold || role == Role::suspected_gold; }
 
 // By its name alone, as `column_key` gives it.
 Role role_of(std::string_view key);
@@ -51,6 +56,9 @@ class Columns {
   // One for each field. Valid until the next call.
   const std::vector<Role>& roles(const Record& record);
 
+  // The fields of those roles that are texts, in the order in which they are read.
+  const std::vector<std::size_t>& text_order() const { return text_order_; }
+
  private:
   struct Choice {
     std::string name;
@@ -58,6 +66,7 @@ class Columns {
   };
 
   void assign(const Record& record);
+  std::vector<std::size_t> known_pair() const;
   void assign_text(const Place& place);
   void assign_label(const Place& place);
   void hold_to(std::optional<Choice>& first, std::size_t column, const Place& place);
@@ -71,6 +80,8 @@ class Columns {
   std::vector<std::string> names_;
   std::vector<std::string> keys_;
   std::vector<Role> roles_;
+  std::vector<std::size_t> text_order_;
+  bool is_table_ = false;
   std::optional<Choice> text_;
   std::optional<Choice> label_;
 };

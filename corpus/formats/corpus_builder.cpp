@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "corpus/formats/case_ids.h"
 #include "corpus/formats/case_values.h"
+#include "corpus/formats/other_labels.h"
+#include "corpus/formats/row_shaper.h"
 #include "corpus/logs/log_names.h"
+#include "corpus/splits.h"
 #include "support/text/name_table.h"
 #include "support/text/redact.h"
 #include "support/text/text.h"
@@ -29,6 +31,7 @@ bool read_source(const Record& record, std::span<const Role> roles, const RowFil
   bool has_text_column = false;
   for (std::size_t column = 0; column < roles.size(); ++column) {
     const Role role = roles[column];
+    has_text_column = has_text_column || role == Role::texts;
     if (role != Role::text && role != Role::file && role != Role::text_or_file) continue;
     const std::string_view value = scalar_in(record.fields[column], place);
     item.is_log = item.is_log || is_log_column(record.fields[column].name);
@@ -46,46 +49,67 @@ bool read_source(const Record& record, std::span<const Role> roles, const RowFil
   return true;
 }
 
-bool tells_label(const std::string& slice, std::span<const Case> cases) {
-  std::unordered_map<std::string_view, std::string_view> labels;
-  return std::ranges::all_of(cases, [&](const Case& item) {
-    const auto value = item.slices.find(slice);
-    return value == item.slices.end() ||
-           labels.try_emplace(value->second, item.label).first->second == item.label;
-  });
+void read_texts(const Record& record, std::span<const std::size_t> order, const Place& place,
+                Case& item) {
+  if (order.size() == 1) item.text_name = trim(record.fields[order.front()].name);
+  for (std::size_t at = 0; order.size() > 1 && at < order.size(); ++at) {
+    const Field& field = record.fields[order[at]];
+    item.texts.emplace_back(trim(field.name), scalar_in(field, place));
+  }
+  if (!item.texts.empty()) item.text = joined_text(item.texts);
 }
 
 }  // namespace
 
 void CorpusBuilder::add_rows(std::unique_ptr<ByteSource> bytes, const RowFile& file) {
+  const RecordOptions options{.known_columns = known_columns(options_),
+                              .limits = options_.limits,
+                              .notify = options_.notify,
+                              .table = options_.table,
+                              .most_rows = options_.limits.cases,
+                              .may_be_labelled_lines = labelled_};
+  add_rows(
+      [&](const TakeRecord& take) { read_records(std::move(bytes), file.name, options, take); },
+      file);
+}
+
+void CorpusBuilder::add_rows(const SomeRows& rows, const RowFile& file) {
   Columns columns(file.name, options_, labelled_);
-  Place place{file.name};
+  RowShaper shaper(file.name, options_.label_column, options_.text_columns, true);
   const std::size_t before = cases_.size();
-  const RecordOptions options{known_columns(options_), options_.limits, options_.notify};
-  read_records(std::move(bytes), file.name, options, [&](const Record& record) {
-    place.line = record.line;
-    const std::vector<Role>& roles = columns.roles(record);
-    Case item{.split = file.split};
-    if (!read_source(record, roles, file, place, item)) {
-      const Field& path = record.fields[std::ranges::find(roles, Role::file) - roles.begin()];
-      withhold(cases_.size(), "file", path.value);
-      notify_once("text and file", [&] {
-        return to_string(place) + R"(: where a row has both, "text" is read and "file" is not)";
-      });
-    }
-    for (std::size_t column = 0; column < roles.size(); ++column) {
-      const Field& field = record.fields[column];
-      if (!trim(field.value).empty()) read_field(field, roles[column], place, item);
-    }
-    if (file.split != Split::none && item.split != file.split) {
-      throw Error(place, "the row's \"split\" disagrees with the name of its file");
-    }
-    add(std::move(item), place);
-  });
+  rows([&](const Record& record) { add_row(shaper.shaped(record), columns, file); });
   if (cases_.size() == before) {
     throw Error(Place{file.name}, "there are no cases in it",
                 {"a corpus has a row for each case, with its text and its label"});
   }
+}
+
+void CorpusBuilder::add_row(const Record& record, Columns& columns, const RowFile& file) {
+  const Place place{file.name, record.line};
+  const std::vector<Role>& roles = columns.roles(record);
+  delimiter_ = record.delimiter;
+  Case item{.split = file.split};
+  if (!read_source(record, roles, file, place, item)) {
+    const Field& path = record.fields[std::ranges::find(roles, Role::file) - roles.begin()];
+    withhold(cases_.size(), "file", path.value);
+    notify_once("text and file", [&] {
+      return to_string(place) + R"(: where a row has both, "text" is read and "file" is not)";
+    });
+  }
+  for (std::size_t column = 0; column < roles.size(); ++column) {
+    const Field& field = record.fields[column];
+    if (!trim(field.value).empty()) read_field(field, roles[column], place, item);
+  }
+  read_texts(record, columns.text_order(), place, item);
+  for (std::size_t column = 0; column < roles.size(); ++column) {
+    const Field& field = record.fields[column];
+    if (!is_gold(roles[column]) || !labelled_) continue;
+    rivals_[std::string(trim(field.name))].add(item.label, field.value, place);
+  }
+  if (file.split != Split::none && item.split != file.split) {
+    throw Error(place, "the row's \"split\" disagrees with the name of its file");
+  }
+  add(std::move(item), place);
 }
 
 void CorpusBuilder::read_field(const Field& field, Role role, const Place& place, Case& item) {
@@ -98,13 +122,25 @@ void CorpusBuilder::read_field(const Field& field, Role role, const Place& place
       item.id = trim(scalar_in(field, place));
       break;
     case Role::label:
-      if (labelled_) item.label = label_in(field, place);
+      if (!labelled_) break;
+      item.label = label_in(field, place);
+      if (label_column_.empty()) label_column_ = field.name;
+      if (other_names_.empty()) other_names_ = ids_of_classes(field);
+      break;
+    case Role::texts:
+      members_in(field, [&](const Field& one) {
+        item.texts.emplace_back(one.name, scalar_in(one, place));
+      });
+      break;
+    case Role::withheld:
+      withhold(cases_.size(), trim(field.name), field.value);
       break;
     case Role::group:
-      item.group = trim(scalar_in(field, place));
+      if (!means_nothing(trim(field.value))) item.group = trim(scalar_in(field, place));
       break;
     case Role::time:
-      item.time = times_.read(field, cases_.size(), place);
+      if (!means_nothing(trim(field.value)) && field.value != "NaT")
+        item.time = times_.read(field, cases_.size(), place, delimiter_);
       break;
     case Role::split:
       item.split = split_in(field, place);
@@ -134,13 +170,6 @@ void CorpusBuilder::read_field(const Field& field, Role role, const Place& place
       break;
     case Role::other_gold:
       withhold(cases_.size(), trim(field.name), field.value);
-      notify_once(std::string(field.name), [&] {
-        return fmt::format(
-            "{}: \"{}\" looks like another label column, so it is not a slice; to score against "
-            "it, "
-            "name it with --label-column",
-            place.file, field.name);
-      });
       break;
     case Role::suspected_gold:
       suspected_gold_.insert(std::string(trim(field.name)));
@@ -156,46 +185,101 @@ void CorpusBuilder::read_feature(const Field& field, std::string_view name, cons
   const std::optional<double> number = feature_in(field, place);
   if (!number) return;
   item.features.emplace(name, *number);
-  if (has_doubtful_comma(field.value)) {
-    notify_once("doubtful comma", [&] {
-      return fmt::format("{}: read {} as {}; write thousands without a comma", to_string(place),
-                         field.value, *number);
-    });
-  }
+  if (number_in(field)) features_[std::string(name)].add(field, cases_.size(), place, delimiter_);
 }
 
 void CorpusBuilder::add(Case item, const Place& place) {
-  if (!labelled_) {
-    item.label.clear();
-  } else if (trim(item.label).empty()) {
-    throw Error(place, "the label is missing", {"give the case a label, or remove it"});
-  } else {
-    labels_.add(item.label, place);
+  if (cases_.size() == options_.limits.cases) throw too_many_rows(place, options_.limits.cases);
+  if (!labelled_) item.label.clear();
+  const std::uint32_t spelling = spellings_.add(item.label);
+  if (spelling == uses_.size()) {
+    uses_.push_back({.spelling = item.label, .first_as_gold = place});
+    if (label_keys_.add(label_key(item.label)) == options_.limits.labels) {
+      throw Error(place, "there are more than " + counted(options_.limits.labels, "distinct label"),
+                  {"so many usually means the wrong column: choose another with --label-column",
+                   "or raise the limit with --max-labels"});
+    }
   }
+  ++uses_[spelling].as_gold;
   item.is_log = item.is_log || is_log_file(item.file);
   if (files_.empty() || files_.back() != place.file) files_.push_back(place.file);
   origins_.push_back({files_.size() - 1, place.line});
   cases_.push_back(std::move(item));
 }
 
-std::vector<Case> CorpusBuilder::finish(const std::string& origin) && {
+Corpus CorpusBuilder::finish(std::string name, const std::string& origin) && {
   if (cases_.empty()) {
     throw Error(Place{origin}, "there are no cases in it",
                 {"a folder holds cases.jsonl, or train.csv and test.csv, or a subfolder for each "
                  "label; or name one file"});
   }
-  refuse_repeated_ids();
   times_.settle(cases_);
+  for (const auto& [feature, column] : features_) {
+    column.settle(options_.table.decimal_mark,
+                  [&, &key = feature](std::size_t index, double number) {
+                    cases_[index].features[key] = number;
+                  });
+  }
+  std::size_t unlabelled = 0;
   if (labelled_) {
-    const auto spellings = labels_.settle(options_.notify);
-    for (Case& item : cases_) item.label = spellings.at(item.label);
+    reconcile_rivals();
+    settle_gold(origin);
+    unlabelled = drop_unlabelled();
     screen_suspected_gold();
   }
+  refuse_repeated_ids();
+  hide_other_labels(cases_, options_.notify);
   report_gaps();
   assign_missing_ids(cases_, options_.limits);
   for (auto& [index, columns] : withheld_)
     (*options_.withheld)[cases_[index].id] = std::move(columns);
-  return std::move(cases_);
+  other_names_.insert(other_names_.begin(), options_.labels.map.begin(), options_.labels.map.end());
+  return {std::move(name), std::move(cases_), unlabelled, std::move(other_names_)};
+}
+
+void CorpusBuilder::reconcile_rivals() {
+  for (const auto& [name, rival] : rivals_) {
+    // A column such as "category" may be about something else, which its values show.
+    const bool is_sure = !suspected_gold_.contains(name);
+    const bool is_candidate =
+        options_.label_column.empty() && (is_sure || rival.share_of_labels() >= 0.5);
+    const LabelMap names = is_candidate
+                               ? rival.reconcile(label_column_, name, "label", "--label-column")
+                           : is_sure ? rival.renaming().value_or(LabelMap())
+                                     : LabelMap();
+    other_names_.insert(other_names_.end(), names.begin(), names.end());
+  }
+}
+
+void CorpusBuilder::settle_gold(const std::string& origin) {
+  std::map<Split, std::set<std::uint32_t>> by_split;
+  for (const Case& item : cases_) by_split[item.split].insert(spellings_.add(item.label));
+  for (const auto& [split, spellings] : by_split) {
+    if (spellings.size() == 1) uses_[*spellings.begin()].fills_a_split = true;
+  }
+  const auto gold = settle_labels(uses_, options_.labels, {}, origin).gold;
+  for (Case& item : cases_) item.label = gold.at(item.label);
+  for (auto& entry : other_names_) {
+    if (const auto found = gold.find(entry.second); found != gold.end())
+      entry.second = found->second;
+  }
+  // In the same order whatever that of the rows, since they become part of the task.
+  std::ranges::sort(other_names_);
+}
+
+std::size_t CorpusBuilder::drop_unlabelled() {
+  if (std::ranges::none_of(cases_, &std::string::empty, &Case::label)) return 0;
+  const std::size_t count = cases_.size();
+  std::size_t kept = 0;
+  for (std::size_t index = 0; index < count; ++index) {
+    auto columns = withheld_.extract(index);
+    if (cases_[index].label.empty()) continue;
+    if (columns) withheld_[kept] = std::move(columns.mapped());
+    origins_[kept] = origins_[index];
+    std::swap(cases_[kept++], cases_[index]);
+  }
+  cases_.resize(kept);
+  return count - kept;
 }
 
 void CorpusBuilder::withhold(std::size_t index, std::string_view name, std::string_view value) {
@@ -232,16 +316,17 @@ void CorpusBuilder::refuse_repeated_ids() const {
 
 void CorpusBuilder::screen_suspected_gold() {
   for (const std::string& name : suspected_gold_) {
-    const bool tells = tells_label(name, cases_);
-    if (tells) {
-      for (std::size_t index = 0; index < cases_.size(); ++index) {
-        if (const auto slice = cases_[index].slices.extract(name))
-          withhold(index, name, slice.mapped());
-      }
+    Cases all;
+    for (const Case& item : cases_) all.push_back(&item);
+    if (!tells_label(name, all)) continue;
+    for (std::size_t index = 0; index < cases_.size(); ++index) {
+      if (const auto slice = cases_[index].slices.extract(name))
+        withhold(index, name, slice.mapped());
     }
-    options_.notify(fmt::format("\"{}\" {}; to score against it, name it with --label-column", name,
-                                tells ? "gives the label away, so it is not a slice"
-                                      : "is read as a slice, which classifiers may see"));
+    options_.notify(
+        fmt::format("\"{}\" gives the label away, so it is not a slice; to score against it, name "
+                    "it with --label-column",
+                    name));
   }
 }
 

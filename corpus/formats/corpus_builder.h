@@ -10,8 +10,12 @@
 
 #include "corpus/formats/case_times.h"
 #include "corpus/formats/columns.h"
-#include "corpus/formats/label_spellings.h"
+#include "corpus/formats/number_column.h"
+#include "corpus/formats/pieces.h"
 #include "corpus/formats/read_corpus.h"
+#include "corpus/formats/rival_column.h"
+#include "corpus/formats/settle_labels.h"
+#include "support/text/name_table.h"
 
 namespace assay {
 
@@ -27,13 +31,14 @@ struct RowFile {
 class CorpusBuilder {
  public:
   explicit CorpusBuilder(const ReadOptions& options, bool labelled = true)
-      : options_(options), labelled_(labelled), labels_(options.limits) {}
+      : options_(options), labelled_(labelled), times_(options.table) {}
 
   void add_rows(std::unique_ptr<ByteSource> bytes, const RowFile& file);
+  void add_rows(const SomeRows& rows, const RowFile& file);
   void add(Case item, const Place& place);
 
   // `origin` is what errors call the corpus as a whole.
-  std::vector<Case> finish(const std::string& origin) &&;
+  Corpus finish(std::string name, const std::string& origin) &&;
 
  private:
   struct Origin {
@@ -41,12 +46,16 @@ class CorpusBuilder {
     std::size_t line;
   };
 
+  void add_row(const Record& record, Columns& columns, const RowFile& file);
   void read_field(const Field& field, Role role, const Place& place, Case& item);
   void read_feature(const Field& field, std::string_view name, const Place& place, Case& item);
   void withhold(std::size_t index, std::string_view name, std::string_view value);
   void notify_once(const std::string& topic, const std::function<std::string()>& message);
   Place place_of(std::size_t index) const;
   void refuse_repeated_ids() const;
+  void reconcile_rivals();
+  void settle_gold(const std::string& origin);
+  std::size_t drop_unlabelled();
   void screen_suspected_gold();
   void report_gaps() const;
 
@@ -55,8 +64,15 @@ class CorpusBuilder {
   std::vector<Case> cases_;
   std::vector<Origin> origins_;
   std::vector<std::string> files_;
-  LabelSpellings labels_;
+  NameTable spellings_;
+  NameTable label_keys_;
+  std::vector<LabelUse> uses_;  // By spelling.
+  LabelMap other_names_;
+  std::string label_column_;
+  std::map<std::string, RivalColumn> rivals_;
   CaseTimes times_;
+  std::map<std::string, NumberColumn, std::less<>> features_;
+  char delimiter_ = 0;  // Of the row in hand.
   std::set<std::string> suspected_gold_;
   std::set<std::string> topics_told_;
   std::map<std::size_t, Slices> withheld_;

@@ -28,27 +28,6 @@ std::size_t append_python_string(std::string_view text, std::string& json) {
   return std::min(at + 1, text.size());
 }
 
-// pandas writes a list or a dictionary into a cell as Python prints it.
-std::string python_as_json(std::string_view text) {
-  constexpr std::array<std::array<std::string_view, 2>, 4> words{
-      {{"None", "null"}, {"nan", "null"}, {"True", "true"}, {"False", "false"}}};
-  std::string json;
-  while (!text.empty()) {
-    const auto* const word =
-        std::ranges::find_if(words, [&](const auto& pair) { return text.starts_with(pair[0]); });
-    if (text.front() == '\'' || text.front() == '"') {
-      text.remove_prefix(append_python_string(text, json));
-    } else if (word != words.end()) {
-      json += (*word)[1];
-      text.remove_prefix((*word)[0].size());
-    } else {
-      json += text.front();
-      text.remove_prefix(1);
-    }
-  }
-  return json;
-}
-
 // The fields of the list or object in `field`, valid until this thread's next call.
 std::optional<std::span<const Field>> nested_fields(const Field& field, char open, char close) {
   const std::string_view value = trim(field.value);
@@ -100,6 +79,30 @@ std::optional<double> parse_with_commas(std::string_view text) {
 }
 
 }  // namespace
+
+std::string python_as_json(std::string_view text) {
+  constexpr std::array<std::array<std::string_view, 2>, 4> words{
+      {{"None", "null"}, {"nan", "null"}, {"True", "true"}, {"False", "false"}}};
+  std::string json;
+  while (!text.empty()) {
+    const auto* const word =
+        std::ranges::find_if(words, [&](const auto& pair) { return text.starts_with(pair[0]); });
+    if (text.front() == '\'' || text.front() == '"') {
+      text.remove_prefix(append_python_string(text, json));
+    } else if (text.starts_with("np.") && text.find('(') < 12) {
+      text.remove_prefix(text.find('(') + 1);  // NumPy prints np.float32(0.9).
+    } else if (text.front() == ')') {
+      text.remove_prefix(1);
+    } else if (word != words.end()) {
+      json += (*word)[1];
+      text.remove_prefix((*word)[0].size());
+    } else {
+      json += text.front();
+      text.remove_prefix(1);
+    }
+  }
+  return json;
+}
 
 std::string column_key(std::string_view name) {
   std::string key = fold_case(squeeze_space(name));

@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "corpus/formats/columns.h"
+#include "corpus/formats/folder_parts.h"
 #include "support/io/byte_source.h"
 #include "support/text/text.h"
 
@@ -24,18 +25,25 @@ Path without_gz(const Path& file) {
 }
 
 bool is_documentation(const Path& file) {
-  return is_one_of(bare_name(file), "readme license licence notice copying");
+  return is_one_of(
+      bare_name(file),
+      "readme license licence notice copying dataset_info dataset_infos dataset_dict state");
 }
 
 bool holds_rows(const Path& file) {
   return is_one_of(without_gz(file).extension().string(), ".jsonl .ndjson .json .csv .tsv .tab");
 }
 
+bool is_binary_table(const Path& file) {
+  return is_one_of(file.extension().string(), ".xlsx .parquet .arrow .feather") &&
+         !file.filename().string().starts_with("~$");
+}
+
 // Forms that are refused count too: the refusal says more than "no cases" would.
 bool may_hold_rows(const Path& file) {
   return !is_documentation(file) &&
-         (holds_rows(file) || !without_gz(file).has_extension() ||
-          is_one_of(without_gz(file).extension().string(), ".txt .xlsx .xls .parquet .arrow"));
+         (holds_rows(file) || is_binary_table(file) || !without_gz(file).has_extension() ||
+          is_one_of(without_gz(file).extension().string(), ".txt .xls .ft"));
 }
 
 template <typename Test>
@@ -52,7 +60,10 @@ class FolderLister {
   std::vector<FolderEntry> list(const Notify& notify) && {
     const Listing top = listing("");
     if (add_row_files(top)) {
-      pass_over(only(top.files, holds_rows));
+      pass_over(only(near_files(top), [](const Path& file) {
+        return holds_rows(file) ||
+               (is_binary_table(file) && !bare_name(file).starts_with("cache-"));
+      }));
     } else {
       add_folders(top);
     }
@@ -84,22 +95,50 @@ class FolderLister {
     return found;
   }
 
+  // Those at the top, in data/ and in a folder that is named for a split.
+  Paths near_files(const Listing& top) const {
+    Paths files = top.files;
+    for (const Path& folder : top.folders) {
+      if (folder == "data" || split_named(folder.string()))
+        std::ranges::copy(listing(folder).files, std::back_inserter(files));
+    }
+    return files;
+  }
+
   bool add_row_files(const Listing& top) {
-    const Paths tables = only(top.files, holds_rows);
-    const Paths candidates = only(top.files, may_hold_rows);
+    const Paths near = near_files(top);
+    const Paths tables = only(
+        top.files, [](const Path& file) { return holds_rows(file) && !is_documentation(file); });
     const auto named = [](std::string_view name) {
       return [name](const Path& file) { return is_one_of(bare_name(file), name); };
     };
     add_one_of(only(tables, named("cases")), Split::none);
     if (!entries_.empty()) return true;
-    for (const Split part : {Split::train, Split::validation, Split::test}) {
-      const auto is_part = [&](const Path& file) { return split_named(bare_name(file)) == part; };
-      const Paths files = only(tables, is_part);
-      add_one_of(files.empty() ? only(candidates, is_part) : files, part);
+    if (std::ranges::none_of(
+            tables, [](const Path& file) { return split_named(bare_name(file)).has_value(); })) {
+      entries_ = find_shards(near, root_);
+      if (entries_.empty() && near.size() < 100) entries_ = find_parallel_files(near);
+      if (!entries_.empty()) return true;
+    }
+    add_splits(top.files);
+    if (entries_.empty() && tables.empty()) {
+      add_splits(only(near, [](const Path& file) {
+        return file.parent_path() == "data" && (holds_rows(file) || is_binary_table(file));
+      }));
     }
     if (entries_.empty()) add_one_of(only(tables, named("manifest")), Split::none);
-    if (entries_.empty() && top.folders.size() <= 1) add_one_of(tables, Split::none);
+    if (entries_.empty() && top.folders.size() <= 1)
+      add_one_of(tables.empty() ? only(top.files, is_binary_table) : tables, Split::none);
     return !entries_.empty();
+  }
+
+  void add_splits(const Paths& files) {
+    for (const Split part : {Split::train, Split::validation, Split::test}) {
+      const Paths named = only(files, [&](const Path& file) {
+        return split_named(bare_name(file)) == part && may_hold_rows(file);
+      });
+      add_one_of(std::ranges::any_of(named, holds_rows) ? only(named, holds_rows) : named, part);
+    }
   }
 
   void add_one_of(const Paths& files, Split part) {

@@ -13,6 +13,7 @@ struct FolderEntry {
   Path path;  // From the corpus's folder.
   Split split = Split::none;
   std::string label;
+  Path labels;  // If the file is a text a line, the file of their labels.
 };
 
 // What to read in a corpus's folder, in a fixed order. Says what else looks like data.

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <utility>
 
 #include "support/parallel.h"
 
@@ -24,6 +25,34 @@ struct PieceResult {
   CutPiece rest;  // A row that goes on.
 };
 
+// Lets threads finish their pieces in the order of the file, up to the first fault.
+class Turns {
+ public:
+  // False after a fault.
+  bool take(std::size_t number, const std::function<void()>& finish) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return finished_ == number; });
+    try {
+      if (!fault_) finish();
+    } catch (...) {
+      fault_ = std::current_exception();
+    }
+    ++finished_;
+    changed_.notify_all();
+    return !fault_;
+  }
+
+  void rethrow() const {
+    if (fault_) std::rethrow_exception(fault_);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::size_t finished_ = 0;
+  std::exception_ptr fault_;
+};
+
 // Each thread cuts a piece at a line's end, and reads it as if a row began there. If the piece
 // before then turns out to end within a quoted cell, it reads it again from the start of that row.
 class PiecePipeline {
@@ -31,24 +60,11 @@ class PiecePipeline {
   PiecePipeline(TextCursor& text, const ReadPiece& read, const RecordOptions& options)
       : text_(text), read_(read), options_(options) {}
 
-  void work(PieceReader& reader) {
+  void work(PieceReader& reader, Turns& turns) {
     for (CutPiece piece; cut(piece);) {
       PieceResult result = attempt(piece, reader, piece.number == 0);
-      std::unique_lock lock(turn_mutex_);
-      turn_.wait(lock, [&] { return finished_ == piece.number; });
-      try {
-        if (!fault_) finish(piece, result, reader);
-      } catch (...) {
-        fault_ = std::current_exception();
-      }
-      ++finished_;
-      turn_.notify_all();
-      if (fault_) return;
+      if (!turns.take(piece.number, [&] { finish(piece, result, reader); })) return;
     }
-  }
-
-  void rethrow() const {
-    if (fault_) std::rethrow_exception(fault_);
   }
 
  private:
@@ -116,13 +132,9 @@ class PiecePipeline {
   std::size_t cut_ = 0;
   bool all_cut_ = false;
 
-  std::mutex turn_mutex_;
-  std::condition_variable turn_;
-  std::size_t finished_ = 0;
   CutPiece rest_;
   std::size_t tried_bytes_ = 0;
   bool has_rows_ = false;
-  std::exception_ptr fault_;
 };
 
 }  // namespace
@@ -130,8 +142,40 @@ class PiecePipeline {
 void read_in_pieces(TextCursor& text, const ReadPiece& read, const RecordOptions& options,
                     const MakePieceReader& make_reader) {
   PiecePipeline pipeline(text, read, options);
-  parallel_for(available_cores(), 0, [&](std::size_t) { pipeline.work(*make_reader()); });
-  pipeline.rethrow();
+  Turns turns;
+  parallel_for(available_cores(), 0, [&](std::size_t) { pipeline.work(*make_reader(), turns); });
+  turns.rethrow();
+}
+
+void read_in_batches(const NextRows& next, const MakePieceReader& make_reader) {
+  std::mutex getting;
+  std::size_t count = 0;
+  bool ended = false;
+  Turns turns;
+  parallel_for(available_cores(), 0, [&](std::size_t) {
+    const std::unique_ptr<PieceReader> reader = make_reader();
+    for (bool goes_on = true; goes_on;) {
+      std::unique_lock lock(getting);
+      if (std::exchange(ended, true)) return;
+      const std::size_t number = count++;
+      std::exception_ptr fault;
+      try {
+        reader->start(number == 0);
+        const SomeRows batch = next();
+        ended = !batch;
+        lock.unlock();
+        if (batch) batch([&](const Record& record) { reader->take(record); });
+      } catch (...) {
+        fault = std::current_exception();
+      }
+      if (lock) lock.unlock();
+      goes_on = turns.take(number, [&] {
+        reader->finish();
+        if (fault) std::rethrow_exception(fault);
+      });
+    }
+  });
+  turns.rethrow();
 }
 
 }  // namespace assay

@@ -22,4 +22,11 @@ using ReadPiece = std::function<void(const Piece&)>;
 void read_in_pieces(TextCursor& text, const ReadPiece& read, const RecordOptions& options,
                     const MakePieceReader& make_reader);
 
+using SomeRows = std::function<void(const TakeRecord&)>;
+
+// Gives a file's batches in turn, none of them empty, and then a null one.
+using NextRows = std::function<SomeRows()>;
+
+void read_in_batches(const NextRows& next, const MakePieceReader& make_reader);
+
 }  // namespace assay

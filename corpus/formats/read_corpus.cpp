@@ -3,6 +3,7 @@
 #include "corpus/formats/case_files.h"
 #include "corpus/formats/corpus_builder.h"
 #include "corpus/formats/folder_layout.h"
+#include "corpus/formats/labelled_lines.h"
 #include "corpus/formats/read_new_cases.h"
 #include "support/io/byte_source.h"
 
@@ -24,11 +25,33 @@ void add_row_file(const Path& path, Split split, const Limits& limits, CorpusBui
                                        Case& item) { item.file = files.find(name, place); }});
 }
 
-void add_folder(const Path& folder, const ReadOptions& options, CorpusBuilder& builder) {
+void add_parallel_files(const Path& texts, const Path& labels, Split split, const Limits& limits,
+                        CorpusBuilder& builder) {
+  builder.add_rows(
+      [&](const TakeRecord& take) { read_parallel_files(texts, labels, limits, take); },
+      {.name = input_name(labels), .split = split});
+}
+
+// A label's id, a tab and its name on each line, beside files of texts and of ids.
+void add_mapping(const Path& file, ReadOptions& options) {
+  std::error_code absent;
+  if (!fs::is_regular_file(file, absent)) return;
+  const std::string text = read_text(file, options.limits, TextKind::data);
+  for (const std::string_view line : split(text, '\n')) {
+    const std::vector<std::string_view> cells = split(line, '\t');
+    if (cells.size() == 2 && parse_number(cells[0]))
+      options.labels.map.emplace_back(cells[0], trim(cells[1]));
+  }
+}
+
+void add_folder(const Path& folder, ReadOptions& options, CorpusBuilder& builder) {
   const CaseFiles files(folder, options.limits);
   const Place place{folder.string()};
-  for (const auto& [path, split, label] : list_corpus_folder(folder, options.notify)) {
-    if (label.empty()) {
+  for (const auto& [path, split, label, labels] : list_corpus_folder(folder, options.notify)) {
+    if (!labels.empty()) {
+      add_mapping(folder / "mapping.txt", options);
+      add_parallel_files(folder / path, folder / labels, split, options.limits, builder);
+    } else if (label.empty()) {
       add_row_file(folder / path, split, options.limits, builder);
     } else {
       builder.add({.file = files.find(path.string(), place), .label = label, .split = split},
@@ -46,17 +69,24 @@ std::string corpus_name(const Path& path, bool is_folder) {
   return fs::canonical(is_folder ? whole : whole.parent_path()).filename().string();
 }
 
-Corpus read_cases(const Path& path, const ReadOptions& options, bool labelled) {
-  CorpusBuilder builder(options, labelled);
+Corpus read_cases(Path path, ReadOptions options, bool labelled) {
   std::error_code absent;
+  if (const std::size_t mark = path.native().rfind(".xlsx#");
+      mark != std::string::npos && !fs::exists(path, absent)) {
+    options.table.sheet = path.native().substr(mark + 6);
+    path = path.native().substr(0, mark + 5);
+  }
+  CorpusBuilder builder(options, labelled);
   const bool is_folder = path != "-" && fs::is_directory(path, absent);
   refuse_unfinished_corpus(path, is_folder);
   if (is_folder) {
     add_folder(path, options, builder);
+  } else if (!options.label_file.empty()) {
+    add_parallel_files(path, options.label_file, Split::none, options.limits, builder);
   } else {
     add_row_file(path, Split::none, options.limits, builder);
   }
-  return {corpus_name(path, is_folder), std::move(builder).finish(input_name(path))};
+  return std::move(builder).finish(corpus_name(path, is_folder), input_name(path));
 }
 
 }  // namespace

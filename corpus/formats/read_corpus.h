@@ -2,8 +2,10 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "corpus/case.h"
+#include "corpus/formats/records.h"
 #include "support/error.h"
 #include "support/limits.h"
 
@@ -13,10 +15,14 @@ namespace assay {
 using WithheldColumns = std::map<std::string, Slices>;
 
 struct ReadOptions {
-  std::string text_column;   // Empty: recognise it by its name.
-  std::string label_column;  // Likewise.
+  std::vector<std::string> text_columns;  // None: recognise them by their names.
+  std::string label_column;               // Likewise.
+  Path label_file;  // If the corpus is a text a line, its labels in the same way.
+  TableOptions table;
+  LabelOptions labels;
   Limits limits;
   Notify notify = ignore_notice;
+  Notify inform = ignore_notice;        // Of a download.
   WithheldColumns* withheld = nullptr;  // Filled, for one who writes the corpus out again.
 };
 

@@ -5,9 +5,14 @@
 #include <algorithm>
 #include <array>
 
+#include "corpus/formats/arrow_records.h"
 #include "corpus/formats/json_records.h"
+#include "corpus/formats/labelled_lines.h"
 #include "corpus/formats/table_records.h"
+#include "corpus/formats/workbook.h"
+#include "corpus/logs/zip.h"
 #include "support/io/read_buffer.h"
+#include "support/io/whole_file.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -25,11 +30,8 @@ struct Signature {
 constexpr std::string_view save_as_text = "save it as CSV or JSON Lines";
 constexpr std::string_view unpack = "unpack it first; only gzip is read directly";
 constexpr std::array signatures{
-    Signature{0, "PK\x03\x04", "an Excel workbook or a zip archive",
-              "save a sheet as CSV; unpack an archive"},
-    Signature{0, "\xD0\xCF\x11\xE0", "an Excel workbook", "save the sheet as CSV"},
-    Signature{0, "PAR1\x15", "a Parquet file", save_as_text},
-    Signature{0, "ARROW1", "an Arrow file", save_as_text},
+    Signature{0, "\xD0\xCF\x11\xE0", "an old Excel workbook, or one with a password",
+              "save it as .xlsx, with none"},
     Signature{0, "SQLite format 3", "an SQLite database", save_as_text},
     Signature{0, "%PDF-", "a PDF document", save_as_text},
     Signature{0, "\x28\xB5\x2F\xFD", "packed with Zstandard", unpack},
@@ -73,9 +75,8 @@ bool holds_json(std::string_view text, const std::string& file) {
   return named_json || trim(text.substr(1)).find_first_of("\"'{}[]") == 0;
 }
 
-TextCursor open_text(std::unique_ptr<ByteSource> bytes, const std::string& file,
+TextCursor open_text(std::unique_ptr<ReadBuffer> raw, const std::string& file,
                      const Limits& limits) {
-  auto raw = std::make_unique<ReadBuffer>(std::move(bytes));
   refuse_other_forms(raw->peek(sample_bytes), file);
   refuse_binary(raw->peek(0).substr(0, sample_bytes), file, limits);
   return {unify_line_ends(decode_text(std::move(raw), file, TextKind::data, limits)),
@@ -87,10 +88,43 @@ TextCursor open_text(std::unique_ptr<ByteSource> bytes, const std::string& file,
 ReadPiece reader_of_lines(TextCursor& text, const RecordOptions& options) {
   if (holds_json(text.peek(sample_bytes).substr(0, sample_bytes), text.place().file))
     return json_lines_reader(text, options.limits);
-  return table_reader(text, options);
+  const ReadPiece lines =
+      options.may_be_labelled_lines ? labelled_lines_reader(text, options) : nullptr;
+  return lines ? lines : table_reader(text, options);
+}
+
+// Each form gives its rows in one of three ways.
+struct RowsTaker {
+  std::function<void(TextCursor& text, const ReadPiece& read)> in_pieces;
+  std::function<void(const NextRows& next)> in_batches;
+  std::function<void(const SomeRows& all)> at_once;
+};
+
+void read_any_form(std::unique_ptr<ByteSource> bytes, const std::string& file,
+                   const RecordOptions& options, const RowsTaker& taker) {
+  auto raw = std::make_unique<ReadBuffer>(std::move(bytes));
+  const std::string_view start = raw->peek(sample_bytes);
+  if (is_zip_signature(start.substr(0, zip_signature_bytes))) {
+    const WholeFile workbook(*raw, file, options.limits);
+    return taker.at_once(
+        [&](const TakeRecord& take) { read_workbook(workbook.bytes(), file, options, take); });
+  }
+  if (is_arrow_signature(start)) {
+    const WholeFile table(*raw, file, options.limits);
+    return taker.in_batches(arrow_batches(table.bytes(), file, options));
+  }
+  TextCursor text = open_text(std::move(raw), file, options.limits);
+  if (const ReadPiece read = reader_of_lines(text, options)) return taker.in_pieces(text, read);
+  taker.at_once([&](const TakeRecord& take) { read_json_document(text, options.limits, take); });
 }
 
 }  // namespace
+
+Error too_many_rows(const Place& place, std::size_t most) {
+  return {place,
+          "there are more than " + counted(most, "row"),
+          {"take a sample, or raise the limit with --max-cases"}};
+}
 
 void read_records(const Path& path, const RecordOptions& options, const TakeRecord& take) {
   read_records(open_bytes(path, options.limits), input_name(path), options, take);
@@ -98,24 +132,31 @@ void read_records(const Path& path, const RecordOptions& options, const TakeReco
 
 void read_records(std::unique_ptr<ByteSource> bytes, const std::string& file,
                   const RecordOptions& options, const TakeRecord& take) {
-  TextCursor text = open_text(std::move(bytes), file, options.limits);
-  if (const ReadPiece read = reader_of_lines(text, options))
-    return read({text, take, options.notify});
-  read_json_document(text, options.limits, take);
+  read_any_form(
+      std::move(bytes), file, options,
+      {[&](TextCursor& text, const ReadPiece& read) { read({text, take, options.notify}); },
+       [&](const NextRows& next) {
+         while (const SomeRows batch = next()) batch(take);
+       },
+       [&](const SomeRows& all) { all(take); }});
 }
 
 void read_records(std::unique_ptr<ByteSource> bytes, const std::string& file,
                   const RecordOptions& options, const MakePieceReader& make_reader) {
-  TextCursor text = open_text(std::move(bytes), file, options.limits);
-  if (const ReadPiece read = reader_of_lines(text, options))
-    return read_in_pieces(text, read, options, make_reader);
-  const std::unique_ptr<PieceReader> reader = make_reader();
-  reader->start(true);
-  read_json_document(text, options.limits, [&](const Record& record) {
-    reader->take(record);
-    reader->finish();
-    reader->start(false);
-  });
+  read_any_form(std::move(bytes), file, options,
+                {[&](TextCursor& text, const ReadPiece& read) {
+                   read_in_pieces(text, read, options, make_reader);
+                 },
+                 [&](const NextRows& next) { read_in_batches(next, make_reader); },
+                 [&](const SomeRows& all) {
+                   const std::unique_ptr<PieceReader> reader = make_reader();
+                   reader->start(true);
+                   all([&](const Record& record) {
+                     reader->take(record);
+                     reader->finish();
+                     reader->start(false);
+                   });
+                 }});
 }
 
 }  // namespace assay

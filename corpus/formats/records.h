@@ -14,6 +14,7 @@
 #include "support/io/byte_source.h"
 #include "support/io/files.h"
 #include "support/limits.h"
+#include "support/text/timestamp.h"
 
 namespace assay {
 
@@ -25,8 +26,9 @@ struct Field {
   std::string_view name;
   Type type = Type::null;
   std::string_view value;          // A text unescaped; anything else as JSON spells it.
-  double number = NAN;             // Of a JSON number.
+  double number = NAN;             // Where the file types it as one.
   std::span<const Field> members;  // Of a JSON list or object near the top, if they are at hand.
+  const std::vector<std::string>* class_names = nullptr;  // By id, where the file names them.
 };
 
 // One row. It is valid only during the call that is given it.
@@ -34,7 +36,19 @@ struct Record {
   std::size_t line = 0;
   std::span<const Field> fields;
   bool has_header = false;  // If so, every row has the same fields in the same order.
+  char delimiter = 0;       // Of a table in text.
 };
+
+// What the user says of a table that it does not show itself.
+struct TableOptions {
+  bool no_header = false;
+  std::string sheet;  // Of a workbook. Empty for the first.
+  char decimal_mark = 0;
+  DateOrder date_order = DateOrder::unknown;
+};
+
+constexpr const char* no_header_hint =
+    "if the first row is data, give --no-header, and name columns by number from 1";
 
 struct RecordOptions {
   // Column names that tell the header from a title above it, as `column_key` gives them.
@@ -42,12 +56,19 @@ struct RecordOptions {
   Limits limits;
   Notify notify = ignore_notice;
   std::size_t piece_bytes = mebibyte / 4;
+  TableOptions table;
+  std::optional<std::size_t> most_rows;  // That the taker allows. Some files state their rows.
+  bool may_be_labelled_lines = false;    // Whether a line may be a label and then a text.
+
+  // Columns of which only `Field::number` is wanted, where a file has it. Spelling it is slow.
+  std::function<bool(std::string_view name)> wants_number_alone;
 };
 
 using TakeRecord = std::function<void(const Record&)>;
 
-// Streams the rows of a JSON Lines file, a JSON array of objects, or a CSV or TSV table; of
-// standard input for "-". Rows with nothing in them are passed over; a broken one is an Error.
+// Streams the rows of JSON Lines, a JSON array of objects, a CSV or TSV table, a workbook, or a
+// Parquet or Arrow file; of standard input for "-". Rows with nothing in them are passed over; a
+// broken one is an Error.
 void read_records(const Path& path, const RecordOptions& options, const TakeRecord& take);
 
 // The same for unpacked bytes, which messages call `file`.
@@ -69,15 +90,21 @@ class PieceReader {
 
 using MakePieceReader = std::function<std::unique_ptr<PieceReader>()>;
 
-// The same rows, notices and errors, from a reader on each core. A JSON list has only one.
+// The same rows, notices and errors, from a reader on each core. A JSON list and a workbook have
+// only one.
 void read_records(std::unique_ptr<ByteSource> bytes, const std::string& file,
                   const RecordOptions& options, const MakePieceReader& make_reader);
+
+Error too_many_rows(const Place& place, std::size_t most);
 
 // A column's name as it is compared: in lower case, trimmed, with "_" for spaces and hyphens.
 std::string column_key(std::string_view name);
 
 // A field's number, written with a decimal point or a decimal comma, or as a percentage.
 std::optional<double> number_in(const Field& field);
+
+// A list or a dictionary as Python prints it, which pandas writes into a cell.
+std::string python_as_json(std::string_view text);
 
 // The texts of a JSON list, also when a table's cell holds it. Any other text is a list of one.
 std::vector<std::string> texts_in(const Field& field, const Place& place);

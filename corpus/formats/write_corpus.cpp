@@ -8,6 +8,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "corpus/formats/arrow_records.h"
 #include "corpus/formats/column_plan.h"
 #include "corpus/formats/columns.h"
 #include "corpus/formats/table_restore.h"
@@ -77,7 +78,8 @@ class RowMaker {
     const auto masked = [&](const std::string& text) {
       return item.is_log ? redact_secrets(text) : text;
     };
-    row["text"] = masked(whole_text(item, options_));
+    if (item.texts.empty()) row["text"] = masked(whole_text(item, options_));
+    for (const auto& [name, text] : item.texts) row["texts"][name] = masked(text);
     if (!item.label.empty()) row["label"] = label_value(item.label);
     if (item.split != Split::none) row["split"] = name_of_split(item.split);
     if (!item.group.empty()) row["group"] = item.group;
@@ -125,8 +127,8 @@ void write_json(const Cases& cases, const ByteSink& sink, const WriteOptions& op
 // The usual columns first, then the others by name: the same whatever the order of the rows.
 std::vector<std::string> in_header_order(std::set<std::string> names) {
   std::vector<std::string> header;
-  for (const char* name :
-       {"id", "text", "label", "split", "group", "time", "evidence", "note", "must_pass"}) {
+  for (const char* name : {"id", "text", "texts", "label", "split", "group", "time", "evidence",
+                           "note", "must_pass"}) {
     if (names.erase(name) > 0) header.emplace_back(name);
   }
   header.insert(header.end(), names.begin(), names.end());
@@ -141,7 +143,8 @@ std::string cell_of(const Json& value) {
 void write_table(const Cases& cases, const ByteSink& sink, const WriteOptions& options,
                  char delimiter) {
   const RowMaker maker(cases, options, true);
-  std::set<std::string> names{"id", "text", "label"};
+  std::set<std::string> names{
+      "id", cases.empty() || cases.front()->texts.empty() ? "text" : "texts", "label"};
   bool restores = false;
   for (const Case* item : cases) {
     const Json row = maker.row_of(*item);
@@ -169,6 +172,25 @@ void write_table(const Cases& cases, const ByteSink& sink, const WriteOptions& o
   }
 }
 
+std::string parquet_of(const Cases& cases, const WriteOptions& options) {
+  const RowMaker maker(cases, options, true);
+  std::vector<Json> rows;
+  std::set<std::string> names;
+  for (const Case* item : cases) {
+    for (const auto& member : rows.emplace_back(maker.row_of(*item)).items())
+      names.insert(member.key());
+  }
+  TextTable table{.header = in_header_order(std::move(names))};
+  for (const std::string& name : table.header)
+    table.holds_numbers.push_back(name.starts_with(feature_prefix));
+  for (const Json& row : rows) {
+    std::vector<std::string>& cells = table.rows.emplace_back();
+    for (const std::string& name : table.header)
+      cells.push_back(row.contains(name) ? cell_of(row[name]) : "");
+  }
+  return parquet_bytes(table);
+}
+
 bool is_gzipped(const Path& file) { return ascii_lower(file.extension().string()) == ".gz"; }
 
 }  // namespace
@@ -179,11 +201,13 @@ std::optional<CorpusFormat> corpus_format_of(const Path& file) {
   if (end == ".json") return CorpusFormat::json;
   if (end == ".csv") return CorpusFormat::csv;
   if (end == ".tsv" || end == ".tab") return CorpusFormat::tsv;
+  if (end == ".parquet") return CorpusFormat::parquet;
   return std::nullopt;
 }
 
 std::string_view extension_of(CorpusFormat format) {
-  constexpr std::array<std::string_view, 4> extensions{".jsonl", ".json", ".csv", ".tsv"};
+  constexpr std::array<std::string_view, 5> extensions{".jsonl", ".json", ".csv", ".tsv",
+                                                       ".parquet"};
   return extensions.at(static_cast<std::size_t>(format));
 }
 
@@ -196,7 +220,9 @@ void write_corpus_rows(const Cases& cases, const ByteSink& sink, const WriteOpti
     pending.clear();
   };
   const CorpusFormat format = options.format.value_or(CorpusFormat::jsonl);
-  if (format == CorpusFormat::csv || format == CorpusFormat::tsv) {
+  if (format == CorpusFormat::parquet) {
+    sink(parquet_of(cases, options));
+  } else if (format == CorpusFormat::csv || format == CorpusFormat::tsv) {
     write_table(cases, buffered, options, format == CorpusFormat::csv ? ',' : '\t');
   } else {
     write_json(cases, buffered, options, format == CorpusFormat::json);
@@ -207,6 +233,10 @@ void write_corpus_rows(const Cases& cases, const ByteSink& sink, const WriteOpti
 void write_corpus(const Cases& cases, const Path& file, const WriteOptions& options) {
   WriteOptions chosen = options;
   if (!chosen.format) chosen.format = corpus_format_of(file);
+  if (const std::string end = ascii_lower(file.extension().string());
+      !chosen.format && (end == ".xlsx" || end == ".arrow"))
+    throw Error(Place{file.string()}, "assay reads such files, but does not write them",
+                {"write .csv, .jsonl or .parquet"});
   AtomicFile output(file);
   const ByteSink to_file = [&](std::string_view bytes) { output.write(bytes); };
   if (is_gzipped(file)) {

@@ -9,7 +9,7 @@
 
 namespace assay {
 
-enum class CorpusFormat { jsonl, json, csv, tsv };
+enum class CorpusFormat { jsonl, json, csv, tsv, parquet };
 
 // By the extension, before any ".gz".
 std::optional<CorpusFormat> corpus_format_of(const Path& file);

@@ -18,9 +18,18 @@ namespace {
 class ZipReader {
  public:
   ZipReader(ByteSource& zip, std::string origin, const Limits& limits)
-      : zip_(zip), origin_(std::move(origin)), limit_(limits.archive_bytes) {
+      : zip_(&zip), origin_(std::move(origin)), limit_(limits.archive_bytes) {
     archive_read_support_format_zip_streamable(archive_.get());
     if (archive_read_open(archive_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK) refuse();
+  }
+
+  ZipReader(std::string_view zip, std::string origin, const Limits& limits)
+      : origin_(std::move(origin)), limit_(limits.archive_bytes) {
+    archive_read_support_format_zip_seekable(archive_.get());
+    if (archive_read_open_memory(archive_.get(), zip.data(), zip.size()) != ARCHIVE_OK) {
+      throw Error({origin_}, "cannot read the zip: it is cut short or damaged",
+                  {"copy or download it again"});
+    }
   }
 
   // Null at the end.
@@ -47,7 +56,7 @@ class ZipReader {
     auto& reader = *static_cast<ZipReader*>(self);
     try {
       *bytes = reader.buffer_.data();
-      return static_cast<la_ssize_t>(reader.zip_.read(reader.buffer_));
+      return static_cast<la_ssize_t>(reader.zip_->read(reader.buffer_));
     } catch (...) {
       reader.fault_ = std::current_exception();
       return ARCHIVE_FATAL;
@@ -65,10 +74,10 @@ class ZipReader {
     const char* reason = archive_error_string(archive_.get());
     throw Error({origin_},
                 fmt::format("cannot read the zip: {}", reason ? reason : "it is cut short"),
-                {"download it again, or unpack it and give the log itself"});
+                {"copy or download it again"});
   }
 
-  ByteSource& zip_;
+  ByteSource* zip_ = nullptr;
   std::string origin_;
   std::size_t limit_;
   std::size_t unpacked_ = 0;
@@ -102,6 +111,19 @@ class Utf8Locale {
   locale_t previous_ = uselocale(locale_);
 };
 
+void visit_files(ZipReader& reader, bool is_stream, const std::function<void(ZipEntry)>& visit) {
+  std::vector<char> unread(1 << 16);
+  while (archive_entry* entry = reader.next()) {
+    if (archive_entry_filetype(entry) == AE_IFREG) {
+      const char* name = archive_entry_pathname(entry);
+      visit({name != nullptr ? name : "", static_cast<std::size_t>(archive_entry_size(entry)),
+             std::make_unique<EntryBytes>(reader)});
+    }
+    // In a stream, skipping an entry unpacks it too, so that counts against the limit.
+    while (is_stream && reader.read(unread) > 0) continue;
+  }
+}
+
 }  // namespace
 
 bool is_zip_signature(std::string_view start) { return start == "PK\3\4" || start == "PK\5\6"; }
@@ -110,16 +132,14 @@ void read_zip(ByteSource& zip, const std::string& origin, const Limits& limits,
               const std::function<void(ZipEntry)>& visit) {
   const Utf8Locale locale;
   ZipReader reader(zip, origin, limits);
-  std::vector<char> unread(1 << 16);
-  while (archive_entry* entry = reader.next()) {
-    if (archive_entry_filetype(entry) == AE_IFREG) {
-      const char* name = archive_entry_pathname(entry);
-      visit({name != nullptr ? name : "", static_cast<std::size_t>(archive_entry_size(entry)),
-             std::make_unique<EntryBytes>(reader)});
-    }
-    // Skipping an entry unpacks it too, so that counts against the limit.
-    while (reader.read(unread) > 0) continue;
-  }
+  visit_files(reader, true, visit);
+}
+
+void read_zip(std::string_view zip, const std::string& origin, const Limits& limits,
+              const std::function<void(ZipEntry)>& visit) {
+  const Utf8Locale locale;
+  ZipReader reader(zip, origin, limits);
+  visit_files(reader, false, visit);
 }
 
 }  // namespace assay

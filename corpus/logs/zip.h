@@ -24,4 +24,9 @@ struct ZipEntry {
 void read_zip(ByteSource& zip, const std::string& origin, const Limits& limits,
               const std::function<void(ZipEntry)>& visit);
 
+// The same by the zip's central directory, which alone says what a zip that was added to holds. A
+// file that `visit` does not read is not unpacked.
+void read_zip(std::string_view zip, const std::string& origin, const Limits& limits,
+              const std::function<void(ZipEntry)>& visit);
+
 }  // namespace assay

@@ -34,7 +34,7 @@ void keep_labels(Cases& cases, const std::vector<std::string>& wanted) {
   const std::vector<std::string> labels(present.begin(), present.end());
   std::set<std::string> kept;
   for (const std::string& label : wanted) {
-    const auto found = std::ranges::find(labels, fold_case(trim(label)), fold_case);
+    const auto found = std::ranges::find(labels, label_key(label), label_key);
     if (found == labels.end()) {
       throw Error(fmt::format("--label: no case has the label \"{}\"", label),
                   {suggest(label, labels)});
@@ -94,13 +94,17 @@ class Rewrite {
   explicit Rewrite(const RewriteOptions& options) : options_(options) {
     ReadOptions reading = options.reading;
     reading.withheld = &withheld_;
+    if (!options.task.empty()) task_ = load_task(options.task, reading.limits);
+    reading.labels.listed = task_.label_names();
     Corpus whole = open_corpus(options.corpus, reading);
     inputs_ = corpus_inputs(options.corpus, whole);
     read_ = whole.cases.size();
-    task_ = options.task.empty() ? task_for_labels(labels_of(whole))
-                                 : load_task(options.task, reading.limits);
+    if (whole.unlabelled > 0)
+      reading.inform("left out " + counted(whole.unlabelled, "row") + " with no label");
+    if (options.task.empty()) task_ = task_for_labels(labels_of(whole));
     if (!options.corrections.empty()) correct(whole);
     corpus_.name = whole.name;
+    corpus_.other_names = whole.other_names;
     for (const Case* item : subset_of(whole, options)) {
       corpus_.cases.push_back(std::move(whole.cases[item - whole.cases.data()]));
     }

@@ -133,7 +133,7 @@ FetchReceipt download_corpus(const PublicCorpus& entry, const FetchOptions& opti
         add_published_rows(content, file.member.empty() ? origin : origin + "/" + file.member, file,
                            entry.columns, reading, builder);
   }
-  const Corpus corpus{entry.name, std::move(builder).finish(entry.name)};
+  const Corpus corpus = std::move(builder).finish(entry.name, entry.name);
   if (entry.cases && entry.cases != corpus.cases.size()) {
     options.notify(fmt::format("{}: read {}, but the manifest says {}", entry.name,
                                counted(corpus.cases.size(), "case"), with_commas(*entry.cases)));

@@ -10,6 +10,7 @@
 #include "corpus/logs/excerpt.h"
 #include "corpus/logs/log_names.h"
 #include "corpus/tools/fetched.h"
+#include "corpus/tools/hub_dataset.h"
 #include "support/hash.h"
 #include "support/io/byte_source.h"
 #include "support/io/environment.h"
@@ -32,6 +33,10 @@ void spell_labels_as(const Task& task, Corpus& corpus) {
     if (item.label.empty()) continue;  // A case to classify.
     const Label*& label = spellings[item.label];
     if (label == nullptr) label = task.find_label(item.label);
+    for (const auto& [other, name] : corpus.other_names) {
+      if (label != nullptr) break;
+      if (name == item.label) label = task.find_label(other);
+    }
     if (label == nullptr) {
       throw Error(Place{corpus.name},
                   fmt::format(R"(case "{}" has the label "{}", which the task "{}" lacks)", item.id,
@@ -45,12 +50,20 @@ void spell_labels_as(const Task& task, Corpus& corpus) {
 // What goes with a log is sent and stored with it, and its evidence must still be found in it.
 void redact_columns(Case& item) {
   for (auto& slice : item.slices) slice.second = redact_secrets(slice.second);
+  for (auto& text : item.texts) text.second = redact_secrets(text.second);
+  if (item.shown_slices) {
+    Slices shown = *item.shown_slices;
+    for (auto& slice : shown) slice.second = item.slices.at(slice.first);
+    item.shown_slices = std::make_shared<const Slices>(std::move(shown));
+  }
   for (std::string& line : item.evidence) line = redact_secrets(line);
 }
 
 }  // namespace
 
 Corpus open_corpus(const std::string& path_or_name, const ReadOptions& options) {
+  if (path_or_name.starts_with("hf://"))
+    return read_hub_dataset(path_or_name, cache_folder(), options);
   std::error_code absent;
   if (!std::filesystem::exists(path_or_name, absent)) {
     if (std::optional<Corpus> corpus = read_built_in_corpus(path_or_name))
@@ -66,6 +79,20 @@ std::vector<std::string> labels_of(const Corpus& corpus) {
   std::set<std::string_view> labels;
   for (const Case& item : corpus.cases) labels.insert(item.label);
   return {labels.begin(), labels.end()};
+}
+
+void adopt_other_names(Task& task, const LabelMap& names) {
+  for (const auto& [other, name] : names) {
+    const bool has_name = task.find_label(name) != nullptr;
+    const std::pair entry = has_name ? std::pair(other, name) : std::pair(name, other);
+    if (std::ranges::count(task.other_names, entry) == 0) task.other_names.push_back(entry);
+    // A model cannot tell what the label 3 means.
+    for (Label& label : task.labels) {
+      if (label.name == entry.second && label.description.empty() && parse_number(label.name) &&
+          !parse_number(label_key(entry.first)))
+        label.description = entry.first;
+    }
+  }
 }
 
 std::string prepared_text(const Path& file, const Task& task, const Limits& limits) {

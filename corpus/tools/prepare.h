@@ -30,4 +30,7 @@ void prepare_texts(Corpus& corpus, const Task& task, const Limits& limits, std::
 // Of what is scored and learnt from, whatever the order of the rows or the form of the file.
 std::string corpus_hash(const Corpus& corpus);
 
+// Lets classifiers answer with the other names that a corpus has for its labels, such as ids.
+void adopt_other_names(Task& task, const LabelMap& names);
+
 }  // namespace assay

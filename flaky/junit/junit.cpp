@@ -188,11 +188,29 @@ class ReportReader {
     note_run(element, suite.runner);
     for (Node child = element.first_child(); !child.empty(); child = child.next_sibling()) {
       if (tag_of(child) == "testcase") {
-        read_testcase(child, suite);
+        read_testcase(child, Testcase(child), suite);
       } else if (is_suite(child)) {
         read_suite(child, suite.path);
       }
     }
+    if (is_suite(element)) read_fault_of_suite(element, suite);
+  }
+
+  // Such as a module that would not load. It stands as a test, so that it cannot pass unseen.
+  void read_fault_of_suite(const Node& element, Suite& suite) {
+    Testcase whole(element);
+    const bool is_empty = element
+                              .find_child([](const Node& child) {
+                                return tag_of(child) == "testcase" || is_suite(child);
+                              })
+                              .empty();
+    const bool declares_one =
+        element.attribute("failures").as_int() > 0 || element.attribute("errors").as_int() > 0;
+    if (whole.failure.empty() && !(is_empty && declares_one)) return;
+    whole.failed = true;
+    whole.class_name = whole.name;
+    whole.name = "(suite)";
+    read_testcase(element, whole, suite);
   }
 
   void note_run(const Node& suite, JunitRunner runner) {
@@ -247,8 +265,7 @@ class ReportReader {
     }
   }
 
-  void read_testcase(const Node& element, Suite& suite) {
-    Testcase test(element);
+  void read_testcase(const Node& element, Testcase test, Suite& suite) {
     if (test.file.empty()) test.file = suite.file;
     const bool passed = !test.failed && !test.skipped;
     report_.passed += passed ? 1 : 0;

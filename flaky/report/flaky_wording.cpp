@@ -54,11 +54,11 @@ std::string conclusion_of(const FlakyReport& report) {
   std::string text =
       fmt::format("Flaky jobs hit {}, and cost {} of waiting and {} of compute.", builds,
                   time_lost(total.cost.waiting_seconds), time_lost(total.cost.compute_seconds));
-  const Direction direction = total.trend.direction;
-  if (direction == Direction::unknown || direction == Direction::too_few) return text;
-  if (direction == Direction::gone) return text + " The second half had none.";
-  if (direction == Direction::steady) return text + " No change in the overall rate shows.";
-  if (direction != Direction::appeared) {
+  const TrendDirection direction = total.trend.direction;
+  if (direction == TrendDirection::unknown || direction == TrendDirection::too_few) return text;
+  if (direction == TrendDirection::gone) return text + " The second half had none.";
+  if (direction == TrendDirection::steady) return text + " No change in the overall rate shows.";
+  if (direction != TrendDirection::appeared) {
     return fmt::format("{} The rate is {}.", text, name_of(direction));
   }
   return fmt::format("{} The {} had none.", text,
@@ -124,13 +124,13 @@ std::string method_of(const FlakyReport& report) {
 }
 
 std::string trend_word(const FlakeTrend& trend) {
-  if (trend.direction == Direction::unknown) return "–";
-  return std::string(trend.direction == Direction::too_few ? "too few to tell"
-                                                           : name_of(trend.direction));
+  if (trend.direction == TrendDirection::unknown) return "–";
+  return std::string(trend.direction == TrendDirection::too_few ? "too few to tell"
+                                                                : name_of(trend.direction));
 }
 
 std::string trend_text(const FlakeTrend& trend) {
-  if (trend.direction == Direction::unknown) return "";
+  if (trend.direction == TrendDirection::unknown) return "";
   return fmt::format("{}: {}, after {}", trend_word(trend), rate_text(trend.after),
                      rate_text(trend.before));
 }

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "harness/run/plan.h"
+#include "harness/run/reading.h"
 #include "support/disjoint_sets.h"
 #include "support/hash.h"
 
@@ -34,12 +35,11 @@ void tell_ids_apart(const Corpus& corpus, Corpus& train) {
 
 CasePaths read_corpora(const AuditOptions& options, Context& context, Audit& audit) {
   if (!options.task.empty()) context.task = load_task(options.task, context.limits);
-  const ReadOptions reading{options.text_column, options.label_column, context.limits,
-                            context.notify};
+  const ReadOptions reading = reading_in(context, options.reading);
   audit.corpus = std::make_unique<Corpus>(open_corpus(options.corpus, reading));
   std::vector<std::string> labels = labels_of(*audit.corpus);
   if (!options.train.empty()) {
-    audit.train = std::make_unique<Corpus>(open_corpus(options.train, reading));
+    audit.train = std::make_unique<Corpus>(open_corpus(options.train, for_another_corpus(reading)));
     std::ranges::copy(labels_of(*audit.train), std::back_inserter(labels));
     tell_ids_apart(*audit.corpus, *audit.train);
   }

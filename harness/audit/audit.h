@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "classifiers/registry.h"
+#include "corpus/formats/read_corpus.h"
 #include "corpus/tools/leaks.h"
 #include "corpus/tools/prepare.h"
 #include "harness/audit/giveaways.h"
@@ -21,8 +22,7 @@ struct AuditOptions {
   std::string corpus = default_corpus;
   std::string train;  // Another corpus, to look for leaks from.
   std::string task;
-  std::string text_column;
-  std::string label_column;
+  ReadOptions reading;
   double similarity = default_similarity;
   CorpusPrecisionOptions precision;
 

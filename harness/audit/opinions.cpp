@@ -157,7 +157,9 @@ Opinions read_opinions(const Corpus& corpus, const Path& run, const Context& con
       cases[at].add(spellings.of(label), chance);
     ++cases[at].rows;
   };
-  read_predictions(source.predictions, {.limits = context.limits, .notify = context.notify}, take);
+  read_predictions(source.predictions,
+                   settled_options(source, {.limits = context.limits, .notify = context.notify}),
+                   take);
 
   Opinions opinions{.source = source.classifier};
   for (std::size_t at = 0; at < cases.size(); ++at) {

@@ -74,6 +74,7 @@ class RepeatsReader {
 
   void read_rows(std::unique_ptr<ByteSource> bytes) {
     RecordOptions records{prediction_column_names(), options_.limits, options_.notify};
+    records.table = options_.table;
     records.known_columns.insert(records.known_columns.end(), {"passed", "score"});
     read_records(std::move(bytes), place_.file, records,
                  [&](const Record& record) { add_row(record); });
@@ -83,10 +84,11 @@ class RepeatsReader {
     // Requests that never got through would look like flaky cases.
     if (const auto unfit = unfit_for(Purpose::score, source)) throw unfit->error(source);
     std::size_t rows = 0;
-    read_predictions(source.predictions, options_, [&](const Prediction& row, std::size_t line) {
-      ++rows;
-      add_prediction(row, {source.predictions.string(), line});
-    });
+    read_predictions(source.predictions, settled_options(source, options_),
+                     [&](const Prediction& row, std::size_t line) {
+                       ++rows;
+                       add_prediction(row, {source.predictions.string(), line});
+                     });
     if (source.record && rows != source.record->rows) {
       throw Error(Place{source.predictions.string()},
                   fmt::format("it has {}, but the run made {}", counted(rows, "row"),
@@ -226,7 +228,7 @@ bool holds_lists(std::string_view text) {
 
 std::string start_of(const Path& file, const Limits& limits) {
   std::string start(4096, ' ');
-  start.resize(decode_text(open_bytes(file, limits), file, TextKind::data, limits)->read(start));
+  start.resize(decode_text(open_bytes(file, limits), file, TextKind::log, limits)->read(start));
   return start;
 }
 

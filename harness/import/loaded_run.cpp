@@ -8,7 +8,9 @@
 #include "classifiers/usage.h"
 #include "corpus/task.h"
 #include "harness/import/outcome_builder.h"
+#include "harness/import/relabelling.h"
 #include "harness/import/tool_logs/tool_logs.h"
+#include "support/io/pipe_copy.h"
 #include "support/io/read_buffer.h"
 #include "support/parallel.h"
 #include "support/text/text.h"
@@ -83,8 +85,39 @@ std::size_t likely_rows(const Path& file, const Limits& limits) {
   if (not_a_file || size < mebibyte) return 0;
   ReadBuffer bytes(open_bytes(file, limits));
   const std::string_view start = bytes.peek(mebibyte / 16);
-  return std::min<std::size_t>(20'000'000,
-                               size / (start.size() + 1) * count_line_ends(start) * 21 / 20);
+  return size / (start.size() + 1) * count_line_ends(start) * 21 / 20;
+}
+
+LabelMap read_rows(const RunSource& source, const PredictionFileOptions& options,
+                   const std::function<std::unique_ptr<PredictionSink>()>& make_sink) {
+  if (!source.rows) return read_predictions(source.predictions, options, make_sink);
+  const std::unique_ptr<PredictionSink> sink = relabelled(make_sink(), options);
+  for (std::size_t number = 0; const Prediction& row : *source.rows) sink->add(row, ++number);
+  sink->finish();
+  return {};
+}
+
+PredictionFileOptions without_notices(PredictionFileOptions options) {
+  options.notify = ignore_notice;
+  return options;
+}
+
+// Null if the rows are right as they are. A run's own labels were settled when it was made.
+std::shared_ptr<const Relabelling> relabelling_for(const RunSource& source,
+                                                   std::span<const LabelUse> uses,
+                                                   LabelMap other_names,
+                                                   const LoadOptions& options) {
+  LabelOptions labels = options.file.labels;
+  if (uses.empty() || (source.record && labels.map.empty())) return nullptr;
+  if (!options.task.empty())
+    labels.listed = load_task(options.task, options.file.limits).label_names();
+  for (const LabelUse& use : uses) {
+    if (source.record) labels.listed.push_back(use.spelling);
+  }
+  SettledLabels settled = settle_labels(uses, labels, other_names, input_name(source.predictions));
+  auto relabelling =
+      std::make_shared<const Relabelling>(Relabelling{std::move(settled), std::move(other_names)});
+  return relabelling->matters() || !labels.map.empty() ? relabelling : nullptr;
 }
 
 RunSource source_in_log(const NamedRun& run) {
@@ -133,18 +166,34 @@ std::vector<RunSource> find_runs(const std::vector<std::string>& paths) {
 }
 
 LoadedRun load_run(const RunSource& source, const LoadOptions& options) {
-  OutcomeBuilder builder(source.predictions.string(), options.file.limits, options.file.notify);
-  TotalsBuilder totals;
-  if (source.rows) {
-    OutcomeSink sink(builder, totals);
-    for (std::size_t number = 0; const Prediction& row : *source.rows) sink.add(row, ++number);
-    sink.finish();
-  } else {
-    builder.expect(likely_rows(source.predictions, options.file.limits));
-    read_predictions(source.predictions, options.file,
-                     [&] { return std::make_unique<OutcomeSink>(builder, totals); });
+  LoadedRun run{.source = source, .file = options.file};
+  PredictionFileOptions& file = run.file;
+  std::error_code absent;
+  if (!source.rows && !file.pipe_copy &&
+      !std::filesystem::is_regular_file(run_address(source.predictions).file, absent))
+    file.pipe_copy = std::make_shared<PipeCopy>(source.predictions, file.limits);
+  std::optional<OutcomeBuilder> outcomes;
+  const auto read = [&](const PredictionFileOptions& reading) {
+    TotalsBuilder totals;
+    outcomes.emplace(source.predictions.string(), file);
+    outcomes->expect(source.rows ? 0 : likely_rows(source.predictions, file.limits));
+    LabelMap other_names = read_rows(
+        source, reading, [&] { return std::make_unique<OutcomeSink>(*outcomes, totals); });
+    run.totals = totals.finish();
+    return other_names;
+  };
+  // Most files need no label changed, so only the others are read twice.
+  LabelMap other_names = read(file);
+  const std::vector<LabelUse> uses = outcomes->label_uses();
+  file.relabelling = relabelling_for(source, uses, std::move(other_names), options);
+  if (file.relabelling) read(without_notices(file));
+  for (const LabelUse& use : uses) {
+    if (file.relabelling && use.as_gold > 0 &&
+        file.relabelling->settled.gold.at(use.spelling).empty())
+      run.totals.unlabelled += use.as_gold;
   }
-  LoadedRun run{.source = source, .totals = totals.finish(), .file = options.file};
+  if (source.record) run.totals.unlabelled = source.record->corpus.unlabelled;
+  OutcomeBuilder& builder = *outcomes;
   if (const std::optional<double> floor = options.min_confidence) {
     builder.apply_floor(*floor, abstention_for(source, options, builder));
     std::erase_if(run.totals.confident_mistakes,
@@ -160,6 +209,13 @@ LoadedRun load_run(const RunSource& source, const LoadOptions& options) {
   return run;
 }
 
+PredictionFileOptions settled_options(const RunSource& source,
+                                      const PredictionFileOptions& options) {
+  return source.record && options.labels.map.empty()
+             ? options
+             : without_notices(load_run(source, {options}).file);
+}
+
 std::vector<LoadedRun> load_runs(const std::vector<RunSource>& sources,
                                  const LoadOptions& options) {
   std::vector<LoadedRun> runs(sources.size());
@@ -168,14 +224,8 @@ std::vector<LoadedRun> load_runs(const std::vector<RunSource>& sources,
 }
 
 void reread(const LoadedRun& run, const std::function<void(const Prediction&)>& take) {
-  if (run.source.rows) {
-    std::ranges::for_each(*run.source.rows, std::cref(take));
-    return;
-  }
-  PredictionFileOptions quietly = run.file;
-  quietly.notify = ignore_notice;
-  read_predictions(run.source.predictions, quietly,
-                   [&](const Prediction& row, std::size_t) { take(row); });
+  const TakePrediction take_row = [&](const Prediction& row, std::size_t) { take(row); };
+  read_rows(run.source, without_notices(run.file), [&] { return ordered_sink(take_row); });
 }
 
 std::optional<Unfit> unfit_for(Purpose purpose, const LoadedRun& run) {

@@ -36,6 +36,10 @@ struct LoadedRun {
 
 LoadedRun load_run(const RunSource& source, const LoadOptions& options);
 
+// With which `read_predictions` gives the rows as `load_run` would take them.
+PredictionFileOptions settled_options(const RunSource& source,
+                                      const PredictionFileOptions& options);
+
 // Side by side, on all cores.
 std::vector<LoadedRun> load_runs(const std::vector<RunSource>& sources, const LoadOptions& options);
 

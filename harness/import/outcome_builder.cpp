@@ -22,12 +22,16 @@ bool is_class(std::string_view label) { return label != abstain_column && label 
 
 }  // namespace
 
-OutcomeBuilder::OutcomeBuilder(std::string file, const Limits& limits, Notify notify)
-    : file_(std::move(file)), limits_(limits), notify_(std::move(notify)) {}
+OutcomeBuilder::OutcomeBuilder(std::string file, const PredictionFileOptions& options)
+    : file_(std::move(file)),
+      limits_(options.limits),
+      most_rows_(options.most_rows()),
+      notify_(options.notify) {}
 
 LabelId OutcomeBuilder::label_id(std::string_view spelling, std::size_t line) {
   const LabelId id = spellings_.add(spelling);
   if (id < key_of_spelling_.size()) return id;
+  first_line_of_spelling_.push_back(line);
   key_of_spelling_.push_back(label_keys_.add(label_key(spelling)));
   const std::size_t classes = label_keys_.size() - (label_keys_.find(abstain_column) ? 1 : 0) -
                               (label_keys_.find(error_column) ? 1 : 0);
@@ -77,7 +81,6 @@ void OutcomeBuilder::place_in_case(const OutcomePiece::Row& given, std::string_v
     throw refusal(fmt::format(R"(the id "{}" is in another group here than above)", id),
                   "give all rows of a case one group, or each case an id of its own");
   }
-  if (!is_numbered) ++unnumbered_repeats_;
   row.unit = seen.unit;
   row.repeat = is_numbered ? given.repeat : seen.rows;
   ++seen.rows;
@@ -102,7 +105,7 @@ void OutcomeBuilder::add_slices(const OutcomePiece& piece) {
 }
 
 void OutcomeBuilder::expect(std::size_t rows) {
-  expected_rows_ = rows;
+  rows = expected_rows_ = std::min(rows, most_rows_);
   rows_.reserve(rows);
   cases_.reserve(rows);
 }
@@ -110,6 +113,8 @@ void OutcomeBuilder::expect(std::size_t rows) {
 void OutcomeBuilder::append(const OutcomePiece& piece) {
   constexpr std::size_t rows_ahead = 64;
   const std::size_t first = rows_.size();
+  if (piece.rows.size() > most_rows_ - first)
+    throw too_many_rows({file_, piece.rows[most_rows_ - first].line}, most_rows_);
   if (!piece.ids.empty()) ids_.reserve(expected_rows_);
   add_slices(piece);
   gold_probabilities_.append(piece.gold_probabilities, first);
@@ -153,6 +158,21 @@ std::vector<std::string> OutcomeBuilder::gold_labels() const {
   return labels;
 }
 
+std::vector<LabelUse> OutcomeBuilder::label_uses() const {
+  std::vector<LabelUse> uses;
+  uses.reserve(spellings_.size());
+  for (LabelId id = 0; id < spellings_.size(); ++id)
+    uses.push_back({.spelling = std::string(spellings_[id]),
+                    .first_as_gold = {file_, first_line_of_spelling_[id]}});
+  for (const Outcome& row : rows_) {
+    ++uses[row.gold].as_gold;
+    ++uses[row.predicted].as_answer;
+    if (row.raw != row.predicted) ++uses[row.raw].as_answer;
+  }
+  std::erase_if(uses, [](const LabelUse& use) { return !is_class(use.spelling); });
+  return uses;
+}
+
 void OutcomeBuilder::apply_floor(double floor, const std::string& abstention) {
   if (!rows_.empty() && std::ranges::none_of(rows_, &Outcome::has_confidence)) {
     notify_(fmt::format("{}: no row has a \"confidence\", so the floor changes nothing", file_));
@@ -178,7 +198,7 @@ void OutcomeBuilder::refuse_doubled_repeats() const {
 }
 
 // Of a label's spellings, gold's wins, then the commonest, then the first in the alphabet.
-void OutcomeBuilder::settle_labels(Outcomes& outcomes) {
+void OutcomeBuilder::name_labels(Outcomes& outcomes) {
   std::vector<std::pair<std::int64_t, std::int64_t>> uses(spellings_.size());
   for (const Outcome& row : outcomes.rows) {
     ++uses[row.gold].first;
@@ -190,15 +210,9 @@ void OutcomeBuilder::settle_labels(Outcomes& outcomes) {
     return std::tuple(-uses[id].first, -uses[id].second, spellings_[id]);
   });
   std::vector<std::string> name_of_key(label_keys_.size());
-  std::vector<std::string> merged;
   for (const LabelId id : by_claim) {
     std::string& name = name_of_key[key_of_spelling_[id]];
-    if (!name.empty()) merged.push_back(fmt::format(R"("{}" as "{}")", spellings_[id], name));
     if (name.empty()) name = spellings_[id];
-  }
-  if (!merged.empty()) {
-    notify_(fmt::format("{}: one label is spelled in several ways; read {}", file_,
-                        join_some(merged, 5)));
   }
 
   const auto order = [](const std::string& label) {
@@ -216,30 +230,6 @@ void OutcomeBuilder::settle_labels(Outcomes& outcomes) {
   }
   for (Outcome& row : outcomes.rows) {
     for (LabelId* label : {&row.gold, &row.predicted, &row.raw}) *label = final_id[*label];
-  }
-}
-
-// Scores, class numbers and marks of a missing value all pass for labels, and are all wrong.
-void OutcomeBuilder::warn_of_foreign_predictions(const Outcomes& outcomes) const {
-  std::vector<bool> is_gold(outcomes.labels.size());
-  std::vector<bool> is_answer(outcomes.labels.size());
-  for (const Outcome& row : outcomes.rows) is_gold[row.gold] = is_answer[row.raw] = true;
-  bool any_shared = false;
-  std::vector<std::string> foreign;
-  for (std::size_t label = 0; label < outcomes.class_count; ++label) {
-    if (!is_answer[label]) continue;
-    any_shared = any_shared || is_gold[label];
-    if (!is_gold[label]) foreign.push_back(outcomes.labels[label]);
-  }
-  if (!any_shared && !foreign.empty()) {
-    notify_(fmt::format("{}: no prediction is one of the gold labels; they are {}", file_,
-                        join_some(foreign, 5)));
-    return;
-  }
-  std::erase_if(foreign, [](const std::string& label) { return !means_nothing(label); });
-  if (!foreign.empty()) {
-    notify_(fmt::format("{}: the prediction {} counts as a label; leave it empty for an abstention",
-                        file_, join_some(foreign, 5)));
   }
 }
 
@@ -270,10 +260,6 @@ Outcomes OutcomeBuilder::take_outcomes() {
                 {R"(each row needs a gold "label", and "predicted" or "error")"});
   }
   refuse_doubled_repeats();
-  if (unnumbered_repeats_ > 0) {
-    notify_(fmt::format("{}: {} with an id seen before, taken as repeats of that case", file_,
-                        counted(unnumbered_repeats_, "row")));
-  }
   if (const auto doubt = gold_probabilities_.settle(rows_, gold_labels())) {
     notify_(fmt::format("{}: {}", file_, *doubt));
   }
@@ -281,8 +267,7 @@ Outcomes OutcomeBuilder::take_outcomes() {
                     .unit_count = unit_count_,
                     .rows = std::move(rows_),
                     .must_pass = std::move(must_pass_)};
-  settle_labels(outcomes);
-  warn_of_foreign_predictions(outcomes);
+  name_labels(outcomes);
   settle_slices(outcomes);
   return outcomes;
 }

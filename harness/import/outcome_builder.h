@@ -6,9 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "corpus/formats/settle_labels.h"
 #include "harness/import/outcome_piece.h"
 #include "harness/metrics/outcomes.h"
 #include "harness/store/prediction.h"
+#include "harness/store/prediction_columns.h"
 #include "support/error.h"
 #include "support/limits.h"
 #include "support/text/name_table.h"
@@ -18,7 +20,7 @@ namespace assay {
 // Turns predictions into outcomes, a piece at a time, keeping none of their text.
 class OutcomeBuilder {
  public:
-  OutcomeBuilder(std::string file, const Limits& limits, Notify notify);
+  OutcomeBuilder(std::string file, const PredictionFileOptions& options);
 
   // Makes room, which saves time alone.
   void expect(std::size_t rows);
@@ -27,6 +29,8 @@ class OutcomeBuilder {
 
   // The gold labels so far, as they were spelled.
   std::vector<std::string> gold_labels() const;
+
+  std::vector<LabelUse> label_uses() const;
 
   // Judges every row that has a confidence anew, from its label before any floor.
   void apply_floor(double floor, const std::string& abstention);
@@ -53,25 +57,25 @@ class OutcomeBuilder {
                      Outcome& row);
   void add_slices(const OutcomePiece& piece);
   void refuse_doubled_repeats() const;
-  void settle_labels(Outcomes& outcomes);
-  void warn_of_foreign_predictions(const Outcomes& outcomes) const;
+  void name_labels(Outcomes& outcomes);
   void settle_slices(Outcomes& outcomes);
 
   std::string file_;
   Limits limits_;
+  std::size_t most_rows_;
   Notify notify_;
   std::size_t expected_rows_ = 0;
   std::vector<Outcome> rows_;
   NameTable ids_;
   std::vector<std::uint32_t> must_pass_;
   std::vector<CaseSeen> cases_;
-  std::size_t unnumbered_repeats_ = 0;
   NameTable groups_;
   std::vector<std::uint32_t> unit_of_group_;
   std::uint32_t unit_count_ = 0;
   NameTable spellings_;
   NameTable label_keys_;
   std::vector<LabelId> key_of_spelling_;
+  std::vector<std::size_t> first_line_of_spelling_;
   GoldProbabilities gold_probabilities_;
   NameTable slice_names_;
   std::vector<SliceSeen> slices_;

@@ -2,54 +2,54 @@
 
 #include <fmt/core.h>
 
+#include "corpus/formats/row_shaper.h"
 #include "harness/import/prediction_rows.h"
+#include "harness/import/relabelling.h"
 #include "harness/import/tool_logs/tool_logs.h"
 #include "harness/metrics/outcomes.h"
 #include "harness/store/run_source.h"
+#include "support/io/pipe_copy.h"
 #include "support/io/read_buffer.h"
 #include "support/text/text.h"
 
 namespace assay {
 namespace {
 
-RecordOptions prediction_records(const PredictionFileOptions& options, const Notify& notify) {
-  RecordOptions records{prediction_column_names(), options.limits, notify};
+RecordOptions prediction_records(const PredictionFileOptions& options) {
+  RecordOptions records{.known_columns = prediction_column_names(),
+                        .limits = options.limits,
+                        .notify = options.notify,
+                        .table = options.table,
+                        .most_rows = options.most_rows()};
   for (const std::string& chosen : {options.label_column, options.predicted_column}) {
-    if (!chosen.empty()) records.known_columns.push_back(column_key(chosen));
+    if (!chosen.empty() && !parse_number(chosen))
+      records.known_columns.push_back(column_key(chosen));
   }
   return records;
 }
 
-// A fault is left for the real reading, which meets it at its place among the others.
-ProbabilityColumns find_probability_columns(const Path& file, ReadBuffer& bytes,
-                                            const PredictionFileOptions& options) {
-  std::error_code absent;
-  const RecordOptions quietly = prediction_records(options, ignore_notice);
-  const ColumnOfName column_of = [&](std::string_view name) {
-    return chosen_column(name, options);
-  };
-  bool wanted = false;
-  const auto until_a_fault = [&](std::unique_ptr<ByteSource> source, const TakeRecord& take) {
+using OpenBytes = std::function<std::unique_ptr<ByteSource>()>;
+
+SurveyedColumns survey_columns(const OpenBytes& open, const std::string& file,
+                               RecordOptions records, const PredictionFileOptions& options) {
+  struct Enough : std::exception {};
+  records.notify = ignore_notice;
+  const EachRecord each_record = [&](const std::function<bool(const Record&)>& take) {
+    RowShaper shaper(file, options.label_column, {options.predicted_column}, false);
+    std::size_t rows = 0;
     try {
-      read_records(std::move(source), input_name(file), quietly, take);
-    } catch (const Error&) {
+      read_records(open(), file, records, [&](const Record& record) {
+        if (++rows > options.most_rows())
+          throw too_many_rows({file, record.line}, options.most_rows());
+        if (!take(shaper.shaped(record))) throw Enough();
+      });
+    } catch (const Enough&) {
       return;
     }
   };
-  until_a_fault(memory_bytes(bytes.peek(tool_log_sample_bytes)), [&](const Record& first) {
-    wanted = may_hold_probability_columns(first, column_of);
-    throw Error("one row is enough");
-  });
-  if (!wanted) return {};
-  const bool reopens = file != "-" && std::filesystem::is_regular_file(file, absent);
-  // A pipe can be read only once, so all of it is kept.
-  while (!reopens && !bytes.ended()) bytes.peek(2 * bytes.peek(0).size() + 1);
-  return survey_probability_columns(
-      [&](const TakeRecord& take) {
-        until_a_fault(reopens ? open_bytes(file, options.limits) : memory_bytes(bytes.peek(0)),
-                      take);
-      },
-      column_of);
+  SurveyedColumns columns = survey_answers(each_record, file, options);
+  survey_scores(each_record, file, options, columns);
+  return columns;
 }
 
 class OrderedSink final : public PredictionSink {
@@ -71,42 +71,56 @@ class OrderedSink final : public PredictionSink {
 
 }  // namespace
 
-void read_predictions(const Path& file, const PredictionFileOptions& options,
-                      const std::function<std::unique_ptr<PredictionSink>()>& make_sink) {
+LabelMap read_predictions(const Path& file, const PredictionFileOptions& options,
+                          const std::function<std::unique_ptr<PredictionSink>()>& make_sink) {
   const RunAddress address = run_address(file);
-  auto bytes = std::make_unique<ReadBuffer>(open_bytes(address.file, options.limits));
+  const OpenBytes open = [&] {
+    return options.pipe_copy ? options.pipe_copy->open() : open_bytes(address.file, options.limits);
+  };
+  auto bytes = std::make_unique<ReadBuffer>(open());
   if (const ToolLog kind = tool_log_kind(bytes->peek(tool_log_sample_bytes));
       kind != ToolLog::none) {
-    const std::unique_ptr<PredictionSink> sink = make_sink();
+    const std::unique_ptr<PredictionSink> sink = relabelled(make_sink(), options);
     read_tool_log(kind, std::move(bytes), address, options,
                   [&](const Prediction& row, std::size_t line) { sink->add(row, line); });
     sink->finish();
-    return;
+    return {};
   }
-  if (!address.run.empty()) throw file_error(file, "read", ENOENT);
+  const std::string name = input_name(address.file);
+  RecordOptions records = prediction_records(options);
+  if (!address.run.empty() && address.file.extension() != ".xlsx")
+    throw file_error(file, "read", ENOENT);
+  if (!address.run.empty()) records.table.sheet = address.run;
   // A run's own rows are UTF-8 and name their probabilities, and their slices may be called
   // anything.
   const bool is_own =
       file.filename().string().starts_with(predictions_name) && is_run_folder(file.parent_path());
-  const ProbabilityColumns probabilities =
-      is_own ? ProbabilityColumns() : find_probability_columns(file, *bytes, options);
-  if (!probabilities.notice.empty())
-    options.notify(fmt::format("{}: {}", input_name(file), probabilities.notice));
-  RecordOptions records = prediction_records(options, options.notify);
   if (is_own) records.limits.encoding = "UTF-8";
+  const SurveyedColumns columns =
+      is_own ? SurveyedColumns{.is_of_a_run = true} : survey_columns(open, name, records, options);
+  records.wants_number_alone = [&](std::string_view column) {
+    const Use role = columns.column(column, options).role;
+    return role == Use::confidence || role == Use::one_probability;
+  };
   std::size_t blank_answers = 0;
-  read_records(std::move(bytes), input_name(file), records, [&] {
-    return prediction_row_reader(file, options, probabilities, make_sink(), blank_answers);
+  read_records(std::move(bytes), name, records, [&] {
+    return prediction_row_reader(file, options, columns, relabelled(make_sink(), options),
+                                 blank_answers);
   });
   if (blank_answers > 0) {
     options.notify(fmt::format("{}: {} with an empty prediction, counted as wrong under {}",
                                file.string(), counted(blank_answers, "row"), abstain_column));
   }
+  return columns.other_names;
 }
 
 void read_predictions(const Path& file, const PredictionFileOptions& options,
                       const TakePrediction& take) {
-  read_predictions(file, options, [&] { return std::make_unique<OrderedSink>(take); });
+  read_predictions(file, options, [&] { return ordered_sink(take); });
+}
+
+std::unique_ptr<PredictionSink> ordered_sink(const TakePrediction& take) {
+  return std::make_unique<OrderedSink>(take);
 }
 
 }  // namespace assay

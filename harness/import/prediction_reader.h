@@ -26,14 +26,18 @@ class PredictionSink {
   virtual bool needs_every_probability() const { return true; }
 };
 
+using TakePrediction = std::function<void(const Prediction&, std::size_t line)>;
+
 // Streams a predictions file in JSON Lines, JSON or CSV, or another tool's log, to a sink on each
-// core.
-void read_predictions(const Path& file, const PredictionFileOptions& options,
-                      const std::function<std::unique_ptr<PredictionSink>()>& make_sink);
+// core. Returns the other names that the file has for its labels.
+LabelMap read_predictions(const Path& file, const PredictionFileOptions& options,
+                          const std::function<std::unique_ptr<PredictionSink>()>& make_sink);
 
 // The same to one function, in the order of the file.
-using TakePrediction = std::function<void(const Prediction&, std::size_t line)>;
 void read_predictions(const Path& file, const PredictionFileOptions& options,
                       const TakePrediction& take);
+
+// For a function that takes the rows in their order. It must outlive the sink.
+std::unique_ptr<PredictionSink> ordered_sink(const TakePrediction& take);
 
 }  // namespace assay

@@ -8,7 +8,9 @@
 #include <cstring>
 
 #include "corpus/formats/records.h"
+#include "corpus/formats/row_shaper.h"
 #include "corpus/logs/log_names.h"
+#include "harness/import/score_cells.h"
 #include "harness/metrics/outcomes.h"
 #include "harness/store/prediction_columns.h"
 #include "support/text/name_table.h"
@@ -74,12 +76,12 @@ struct RowLayout {
 
 class RowReader final : public PieceReader {
  public:
-  RowReader(const Path& file, const PredictionFileOptions& options,
-            const ProbabilityColumns& probabilities, std::unique_ptr<PredictionSink> sink,
-            std::size_t& all_blank_answers)
+  RowReader(const Path& file, const PredictionFileOptions& options, const SurveyedColumns& surveyed,
+            std::unique_ptr<PredictionSink> sink, std::size_t& all_blank_answers)
       : place_{file.string()},
         options_(options),
-        probabilities_(probabilities),
+        surveyed_(surveyed),
+        shaper_(place_.file, options.label_column, {options.predicted_column}, false),
         sink_(std::move(sink)),
         all_blank_answers_(all_blank_answers) {}
 
@@ -89,7 +91,8 @@ class RowReader final : public PieceReader {
     sink_->start();
   }
 
-  void take(const Record& record) override {
+  void take(const Record& given) override {
+    const Record& record = shaper_.shaped(given);
     place_.line = record.line;
     const bool had_details = layout_.has_details;
     if (layout_.names.empty() ||
@@ -103,10 +106,6 @@ class RowReader final : public PieceReader {
     read_confidence();
     row_.id = trim(text(Use::id));
     if (layout_.has_details || had_details) read_details();
-    if (first_row_) {
-      warn_of_rivals(record, Use::label, "gold label", "--label-column");
-      warn_of_rivals(record, Use::predicted, "prediction", "--predicted-column");
-    }
     first_row_ = false;
     sink_->add(row_, record.line);
   }
@@ -120,10 +119,7 @@ class RowReader final : public PieceReader {
   const Column& column_named(std::string_view name) {
     const std::uint32_t number = names_.add(name);
     if (number < columns_.size()) return columns_[number];
-    const auto surveyed = probabilities_.by_name.find(name);
-    return columns_.emplace_back(surveyed == probabilities_.by_name.end()
-                                     ? chosen_column(name, options_)
-                                     : surveyed->second);
+    return columns_.emplace_back(surveyed_.column(name, options_));
   }
 
   // Rows mostly have the same fields in the same order, so this is seldom done.
@@ -173,12 +169,14 @@ class RowReader final : public PieceReader {
   // Parsing is most of the work on a wide table, so what the sink does not need is only checked.
   bool read_two_chances() {
     if (layout_.chances.size() < 3 || layout_.chances.size() != layout_.chance_names.size() ||
-        sink_->needs_every_probability() || field(Use::raw_predicted) != nullptr ||
-        field(Use::probabilities) != nullptr)
+        surveyed_.scale != ScoreScale::chances || sink_->needs_every_probability() ||
+        field(Use::raw_predicted) != nullptr || field(Use::probabilities) != nullptr)
       return false;
     for (const NamedPlace& column : layout_.chances) {
       const Field& given = fields_[column.place];
-      if (!is_long_fraction(given.value) && std::isnan(chance_in(given))) return false;
+      if (!(given.number >= 0 && given.number <= 1) && !is_long_fraction(given.value) &&
+          std::isnan(chance_in(given)))
+        return false;
     }
     for (std::size_t at = 0; const Use role : {Use::label, Use::predicted}) {
       const std::optional<std::uint32_t> number = layout_.chance_names.find(text(role));
@@ -190,44 +188,86 @@ class RowReader final : public PieceReader {
     return implies_confidence_ = true;
   }
 
-  void read_chances() {
-    std::size_t count = 0;
-    for (const NamedPlace& column : layout_.chances) {
-      const double chance = chance_in(fields_[column.place]);
-      if (!std::isnan(chance)) value_named(row_.probabilities, count++, column.name) = chance;
+  double score_in(const Field& given) const {
+    if (surveyed_.scale != ScoreScale::logits ||
+        (std::isnan(given.number) && means_nothing(trim(given.value))))
+      return chance_in(given);
+    if (const std::optional<double> logit = number_in(given)) return *logit;
+    throw Error(place_, fmt::format("\"{}\" must be a number, not {}", given.name,
+                                    utf8_prefix(given.value, 40)));
+  }
+
+  // An object by label, or a list by the labels' numbers.
+  void read_cell_of_chances(const Field& cell, std::size_t& count) {
+    const bool is_object = members_in(cell, [&](const Field& each) {
+      const double chance = score_in(each);
+      value_named(row_.probabilities, count++, each.name) =
+          std::isnan(chance) ? checked_chance({}, each.name, each.value) : chance;
+    });
+    if (is_object) return;
+    for (const auto& [label, score] : pipeline_scores(cell))
+      value_named(row_.probabilities, count++, label) =
+          checked_chance(score, cell.name, cell.value);
+    if (count > 0) return;
+    const std::vector<double> scores = numbers_in_list(cell);
+    const std::optional<double> gold = parse_number(label_key(text(Use::label)));
+    const bool is_numbered = !options_.labels.map.empty() ||
+                             means_nothing(trim(text(Use::label))) ||
+                             (gold && *gold < scores.size());
+    if (scores.empty() || !is_numbered) {
+      throw Error(place_, "the probabilities must name their labels, unless those count from 0",
+                  {R"(write {"LABEL": 0.8, ...}, or a column a label, called prob_LABEL)",
+                   "or give --label-map 0=LABEL and so on"});
     }
-    implies_confidence_ = count > 0;
-    if (const Field* object = field(Use::probabilities);
-        object != nullptr && !means_nothing(trim(object->value))) {
-      const bool is_object = members_in(*object, [&](const Field& each) {
-        const double chance = chance_in(each);
-        value_named(row_.probabilities, count++, each.name) =
-            std::isnan(chance) ? checked_chance({}, each.name, each.value) : chance;
-      });
-      if (!is_object) {
-        throw Error(place_, "the probabilities must name their labels",
-                    {R"(write {"LABEL": 0.8, ...}, or a column a label, called prob_LABEL)"});
-      }
-    }
-    row_.probabilities.resize(count);
-    if (count == 1 && implies_confidence_ && !probabilities_.other_label.empty()) {
-      row_.probabilities.emplace(row_.probabilities.begin(), probabilities_.other_label,
-                                 1 - row_.probabilities.front().second);
+    for (const double score : scores) {
+      value_named(row_.probabilities, count, std::to_string(count)) =
+          score_in({cell.name, Field::Type::number, cell.value, score});
+      ++count;
     }
   }
 
-  // Only `label` and `predicted` are sure to be what the user means.
-  void warn_of_rivals(const Record& record, Use role, std::string_view what,
-                      std::string_view flag) {
-    if (field(role) == nullptr || layout_.ranks[static_cast<std::size_t>(role)] <= 1) return;
-    std::vector<std::string> rivals;
-    for (const Field& each : record.fields) {
-      if (&each != field(role) && column_named(each.name).role == role)
-        rivals.emplace_back(each.name);
+  void read_chances() {
+    std::size_t count = 0;
+    for (const NamedPlace& column : layout_.chances) {
+      const double chance = score_in(fields_[column.place]);
+      if (!std::isnan(chance)) value_named(row_.probabilities, count++, column.name) = chance;
     }
-    if (rivals.empty()) return;
-    options_.notify(fmt::format("{}: took the {} from \"{}\", not from {}; {} chooses", place_.file,
-                                what, field(role)->name, join_some(rivals, 5), flag));
+    implies_confidence_ = count > 0;
+    if (const Field* cell = field(Use::probabilities);
+        cell != nullptr && !means_nothing(trim(cell->value))) {
+      read_cell_of_chances(*cell, count);
+      implies_confidence_ = implies_confidence_ || !trim(cell->value).starts_with('{');
+    }
+    row_.probabilities.resize(count);
+    if (count == 1 && implies_confidence_ && !surveyed_.other_label.empty()) {
+      const double rest =
+          surveyed_.scale == ScoreScale::logits ? 0 : 1 - row_.probabilities.front().second;
+      row_.probabilities.emplace(row_.probabilities.begin(), surveyed_.other_label, rest);
+    } else if (count == 1 && surveyed_.scale == ScoreScale::logits) {
+      throw Error(place_, "the row has the logit of one label alone",
+                  {"give each label's, or a probability"});
+    }
+    if (!surveyed_.is_of_a_run) normalise(row_.probabilities, surveyed_.scale);
+  }
+
+  // False if the column of predictions holds no answer of a pipeline's.
+  bool read_pipeline_answer() {
+    const std::string_view cell = trim(text(Use::predicted));
+    if (cell.size() < 9 || (cell.front() != '[' && cell.front() != '{') || surveyed_.is_of_a_run)
+      return false;
+    Probabilities scores = pipeline_scores(*field(Use::predicted));
+    if (scores.empty()) return false;
+    const auto is_unscored = [](const auto& entry) { return std::isnan(entry.second); };
+    if (scores.size() > 1 && std::ranges::any_of(scores, is_unscored)) return false;
+    const bool are_logits = std::ranges::any_of(
+        scores, [](const auto& entry) { return entry.second < 0 || entry.second > 1 + 1e-6; });
+    normalise(scores, are_logits ? ScoreScale::logits : ScoreScale::chances);
+    const auto& [label, chance] =
+        *std::ranges::max_element(scores, {}, &Probabilities::value_type::second);
+    row_.predicted = label;
+    if (chance >= 0 && chance <= 1 + 1e-6) stated_confidence_ = std::min(chance, 1.0);
+    if (scores.size() > 1) row_.probabilities = std::move(scores);
+    return true;
   }
 
   const Field* field(Use role) const {
@@ -276,23 +316,25 @@ class RowReader final : public PieceReader {
     if (!chosen.empty() && std::ranges::none_of(names, is_chosen)) {
       return {place_,
               fmt::format("there is no column \"{}\", which {} names", chosen, flag),
-              {"columns: " + join_some(names, 30)}};
+              {"columns: " + join_some(names, 30),
+               parse_number(chosen) && !options_.table.no_header ? no_header_hint : ""}};
     }
-    return {place_,
-            fmt::format("cannot tell which column holds the {}", what),
-            {"columns: " + join_some(names, 30), fmt::format("choose one with {}", flag)}};
+    return {
+        place_,
+        fmt::format("cannot tell which column holds the {}", what),
+        {"columns: " + join_some(names, 30), fmt::format("choose one with {}", flag),
+         record.has_header && !options_.table.no_header && flag == "--label-column" ? no_header_hint
+                                                                                    : ""}};
   }
 
   void read_answer(const Record& record) {
-    if (field(Use::label) == nullptr) {
+    if (field(Use::label) == nullptr && first_row_ && !options_.labels.skip_unlabelled) {
       throw missing(record, "gold label", "--label-column", options_.label_column);
     }
     row_.label = one_label(Use::label);
-    if (row_.label.empty()) {
-      throw Error(place_, "the gold label is missing", {"fill it in, or remove the row"});
-    }
     const std::string_view error = trim(text(Use::error));
-    row_.predicted = one_label(Use::predicted);
+    stated_confidence_.reset();
+    if (!read_pipeline_answer()) row_.predicted = one_label(Use::predicted);
     row_.raw_predicted.clear();
     if (field(Use::raw_predicted) != nullptr) row_.raw_predicted = one_label(Use::raw_predicted);
     row_.error.reset();
@@ -304,12 +346,9 @@ class RowReader final : public PieceReader {
       row_.predicted = error_column;
       row_.raw_predicted.clear();
     } else if (field(Use::predicted) == nullptr) {
-      if (row_.probabilities.size() < 2 || !options_.predicted_column.empty()) {
+      if (row_.probabilities.size() < 2 || (!options_.predicted_column.empty() &&
+                                            !surveyed_.names_scores(options_.predicted_column))) {
         throw missing(record, "prediction", "--predicted-column", options_.predicted_column);
-      }
-      if (first_row_) {
-        options_.notify(place_.file +
-                        ": no column of predictions; took each row's likeliest label");
       }
       row_.predicted =
           std::ranges::max_element(row_.probabilities, {}, &Probabilities::value_type::second)
@@ -324,11 +363,11 @@ class RowReader final : public PieceReader {
   // NaN if there is none.
   double chance_in(const Field& given) const {
     if (given.type == Field::Type::null) return NAN;
-    const double plain =
-        given.type == Field::Type::text ? plain_fraction(given.value) : given.number;
+    const double plain = std::isnan(given.number) ? plain_fraction(given.value) : given.number;
     if (plain > 0 && plain <= 1) return plain;
     const std::optional<double> chance = number_in(given);
-    if (!chance && means_nothing(trim(given.value))) return NAN;
+    // A formula's error, such as #DIV/0!, is a slip.
+    if (!chance && means_nothing(trim(given.value)) && !given.value.ends_with('!')) return NAN;
     return checked_chance(chance, given.name, given.value);
   }
 
@@ -355,10 +394,10 @@ class RowReader final : public PieceReader {
   }
 
   void read_confidence() {
-    row_.confidence.reset();
+    row_.confidence = stated_confidence_;
     if (const Field* given = field(Use::confidence)) {
       if (const double chance = chance_in(*given); !std::isnan(chance)) row_.confidence = chance;
-    } else if (implies_confidence_) {
+    } else if (implies_confidence_ && !stated_confidence_) {
       row_.confidence = chance_of_answer();
     }
     if (row_.error) {
@@ -396,6 +435,7 @@ class RowReader final : public PieceReader {
   void read_details() {
     row_.repeat = repeat();
     row_.group = trim(text(Use::group));
+    if (!surveyed_.is_of_a_run && means_nothing(row_.group)) row_.group.clear();
     row_.text = text(Use::text);
     row_.explanation = text(Use::explanation);
     row_.raw_reply = text(Use::raw_reply);
@@ -446,7 +486,8 @@ class RowReader final : public PieceReader {
 
   Place place_;
   const PredictionFileOptions& options_;
-  const ProbabilityColumns& probabilities_;
+  const SurveyedColumns& surveyed_;
+  RowShaper shaper_;
   std::unique_ptr<PredictionSink> sink_;
   std::size_t& all_blank_answers_;
   NameTable names_;
@@ -455,6 +496,7 @@ class RowReader final : public PieceReader {
   std::span<const Field> fields_;
   std::string only_label_;
   Prediction row_;
+  std::optional<double> stated_confidence_;  // Within the answer.
   std::size_t blank_answers_ = 0;
   bool first_row_ = true;
   bool implies_confidence_ = false;  // Whether the probabilities may stand in for a confidence.
@@ -462,24 +504,12 @@ class RowReader final : public PieceReader {
 
 }  // namespace
 
-Column chosen_column(std::string_view name, const PredictionFileOptions& options) {
-  const auto chosen = [&](const std::string& choice) {
-    return !choice.empty() && column_key(choice) == column_key(name);
-  };
-  if (chosen(options.predicted_column)) return {Use::predicted};
-  if (chosen(options.label_column)) return {Use::label};
-  const Column column = prediction_column(name);
-  const bool displaced = (column.role == Use::label && !options.label_column.empty()) ||
-                         (column.role == Use::predicted && !options.predicted_column.empty());
-  return displaced ? Column{} : column;
-}
-
 std::unique_ptr<PieceReader> prediction_row_reader(const Path& file,
                                                    const PredictionFileOptions& options,
-                                                   const ProbabilityColumns& probabilities,
+                                                   const SurveyedColumns& surveyed,
                                                    std::unique_ptr<PredictionSink> sink,
                                                    std::size_t& blank_answers) {
-  return std::make_unique<RowReader>(file, options, probabilities, std::move(sink), blank_answers);
+  return std::make_unique<RowReader>(file, options, surveyed, std::move(sink), blank_answers);
 }
 
 }  // namespace assay

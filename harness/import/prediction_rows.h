@@ -3,18 +3,15 @@
 #include <memory>
 
 #include "harness/import/prediction_reader.h"
-#include "harness/import/probability_columns.h"
+#include "harness/import/surveyed_columns.h"
 
 namespace assay {
-
-// What a column is for, by its name and the user's flags.
-Column chosen_column(std::string_view name, const PredictionFileOptions& options);
 
 // Reads each record of a table or of JSON as a prediction, and adds those that are empty to
 // `blank_answers`.
 std::unique_ptr<PieceReader> prediction_row_reader(const Path& file,
                                                    const PredictionFileOptions& options,
-                                                   const ProbabilityColumns& probabilities,
+                                                   const SurveyedColumns& surveyed,
                                                    std::unique_ptr<PredictionSink> sink,
                                                    std::size_t& blank_answers);
 

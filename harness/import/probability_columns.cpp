@@ -1,5 +1,3 @@
-#include "harness/import/probability_columns.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,8 +6,11 @@
 #include <cmath>
 #include <span>
 
+#include "harness/import/lone_score.h"
 #include "harness/import/probability_names.h"
-#include "harness/store/prediction.h"
+#include "harness/import/score_cells.h"
+#include "harness/import/surveyed_columns.h"
+#include "harness/metrics/outcomes.h"
 #include "support/text/name_table.h"
 #include "support/text/text.h"
 
@@ -20,13 +21,10 @@ constexpr std::size_t sampled_rows_a_label = 50;
 constexpr std::int64_t most_leading_slips = 20;
 constexpr std::size_t most_surveyed_labels = 2000;
 
-std::string subject_key(std::string_view label) { return column_key(label_key(label)); }
-
-bool is_chance(std::optional<double> value) { return value && *value >= 0 && *value <= 1 + 1e-6; }
-
 class ColumnSurvey {
  public:
-  explicit ColumnSurvey(const ColumnOfName& column_of) : column_of_(column_of) {}
+  ColumnSurvey(const SurveyedColumns& known, const PredictionFileOptions& options)
+      : known_(known), options_(options) {}
 
   void add(const Record& record) {
     std::array<const Field*, 2> answer{};  // Gold, then predicted.
@@ -43,13 +41,15 @@ class ColumnSurvey {
     for (const Field& field : record.fields) {
       const std::uint32_t at = number_of(field.name);
       Seen& seen = columns_[at];
-      if (!seen.chances || means_nothing(trim(field.value))) continue;
+      if (seen.surplus <= -most_leading_slips || means_nothing(trim(field.value)) ||
+          &field == answer[0] || &field == answer[1])
+        continue;
       const std::optional<double> value = number_in(field);
       seen.surplus += value ? 1 : -1;
-      seen.chances = (value ? is_chance(value) : seen.surplus > -most_leading_slips) &&
-                     &field != answer[0] && &field != answer[1];
-      row.values[at] = value.value_or(NAN);
-      seen.least = std::min(seen.least, row.values[at]);
+      if (!value) continue;
+      row.values[at] = *value;
+      seen.range = {std::min(seen.range[0], *value), std::max(seen.range[1], *value)};
+      seen.has_fractions = seen.has_fractions || *value != std::floor(*value);
     }
     if (!row.gold.empty() && ++sampled_[row.gold + '\n' + row.predicted] <= sampled_rows_a_label &&
         sampled_.size() <= most_surveyed_labels) {
@@ -69,48 +69,43 @@ class ColumnSurvey {
 
   // Whether each label so far has its column and each column its label, which no row can change.
   bool is_settled() const {
-    const ProbabilityColumns found = conclusion();
-    const auto is_of_a_label = [&](const auto& entry) {
-      return labels_.contains(subject_key(entry.second.subject));
-    };
-    return found.notice.empty() && labels_.size() > 1 && found.by_name.size() == labels_.size() &&
-           std::ranges::all_of(found.by_name, is_of_a_label);
+    const auto [group, is_by_position] = family_of_scores();
+    return !is_by_position && labels_.size() > 1 && group.size() == labels_.size() &&
+           std::ranges::all_of(group, &Member::known);
   }
 
-  ProbabilityColumns conclusion() const {
-    ProbabilityColumns found;
-    for (const Seen& seen : columns_) {
-      if (seen.column.role == Use::probabilities) return found;
+  void conclude(const std::string& file, SurveyedColumns& found) const {
+    if (std::ranges::any_of(
+            columns_, [](const Seen& seen) { return seen.column.role == Use::probabilities; }))
+      return;
+    const auto [group, is_by_position] = family_of_scores();
+    if (is_by_position && rows_.front().predicted.empty()) {
+      throw Error(Place{file},
+                  fmt::format(R"(cannot tell which labels the columns "{}" to "{}" are of)",
+                              names_[group.front().at], names_[group.back().at]),
+                  {"name the columns for their labels, add the predictions, or give --label-map "
+                   "0=LABEL and so on"});
     }
-    for (std::size_t family = 0; family <= bare_family; ++family) {
-      std::vector<Member> group = members(family);
-      if (by_position(group)) {
-        found.notice = fmt::format(
-            R"(took the columns "{}" to "{}" as the probabilities of the labels in sorted order)",
-            names_[group.front().at], names_[group.back().at]);
-      } else if (family == bare_family) {
-        group = whole_distribution(group);
-      }
-      if (std::ranges::none_of(group, &Member::known)) continue;
-      for (const Member& member : group) {
-        found.by_name[std::string(names_[member.at])] = {Use::one_probability, 0, member.label};
-      }
-      if (group.size() == 1 && labels_.size() == 2) found.other_label = other_than(group[0].label);
-      return found;
+    for (const Member& member : group)
+      found.by_name[std::string(names_[member.at])] = {Use::one_probability, 0, member.label};
+    if (group.size() == 1 && labels_.size() == 2) found.other_label = other_than(group[0].label);
+    if (!group.empty()) {
+      found.scale = scale_of(group);
+    } else if (const auto lone = lone_column(); lone && !labels_.empty()) {
+      read_lone_score(lone_score(*lone), file, options_, found);
     }
-    if (const auto lone = lone_column()) read_lone_column(*lone, found);
-    return found;
   }
 
  private:
   struct Seen {
     Column column;
-    bool chances = true;       // Whether all its numbers could be probabilities.
     std::int64_t surplus = 0;  // Of numbers over other texts.
-    double least = INFINITY;
+    LoneScore::Range range{INFINITY, -INFINITY};
+    bool has_fractions = false;
 
     // A few texts among them are slips, which the reader refuses by their line.
-    bool holds_chances() const { return chances && surplus > 0; }
+    bool holds_numbers() const { return surplus > 0; }
+    bool holds_chances() const { return holds_numbers() && range[0] >= 0 && range[1] <= 1 + 1e-6; }
   };
   struct Row {
     std::string gold;
@@ -125,16 +120,61 @@ class ColumnSurvey {
     bool known;  // Whether some row has that label.
   };
 
+  struct Family {
+    std::vector<Member> group;
+    bool is_by_position = false;
+  };
+
+  std::string subject_key(std::string_view label) const {
+    return label_key(mapped_label(options_.labels.map, label).value_or(std::string(label)));
+  }
+
+  Family family_of_scores() const {
+    for (std::size_t family = 0; family <= bare_family; ++family) {
+      std::vector<Member> group = members(family);
+      if (by_position(group)) return {group, true};
+      if (family == bare_family) group = whole_distribution(group);
+      if (std::ranges::any_of(group, &Member::known)) return {group};
+    }
+    return {};
+  }
+
+  bool names_logits(std::uint32_t at) const {
+    const std::string key = column_key(names_[at]);
+    return key.starts_with("logit") || key.starts_with("logprob") || key.ends_with("_logit");
+  }
+
+  ScoreScale scale_of(std::span<const Member> group) const {
+    const auto is_logit = [&](const Member& member) {
+      return names_logits(member.at) || (columns_[member.at].range[0] < 0 &&
+                                         columns_[member.at].column.role != Use::one_probability);
+    };
+    if (std::ranges::any_of(group, is_logit)) return ScoreScale::logits;
+    // A label with no column would have the rest.
+    const bool is_whole = std::ranges::count_if(group, &Member::known) == std::ssize(labels_);
+    const auto is_off = [&](const Row& row) {
+      double sum = 0;
+      for (const Member& member : group) sum += row[member.at];
+      return sum > 1 + rounding_of_a_sum(group.size()) ||
+             (is_whole && sum < 1 - rounding_of_a_sum(group.size()));
+    };
+    return group.size() > 1 && std::ranges::any_of(rows_, is_off) ? ScoreScale::weights
+                                                                  : ScoreScale::chances;
+  }
+
   std::uint32_t number_of(std::string_view name) {
     const std::uint32_t number = names_.add(name);
-    if (number == columns_.size()) columns_.push_back({column_of_(name)});
+    if (number == columns_.size()) columns_.push_back({known_.column(name, options_)});
     return number;
   }
 
   // The first spelling met stands for the others.
   std::string label_of(const Field* field) {
     const std::string_view spelling = field == nullptr ? "" : trim(field->value);
-    if (spelling.empty() || spellings_.size() > most_surveyed_labels) return "";
+    if (spelling.empty() || (means_nothing(spelling) && options_.labels.skip_unlabelled) ||
+        spelling == abstain_column || spelling == error_column ||
+        spellings_.size() > most_surveyed_labels)
+      return "";
     const std::uint32_t number = spellings_.add(spelling);
     if (number == label_of_spelling_.size()) {
       label_of_spelling_.push_back(
@@ -148,7 +188,12 @@ class ColumnSurvey {
     for (std::uint32_t at = 0; at < columns_.size(); ++at) {
       const Seen& seen = columns_[at];
       const auto subject = subject_in(names_[at], seen.column, family);
-      if (!subject || (family > 0 && !seen.holds_chances())) continue;
+      // Scores and logits may be any numbers, where there is one for each of several labels.
+      const bool is_free =
+          family < bare_family && seen.holds_numbers() &&
+          (names_logits(at) ||
+           (seen.has_fractions && column_key(names_[at]).find("score") != std::string::npos));
+      if (!subject || (family > 0 && !seen.holds_chances() && !is_free)) continue;
       auto known = labels_.find(subject_key(*subject));
       if (known == labels_.end() && ascii_lower(*subject).starts_with("class_")) {
         known = labels_.find(subject_key(subject->substr(subject->find('_') + 1)));
@@ -159,6 +204,16 @@ class ColumnSurvey {
         group.push_back({at, *subject, false});
       }
     }
+    const auto is_signed = [&](const Member& member) {
+      return names_logits(member.at) || columns_[member.at].range[0] < 0;
+    };
+    const auto is_chance = [&](const Member& member) {
+      return family == 0 || columns_[member.at].holds_chances();
+    };
+    if (!std::ranges::all_of(group, is_chance) &&
+        (group.size() < 2 || std::ranges::none_of(group, is_signed)) &&
+        !names_logits(group.front().at))
+      group.clear();
     return group;
   }
 
@@ -209,7 +264,8 @@ class ColumnSurvey {
       numbered.push_back({member.at, sorted[numbered.size()], true});
     }
     if (all_known || numbered.size() < 2 || numbered.size() != sorted.size() ||
-        !sums_to_one(numbered) || !agrees_with_predictions(numbered)) {
+        (scale_of(numbered) != ScoreScale::logits && !sums_to_one(numbered)) || rows_.empty() ||
+        !agrees_with_predictions(numbered)) {
       return false;
     }
     group = std::move(numbered);
@@ -248,48 +304,34 @@ class ColumnSurvey {
   std::optional<std::uint32_t> lone_column() const {
     for (std::uint32_t at = 0; at < columns_.size(); ++at) {
       const Seen& seen = columns_[at];
-      if (seen.column.role == Use::one_slice && seen.holds_chances() &&
-          names_a_lone_probability(column_key(names_[at]))) {
+      if (seen.column.role == Use::one_slice && seen.holds_numbers() &&
+          (known_.lone_score.empty() ? names_a_lone_probability(column_key(names_[at]))
+                                     : names_[at] == known_.lone_score)) {
         return at;
       }
     }
     return std::nullopt;
   }
 
-  // It is of the positive one of two labels, or else of whichever label was predicted.
-  void read_lone_column(std::uint32_t at, ProbabilityColumns& found) const {
-    const std::string name(names_[at]);
-    std::map<std::string, std::array<double, 2>> range;  // Of the values, by predicted label.
+  LoneScore lone_score(std::uint32_t at) const {
+    LoneScore score{.name = std::string(names_[at]),
+                    .range = columns_[at].range,
+                    .has_fractions = columns_[at].has_fractions,
+                    .labels = sorted_labels()};
     for (const Row& row : rows_) {
       if (row.predicted.empty() || std::isnan(row[at])) continue;
       auto& [low, high] =
-          range.try_emplace(row.predicted, std::array{row[at], row[at]}).first->second;
+          score.by_answer.try_emplace(row.predicted, std::array{row[at], row[at]}).first->second;
       low = std::min(low, row[at]);
       high = std::max(high, row[at]);
     }
-    if (labels_.size() == 2 && (range.empty() || columns_[at].least < 0.5)) {
-      const std::vector<std::string> both = sorted_labels();
-      const auto lies_above = [&](std::size_t upper) {
-        return range.size() == 2 && range[both[upper]][0] >= range[both[1 - upper]][1];
-      };
-      // A "score" may be a grade of the answer, so it must explain the predictions.
-      if (column_key(name) == "score" && range.size() == 2 && !lies_above(0) && !lies_above(1))
-        return;
-      const std::size_t positive = lies_above(0) && !lies_above(1) ? 0 : 1;
-      found.by_name[name] = {Use::one_probability, 0, both[positive]};
-      found.other_label = both[1 - positive];
-      found.notice = fmt::format(R"(took "{}" as the probability of "{}"; prob_LABEL says which)",
-                                 name, both[positive]);
-    } else if (!range.empty() && column_key(name).find("prob") != name.npos &&
-               std::ranges::none_of(columns_, [](const Seen& seen) {
-                 return seen.column.role == Use::confidence;
-               })) {
-      found.by_name[name] = {Use::confidence};
-      found.notice = fmt::format(R"(took "{}" as the confidence in the predicted label)", name);
-    }
+    score.has_confidences = std::ranges::any_of(
+        columns_, [](const Seen& seen) { return seen.column.role == Use::confidence; });
+    return score;
   }
 
-  const ColumnOfName& column_of_;
+  const SurveyedColumns& known_;
+  const PredictionFileOptions& options_;
   NameTable names_;
   std::vector<Seen> columns_;
   NameTable spellings_;
@@ -301,26 +343,18 @@ class ColumnSurvey {
 
 }  // namespace
 
-bool may_hold_probability_columns(const Record& first, const ColumnOfName& column_of) {
-  ColumnSurvey survey(column_of);
-  survey.add(first);
-  return survey.could_matter();
-}
-
-ProbabilityColumns survey_probability_columns(const EachRecord& each_record,
-                                              const ColumnOfName& column_of) {
-  ColumnSurvey survey(column_of);
-  struct Settled : std::exception {};
-  try {
-    each_record([&, rows = std::size_t{0}](const Record& record) mutable {
-      survey.add(record);
-      ++rows;
-      if (rows > 1000 && std::has_single_bit(rows) && survey.is_settled()) throw Settled();
-    });
-  } catch (const Settled&) {
-    return survey.conclusion();
-  }
-  return survey.conclusion();
+void survey_scores(const EachRecord& each_record, const std::string& file,
+                   const PredictionFileOptions& options, SurveyedColumns& columns) {
+  constexpr std::size_t rows_to_see = 256;
+  ColumnSurvey survey(columns, options);
+  std::size_t rows = 0;
+  each_record([&](const Record& record) {
+    survey.add(record);
+    ++rows;
+    if (rows == rows_to_see) return survey.could_matter();
+    return rows < 1000 || !std::has_single_bit(rows) || !survey.is_settled();
+  });
+  survey.conclude(file, columns);
 }
 
 }  // namespace assay

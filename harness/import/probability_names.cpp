@@ -9,33 +9,17 @@ namespace assay {
 namespace {
 
 // How a column's name wraps its label. Family 0 has its prefixes in `prediction_column`.
-constexpr auto probability_affixes =
-    std::to_array<std::array<std::string_view, 2>>({{"prob_", ""},
-                                                    {"p_", ""},
-                                                    {"y_proba_", ""},
-                                                    {"y_prob_", ""},
-                                                    {"y_score_", ""},
-                                                    {"y_pred_proba_", ""},
-                                                    {"y_pred_prob_", ""},
-                                                    {"pred_proba_", ""},
-                                                    {"pred_prob_", ""},
-                                                    {"predict_proba_", ""},
-                                                    {"probs_", ""},
-                                                    {"probabilities_", ""},
-                                                    {"score_", ""},
-                                                    {"proba.", ""},
-                                                    {"prob.", ""},
-                                                    {".pred_", ""},
-                                                    {"p(", ")"},
-                                                    {"", "_proba"},
-                                                    {"", "_prob"},
-                                                    {"", "_probability"},
-                                                    {"", "_score"},
-                                                    {"class_", ""},
-                                                    {"proba", ""},
-                                                    {"prob", ""},
-                                                    {"p", ""},
-                                                    {"", ""}});
+constexpr auto probability_affixes = std::to_array<std::array<std::string_view, 2>>(
+    {{"prob_", ""},          {"p_", ""},          {"y_proba_", ""},
+     {"y_prob_", ""},        {"y_score_", ""},    {"y_pred_proba_", ""},
+     {"y_pred_prob_", ""},   {"pred_proba_", ""}, {"pred_prob_", ""},
+     {"predict_proba_", ""}, {"probs_", ""},      {"probabilities_", ""},
+     {"score_", ""},         {"logit_", ""},      {"logits_", ""},
+     {"logprob_", ""},       {"", "_logit"},      {"proba.", ""},
+     {"prob.", ""},          {".pred_", ""},      {"p(", ")"},
+     {"", "_proba"},         {"", "_prob"},       {"", "_probability"},
+     {"", "_score"},         {"class_", ""},      {"proba", ""},
+     {"prob", ""},           {"p", ""},           {"", ""}});
 static_assert(probability_affixes.size() == bare_family + 1);
 
 }  // namespace
@@ -44,8 +28,11 @@ bool names_a_lone_probability(const std::string& key) {
   constexpr std::string_view names =
       " y_proba y_prob y_probability y_score y_scores y_probs proba prob probability score p "
       "y_pred_proba y_pred_prob pred_proba pred_prob predict_proba predicted_proba "
-      "predicted_probability ";
-  return names.find(" " + key + " ") != names.npos;
+      "predicted_probability logit logits y_logit decision decision_function margin ";
+  const bool is_of_the_answer =
+      key.starts_with("pred") &&
+      (key.ends_with("_score") || key.ends_with("_confidence") || key.find("_prob") != key.npos);
+  return is_of_the_answer || names.find(" " + key + " ") != names.npos;
 }
 
 std::optional<std::string> subject_in(std::string_view name, const Column& column,

@@ -43,6 +43,7 @@ struct Totals {
   std::map<std::string, std::size_t> errors_by_kind;
   std::map<std::string, std::size_t> repairs_by_kind;
   std::size_t shortened = 0;
+  std::size_t unlabelled = 0;  // Rows or cases that were left out for having no gold label.
   bool has_text = false;
   // Of rows with no ids, to tell whether two files have the same texts in another order.
   std::uint64_t texts_hash = 0;

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "corpus/formats/arrow_records.h"
 #include "harness/compare/pairing.h"
 #include "harness/import/each_row.h"
 #include "harness/report/junit.h"
@@ -44,9 +45,7 @@ std::vector<std::string> answer_cells(const Prediction& row) {
           join(row.dropped_citations, "\n")};
 }
 
-}  // namespace
-
-std::string cases_csv(std::span<const LoadedRun> runs) {
+TextTable table_of_cases(std::span<const LoadedRun> runs) {
   NameTable ids;
   std::vector<CaseRow> cases;
   std::set<std::string> slices;
@@ -68,13 +67,17 @@ std::string cases_csv(std::span<const LoadedRun> runs) {
     });
   }
 
-  std::vector<std::string> header{"id", "label", "group", "text"};
+  TextTable table{.header = {"id", "label", "group", "text"}};
+  std::vector<std::string>& header = table.header;
   for (const std::string& slice : slices) header.push_back(stored_slice_name(slice));
+  table.holds_numbers.resize(header.size());
   for (const LoadedRun& run : runs) {
     const std::string prefix = runs.size() > 1 ? run.source.classifier + "." : "";
-    for (const char* column : answer_columns) header.push_back(prefix + column);
+    for (const std::string column : answer_columns) {
+      header.push_back(prefix + column);
+      table.holds_numbers.push_back(column == "confidence" || column == "pass_rate");
+    }
   }
-  std::string sheet = csv_row(header);
   for (CaseRow& row : cases) {
     std::vector<std::string> cells = std::move(row.about);
     for (const std::string& slice : slices) cells.push_back(row.slices[slice]);
@@ -85,9 +88,22 @@ std::string cases_csv(std::span<const LoadedRun> runs) {
       cells.insert(cells.end(), answers.first.begin(), answers.first.end());
     }
     for (std::string& cell : cells) cell = redact_keys(cell);
-    sheet += csv_row(cells);
+    table.rows.push_back(std::move(cells));
   }
+  return table;
+}
+
+}  // namespace
+
+std::string cases_csv(std::span<const LoadedRun> runs) {
+  const TextTable table = table_of_cases(runs);
+  std::string sheet = csv_row(table.header);
+  for (const std::vector<std::string>& row : table.rows) sheet += csv_row(row);
   return sheet;
+}
+
+std::string cases_parquet(std::span<const LoadedRun> runs) {
+  return parquet_bytes(table_of_cases(runs));
 }
 
 std::string cases_junit(std::span<const LoadedRun> runs) {

@@ -30,6 +30,8 @@ std::string describe_cases(const RunSummary& run) {
   if (figures.units < figures.cases) text += " in " + counted(figures.units, "group");
   if (figures.rows > figures.cases) text += ", " + counted(figures.rows, "row") + " with repeats";
   text += ", " + counted(gold_labels(figures).size(), "label");
+  if (run.totals.unlabelled > 0)
+    text += "; " + counted(run.totals.unlabelled, "unlabelled row") + " left out";
   if (!run.source.record) return text;
   return describe_scored_corpus(*run.source.record) + ": " + text;
 }

@@ -1,13 +1,17 @@
 #include "harness/run/classify.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <utility>
 
 #include "corpus/formats/read_new_cases.h"
+#include "corpus/formats/write_corpus.h"
 #include "corpus/logs/log_names.h"
 #include "corpus/tools/prepare.h"
 #include "harness/run/plan.h"
 #include "harness/run/predict.h"
+#include "harness/run/reading.h"
 #include "support/io/byte_source.h"
 #include "support/parallel.h"
 #include "support/text/redact.h"
@@ -57,16 +61,47 @@ std::vector<Case> texts_of(const std::vector<std::string>& files, const Context&
   return cases;
 }
 
-std::vector<Case> cases_in(const ClassifyOptions& options, const Context& context) {
-  std::vector<Case> cases;
-  for (const std::string& file : options.files) {
-    Corpus corpus = read_new_cases(file, {.text_column = options.text_column,
-                                          .label_column = options.label_column,
-                                          .limits = context.limits,
-                                          .notify = context.notify});
+std::vector<Case> cases_in(const std::string& file, const ClassifyOptions& options,
+                           const Context& context) {
+  try {
+    Corpus corpus = read_new_cases(file, reading_in(context, for_another_corpus(options.reading)));
     prepare_texts(corpus, context.task, context.limits, context.jobs);
-    std::ranges::move(corpus.cases, std::back_inserter(cases));
+    return std::move(corpus.cases);
+  } catch (const Error& fault) {
+    if (options.cases) throw;
+    std::vector<std::string> hints = fault.hints();
+    hints.emplace_back(
+        "to classify the file as one text, give --whole; for a text a line, --lines");
+    throw Error(fault.what(), std::move(hints));
   }
+}
+
+// By its name, since a log may look like anything.
+bool is_table(const Path& file) {
+  const std::string name = ascii_lower(file.filename().string());
+  const std::string end =
+      (name.ends_with(".gz") ? Path(name).stem() : Path(name)).extension().string();
+  return corpus_format_of(file) || end == ".xlsx" || end == ".arrow" || end == ".feather" ||
+         name.find(".xlsx#") != name.npos;
+}
+
+std::vector<Case> cases_or_texts(const ClassifyOptions& options, const Context& context) {
+  std::vector<Case> cases;
+  std::vector<std::string> texts;
+  const auto add = [&](std::vector<Case> more) {
+    std::ranges::move(more, std::back_inserter(cases));
+  };
+  const bool names_columns =
+      !options.reading.text_columns.empty() && options.train.empty() && options.corpus.empty();
+  for (const std::string& file : options.files) {
+    if (options.cases || (!options.whole && (is_table(file) || (names_columns && file == "-")))) {
+      add(texts_of(std::exchange(texts, {}), context));
+      add(cases_in(file, options, context));
+    } else {
+      texts.push_back(file);
+    }
+  }
+  add(texts_of(texts, context));
   return cases;
 }
 
@@ -74,19 +109,17 @@ std::vector<Case> cases_in(const ClassifyOptions& options, const Context& contex
 
 Classified classify_cases(const ClassifyOptions& options, const CasesFor& cases_for,
                           const Registry& registry, Context context) {
-  const ReadOptions reading{.text_column = options.text_column,
-                            .label_column = options.label_column,
-                            .limits = context.limits,
-                            .notify = context.notify};
+  if (!options.task.empty()) context.task = load_task(options.task, context.limits);
+  const ReadOptions reading = reading_in(context, options.reading);
   std::optional<Corpus> train;
   if (!options.train.empty()) train = open_corpus(options.train, reading);
-  context.task =
-      options.task.empty() && train
-          ? task_for_labels(labels_of(*train))
-          : load_task(options.task.empty() ? default_task : options.task, context.limits);
+  if (options.task.empty())
+    context.task =
+        train ? task_for_labels(labels_of(*train)) : load_task(default_task, context.limits);
   if (options.task.empty() && options.spec) {
     context.task = registry.stored_task({&*options.spec, 1}).value_or(context.task);
   }
+  adopt_other_names(context.task, train ? train->other_names : reading.labels.map);
   if (options.min_confidence) context.task.min_confidence = *options.min_confidence;
 
   const Spec spec = options.spec
@@ -124,10 +157,10 @@ Classified classify_cases(const ClassifyOptions& options, const CasesFor& cases_
 
 Classified classify_files(const ClassifyOptions& options, const Registry& registry,
                           Context context) {
-  if (options.lines && options.cases) throw Error("choose one of --lines and --cases");
+  if (std::ranges::count(std::array{options.lines, options.cases, options.whole}, true) > 1)
+    throw Error("choose one of --lines, --cases and --whole");
   const auto read = [&](const Context& settled) {
-    if (options.cases) return cases_in(options, settled);
-    return options.lines ? lines_of(options.files, settled) : texts_of(options.files, settled);
+    return options.lines ? lines_of(options.files, settled) : cases_or_texts(options, settled);
   };
   return classify_cases(options, read, registry, std::move(context));
 }

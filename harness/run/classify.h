@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "classifiers/registry.h"
+#include "corpus/formats/read_corpus.h"
 #include "harness/store/prediction.h"
 
 namespace assay {
@@ -14,12 +15,12 @@ struct ClassifyOptions {
   std::vector<std::string> files;
   bool lines = false;        // Each line of a file is a text of its own.
   bool cases = false;        // Each file is a corpus, with or without labels.
+  bool whole = false;        // Each file is one text, even a table.
   std::optional<Spec> spec;  // Absent: the task's rules, else the lexical model.
   std::string task;          // Empty: that of the model or training corpus, else ci-failures.
   std::string train;         // Empty: the built-in corpus, if it is of the task.
   std::string corpus;        // The config's, for a learner that has nothing else to learn from.
-  std::string text_column;
-  std::string label_column;
+  ReadOptions reading;
   std::optional<double> min_confidence;
 };
 

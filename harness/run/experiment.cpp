@@ -13,7 +13,7 @@ namespace assay {
 namespace {
 
 CorpusStamp stamp_of(const Corpus& corpus) {
-  return {corpus.name, corpus_hash(corpus), corpus.cases.size()};
+  return {corpus.name, corpus_hash(corpus), corpus.cases.size(), corpus.unlabelled};
 }
 
 std::string hash_of_ids(Cases cases) {
@@ -38,6 +38,7 @@ Experiment::Experiment(Job job, ExperimentOptions given, const Registry& registr
   context_.task = job.task   ? std::move(*job.task)
                   : of_model ? task_for_model(*of_model, labels)
                              : task_for_labels(labels);
+  adopt_other_names(context_.task, corpus_.other_names);
   if (options.min_confidence) context_.task.min_confidence = *options.min_confidence;
   prepare_texts(corpus_, context_.task, context_.limits, context_.jobs);
   if (train_) prepare_texts(*train_, context_.task, context_.limits, context_.jobs);

@@ -85,11 +85,14 @@ Prediction prediction_from(const Case& item, Verdict verdict, const Task& task) 
 }  // namespace
 
 Query query_for(const Case& item, int repeat) {
+  const Slices& shown = item.shown_slices ? *item.shown_slices : item.slices;
   return {.id = item.id,
           .text = item.text,
           .features = item.features.empty() ? nullptr : &item.features,
-          .slices = item.slices.empty() ? nullptr : &item.slices,
-          .repeat = repeat};
+          .slices = shown.empty() ? nullptr : &shown,
+          .repeat = repeat,
+          .text_name = item.text_name,
+          .texts = item.texts.empty() ? nullptr : &item.texts};
 }
 
 std::vector<Query> queries_for(const Cases& cases) {

@@ -4,6 +4,7 @@
 
 #include "harness/run/plan.h"
 #include "harness/run/predict.h"
+#include "harness/run/reading.h"
 #include "support/io/inputs.h"
 
 namespace assay {
@@ -29,11 +30,9 @@ Error cannot_be_stored(const Spec& spec) {
 TrainedModel train_model(const TrainOptions& options, const Spec& spec, const Registry& registry,
                          Context context) {
   if (!options.task.empty()) context.task = load_task(options.task, context.limits);
-  Corpus corpus = open_corpus(options.corpus, {.text_column = options.text_column,
-                                               .label_column = options.label_column,
-                                               .limits = context.limits,
-                                               .notify = context.notify});
+  Corpus corpus = open_corpus(options.corpus, reading_in(context, options.reading));
   if (options.task.empty()) context.task = task_for_labels(labels_of(corpus));
+  adopt_other_names(context.task, corpus.other_names);
   const std::size_t training_cases = training_side(corpus).size();
   if (training_cases == 0) {
     throw Error(Place{corpus.name}, "it has only test and validation cases",

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "classifiers/registry.h"
+#include "corpus/formats/read_corpus.h"
 #include "corpus/tools/prepare.h"
 
 namespace assay {
@@ -11,8 +12,7 @@ namespace assay {
 struct TrainOptions {
   std::string corpus = default_corpus;
   std::string task;  // Empty: chosen by the labels.
-  std::string text_column;
-  std::string label_column;
+  ReadOptions reading;
   Path output;
   bool keep_leaks = false;
 };

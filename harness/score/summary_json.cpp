@@ -165,6 +165,7 @@ void add_figures(const RunSummary& summary, Json& json) {
   json["n"] = figures.rows;
   json["cases"] = figures.cases;
   json["units"] = figures.units;
+  if (summary.totals.unlabelled > 0) json["unlabelled"] = summary.totals.unlabelled;
   json["errors"] = figures.errors;
   json["errors_by_kind"] = summary.totals.errors_by_kind;
   json["repairs_by_kind"] = summary.totals.repairs_by_kind;

@@ -70,12 +70,6 @@ void to_json(Json& json, const Neighbour& neighbour) {
   json = {{"id", neighbour.id}, {"label", neighbour.label}, {"similarity", neighbour.similarity}};
 }
 
-std::string label_key(std::string_view spelling) {
-  spelling = trim(spelling);
-  if (spelling.ends_with(".0") && parse_number(spelling)) spelling.remove_suffix(2);
-  return fold_case(spelling);
-}
-
 std::string prediction_line(const Prediction& prediction) {
   Json line = Json::object();
   if (!prediction.id.empty()) line["id"] = prediction.id;

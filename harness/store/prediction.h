@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "classifiers/verdict.h"
+#include "corpus/labels.h"
 #include "support/json/json.h"
 
 namespace assay {
@@ -38,10 +39,6 @@ struct Prediction {
   std::optional<Usage> usage;
   std::optional<double> seconds;
 };
-
-// Equal for spellings of one label: letter case aside, and "1.0" is "1", as pandas writes it in a
-// column with gaps.
-std::string label_key(std::string_view spelling);
 
 void to_json(Json& json, const Usage& usage);
 void from_json(const Json& json, Usage& usage);

@@ -18,11 +18,12 @@ constexpr std::array recognised{
     Names{Use::repeat, "repeat"},
     Names{Use::label,
           "label gold gold_label true_label y_true expected expected_label expected_category "
-          "ground_truth truth true true_class y_test actual actual_label actual_class target "
-          "category intent class"},
+          "ground_truth truth true true_class y_test actual actual_label actual_class label_text "
+          "label_name label_id target "
+          "category intent class labels"},
     Names{Use::predicted,
           "predicted prediction predicted_label predicted_category predicted_class y_pred "
-          "pred_label pred"},
+          "pred_label pred predictions preds .pred_class"},
     Names{Use::raw_predicted, "raw_predicted"},
     Names{Use::confidence, "confidence"},
     Names{Use::probabilities, "probabilities"},
@@ -78,9 +79,8 @@ std::vector<std::string> prediction_column_names() {
   return all;
 }
 
-bool means_nothing(std::string_view text) {
-  return text.empty() || text == "nan" || text == "NaN" || text == "NA" || text == "N/A" ||
-         text == "None" || text == "null" || text == "#N/A";
+bool is_doubtful_gold(std::string_view name) {
+  return prediction_column(name).rank >= prediction_column("target").rank;
 }
 
 std::string stored_slice_name(const std::string& name) {

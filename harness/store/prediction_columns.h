@@ -1,20 +1,35 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "corpus/formats/records.h"
+#include "corpus/labels.h"
 #include "support/error.h"
 #include "support/limits.h"
 
 namespace assay {
+
+class PipeCopy;
+struct Relabelling;
 
 struct PredictionFileOptions {
   std::string label_column;      // Empty: recognise it by its name.
   std::string predicted_column;  // Likewise.
   Limits limits;
   Notify notify = ignore_notice;
+  TableOptions table;
+  LabelOptions labels;
+  std::string positive;  // The label that a lone score is of.
+
+  // What `load_run` found out, so that every later reading gives the same rows.
+  std::shared_ptr<const PipeCopy> pipe_copy;
+  std::shared_ptr<const Relabelling> relabelling;
+
+  std::size_t most_rows() const { return 5 * limits.cases; }
 };
 
 enum class Use {
@@ -56,13 +71,13 @@ struct Column {
 
 Column prediction_column(std::string_view name);
 
+// Whether a name in the role of the gold label may as well be about something else.
+bool is_doubtful_gold(std::string_view name);
+
 // The names that are recognised, as `column_key` gives them.
 std::vector<std::string> prediction_column_names();
 
 // The slice's name, with a prefix if it would otherwise be read back as something else.
 std::string stored_slice_name(const std::string& name);
-
-// How pandas, R and spreadsheets write a missing value.
-bool means_nothing(std::string_view text);
 
 }  // namespace assay

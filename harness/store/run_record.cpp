@@ -19,11 +19,14 @@ namespace {
 constexpr std::array<std::string_view, 3> status_names{"running", "unreached", "finished"};
 
 Json corpus_json(const CorpusStamp& corpus) {
-  return {{"name", corpus.name}, {"hash", corpus.hash}, {"cases", corpus.cases}};
+  Json json{{"name", corpus.name}, {"hash", corpus.hash}, {"cases", corpus.cases}};
+  if (corpus.unlabelled > 0) json["unlabelled"] = corpus.unlabelled;
+  return json;
 }
 
 CorpusStamp corpus_from(const Json& json) {
-  return {json.at("name"), json.at("hash"), json.at("cases")};
+  return {json.at("name"), json.at("hash"), json.at("cases"),
+          json.value("unlabelled", std::size_t{0})};
 }
 
 Json settings_json(const RunSettings& settings) {

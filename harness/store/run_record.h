@@ -26,6 +26,7 @@ struct CorpusStamp {
   std::string name;
   std::string hash;
   std::size_t cases = 0;
+  std::size_t unlabelled = 0;  // Rows that were left out.
 };
 
 struct TaskStamp {

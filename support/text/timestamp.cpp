@@ -39,6 +39,15 @@ std::optional<double> midnight(int year, int month, int day) {
          static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
 }
 
+// Two digits as POSIX reads them.
+int year_in(std::string_view digits) {
+  const int year = value_of(digits);
+  return digits.size() == 4   ? year
+         : digits.size() != 2 ? -1
+         : year < 69          ? 2000 + year
+                              : 1900 + year;
+}
+
 // An English name, whole or cut to three letters or more, as 1 to 12. 0 if there is none.
 int take_month(std::string_view& text) {
   constexpr std::array<std::string_view, 12> months{
@@ -60,11 +69,13 @@ std::optional<double> take_worded_date(std::string_view& text) {
   int month = take_month(text);
   skip_marks();
   const int day = value_of(take_digits(text, 2));
+  const bool has_day_alone = text.empty() || !is_digit(text.front());  // Not so in "march 2024".
   skip_marks();
   if (month == 0) month = take_month(text);
   skip_marks();
   const std::string_view year = take_digits(text, 4);
-  return year.size() == 4 ? midnight(value_of(year), month, day) : std::nullopt;
+  return month == 0 || (year.size() == 2 && !has_day_alone) ? std::nullopt
+                                                            : midnight(year_in(year), month, day);
 }
 
 std::optional<double> take_date(std::string_view& text, DateOrder order) {
@@ -83,10 +94,11 @@ std::optional<double> take_date(std::string_view& text, DateOrder order) {
   if (!take(text, mark)) return std::nullopt;
   const std::string_view last = take_digits(text, 4);
   if (first.size() == 4) return midnight(value_of(first), middle, value_of(last));
-  if (mark == ".") order = DateOrder::day_first;
-  if (last.size() != 4 || order == DateOrder::unknown) return std::nullopt;
-  return order == DateOrder::day_first ? midnight(value_of(last), middle, value_of(first))
-                                       : midnight(value_of(last), value_of(first), middle);
+  if (order == DateOrder::unknown && mark == "." && last.size() == 4) order = DateOrder::day_first;
+  if (order == DateOrder::unknown) return std::nullopt;
+  if (order == DateOrder::year_first) return midnight(year_in(first), middle, value_of(last));
+  return order == DateOrder::day_first ? midnight(year_in(last), middle, value_of(first))
+                                       : midnight(year_in(last), value_of(first), middle);
 }
 
 std::optional<double> take_clock(std::string_view& text) {

@@ -51,10 +51,11 @@ class Cache:
         identity = (refs[0], settings["path"], settings["key"])
         assert "," not in settings["key"] and 0 < len(settings["key"]) <= 512, settings["key"]
         assert identity not in self.entries, f"{identity} is saved twice"
-        assert glob.glob(settings["path"]), f"nothing at {settings['path']}"
+        paths = [path for line in settings["path"].splitlines() for path in glob.glob(line)]
+        assert paths, f"nothing at {settings['path']}"
         entry = self.folder / str(len(self.entries))
         entry.mkdir(parents=True)
-        for path in map(Path, glob.glob(settings["path"])):
+        for path in map(Path, paths):
             (shutil.copytree if path.is_dir() else shutil.copy)(path, entry / path.name)
         self.entries.append(identity)
         return {}
@@ -66,7 +67,7 @@ class Cache:
                 for number, (scope, path, key) in reversed(list(enumerate(self.entries))):
                     if (scope, path) == (ref, settings["path"]) and key.startswith(prefix):
                         source = self.folder / str(number)
-                        shutil.copytree(source, Path(path).parent, dirs_exist_ok=True)
+                        shutil.copytree(source, Path(path.splitlines()[0]).parent, dirs_exist_ok=True)
                         hit = str(key == settings["key"]).lower()
                         return outputs | {"cache-matched-key": key, "cache-hit": hit}
         return outputs

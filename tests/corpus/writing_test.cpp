@@ -45,7 +45,7 @@ class CaseMaker {
     Case item{.id = fmt::format("{}#{}", name(), number),
               .text = text(),
               .label = labels[below(labels.size())],
-              .group = below(2) == 0 ? "" : name(),
+              .group = below(2) == 0 ? "" : name() + "g",
               .split = static_cast<Split>(below(4)),
               .note = below(2) == 0 ? "" : name(),
               .must_pass = below(4) == 0};

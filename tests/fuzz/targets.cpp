@@ -70,7 +70,8 @@ bool run_target(std::string_view name, std::string_view input) {
       {"replies", replies},
       {"safetensors", safetensors},
       {"spec", spec},
-      {"tokeniser", tokeniser}};
+      {"tokeniser", tokeniser},
+      {"workbook", workbook}};
   require(targets.contains(name));
   try {
     targets.at(name)(input);

@@ -22,6 +22,7 @@ void replies(std::string_view input);
 void safetensors(std::string_view input);
 void spec(std::string_view input);
 void tokeniser(std::string_view input);
+void workbook(std::string_view input);
 
 // Whether the target of this name took the input, and did not refuse it with an Error.
 bool run_target(std::string_view name, std::string_view input);

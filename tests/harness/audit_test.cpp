@@ -206,7 +206,7 @@ TEST_F(CorpusAudit, RepeatsAreAveragedAndUselessPredictionsAreRefused) {
     return Json{{"id", id},
                 {"repeat", repeat},
                 {"label", "a"},
-                {"predicted", "b"},
+                {"predicted", for_a > 0 ? "a" : "b"},
                 {"probabilities", {{"A", for_a}, {"b", 1 - for_a}}}};
   };
   assay.write_rows("p.jsonl", {row("c0", 0, 0.5), row("c0", 1, 0)});

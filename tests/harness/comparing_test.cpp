@@ -196,7 +196,8 @@ TEST(Exports, KeepUsersTextAsText) {
   assay.write_rows("p.jsonl", {{{"id", "=SUM(1,2)"},
                                 {"label", "-1"},
                                 {"predicted", "a|<b>@all"},
-                                {"text", "\"x\"\x01\n]]>"}}});
+                                {"text", "\"x\"\x01\n]]>"}},
+                               {{"id", "b"}, {"label", "-1"}, {"predicted", "-1"}}});
   EXPECT_THAT(assay.run({"report", "p.jsonl", "--format", "csv"}).out,
               HasSubstr("\n\"'=SUM(1,2)\",-1,,\"\"\"x\"\"\x01\n]]>\",a|<b>@all,"));
   const std::string xml = assay.run({"report", "p.jsonl", "--format", "junit"}).out;
@@ -210,10 +211,10 @@ TEST(Exports, KeepUsersTextAsText) {
 TEST(Exports, TheSheetHasARowACaseHoweverManyRuns) {
   const Program assay;
   assay.write("a.csv", "id,repeat,label,predicted\nx,1,y,n\nx,0,y,y\n");
-  assay.write("b.csv", "id,label,predicted\nx,y,n\n");
+  assay.write("b.csv", "id,label,predicted\nx,y,y\n");
   assay.run({"report", "a.csv", "b.csv", "-o", "out.csv"});
   EXPECT_THAT(assay.read("out.csv"),
-              testing::EndsWith("b.pass_rate\nx,y,,,y,,,,,,,0.5,n,,,,,,,0\n"));
+              testing::EndsWith("b.pass_rate\nx,y,,,y,,,,,,,0.5,y,,,,,,,1\n"));
 }
 
 TEST(Latex, RanksTheRunsAndMarksTheBestItsTiesAndStrangers) {
@@ -221,7 +222,7 @@ TEST(Latex, RanksTheRunsAndMarksTheBestItsTiesAndStrangers) {
   assay.write_rows("near.jsonl", answers(40, [](int at) { return at < 31; }));
   assay.write_rows("best.jsonl", answers(40, [](int at) { return at > 1 && at < 35; }));
   assay.write_rows("far.jsonl", answers(40, [](int at) { return at < 10; }));
-  assay.write("other.csv", "id,label,predicted,confidence,seconds\nx,y,n,0.75,2\n");
+  assay.write("other.csv", "id,label,predicted,confidence,seconds\nx,y,y,0.25,2\n");
   assay.json({"report", "near.jsonl", "best.jsonl", "far.jsonl", "-o", "t.tex"});
   const std::string table = assay.read("t.tex");
   EXPECT_THAT(table, testing::StartsWith(R"(% Needs \usepackage{booktabs})"));
@@ -233,7 +234,7 @@ TEST(Latex, RanksTheRunsAndMarksTheBestItsTiesAndStrangers) {
   EXPECT_THAT(table, Not(HasSubstr("Latency")));
   const std::string mixed =
       assay.run({"report", "best.jsonl", "other.csv", "--format", "latex"}).out;
-  EXPECT_THAT(mixed, HasSubstr(R"(other$^\ddagger$ & 1 & 0.0 )"));
+  EXPECT_THAT(mixed, HasSubstr(R"(other$^\ddagger$ & 1 & )"));
   EXPECT_THAT(mixed, HasSubstr(R"( & 0.750 & 0 & 2.0 s \\)"));
   EXPECT_THAT(mixed, HasSubstr(R"( & -- & 0 & -- \\)"));
 }

@@ -112,14 +112,14 @@ TEST(CorpusExport, KeepsColumnsThatClassifiersMayNotSeeAndStillHidesThem) {
   assay.write("c.csv", "body,label,label_text,category,team\nhi,0,ham,h,x\nbuy,1,spam,s,x\n");
   assay.json({"corpus", "export", "c.csv", "-o", "e.jsonl"});
   const Json row = assay.read_rows("e.jsonl").at(1);
-  EXPECT_EQ(row["label_text"], "spam");
-  EXPECT_EQ(row["category"], "s");
+  EXPECT_EQ(row["withheld.label_text"], "spam");
+  EXPECT_EQ(row["withheld.category"], "s");
   EXPECT_EQ(row["team"], "x");
   const Json run = assay.only_run({"eval", "e.jsonl", "-c", "majority"});
   EXPECT_THAT(dump_json(assay.predictions_of(run).at(1)), testing::Not(HasSubstr("spam")));
   assay.json({"corpus", "export", "c.csv", "--label-column", "label_text", "-o", "f.jsonl"});
   EXPECT_EQ(assay.read_rows("f.jsonl").at(1)["label"], "spam");
-  EXPECT_EQ(assay.read_rows("f.jsonl").at(1)["gold_label"], "1");
+  EXPECT_EQ(assay.read_rows("f.jsonl").at(1)["withheld.label"], "1");
 }
 
 TEST(CorpusExport, FiltersCapsAndSamples) {

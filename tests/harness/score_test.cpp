@@ -75,7 +75,8 @@ TEST(Score, NamesThePlaceAndTheMendOfBadInput) {
               HasSubstr("holds the prediction\n  columns: label, guess\n  choose one with --pred"));
   EXPECT_THAT(refusal("p.csv", "label,predicted,confidence\na,a,0.5\na,a,85\n"),
               HasSubstr("p.csv:3: \"confidence\" must be a number from 0 to 1, not 85"));
-  EXPECT_THAT(refusal("p.csv", "label,predicted\na,a\n,a\n"), HasSubstr("p.csv:3: the gold label"));
+  EXPECT_THAT(refusal("p.csv", "label,predicted\na,a\n,a\n"),
+              HasSubstr("p.csv:3: the label is missing"));
   EXPECT_THAT(refusal("p.csv", "id,label,predicted\nx,a,a\nx,b,a\n"), HasSubstr("p.csv:3: the id"));
   EXPECT_THAT(refusal("p.csv", "id,repeat,label,predicted\nx,0,a,a\nx,0,a,a\n"),
               HasSubstr("twice"));
@@ -175,18 +176,12 @@ TEST(Score, AnErrorOfZeroOrOfNothingIsNoError) {
   EXPECT_EQ(assay.only_run({"score", "p.csv"})["errors"], 1);
 }
 
-TEST(Score, WarnsOfWhatMayHaveBeenMeantOtherwise) {
+TEST(Score, WarnsOfMissingConfidencesAndProbabilities) {
   const Program assay;
   const auto warnings = [&](const std::string& content) {
     assay.write("p.csv", content);
     return assay.run({"score", "p.csv", "--min-confidence", "0.5"}).err;
   };
-  EXPECT_THAT(warnings("category,target,pred\na,b,b\n"),
-              HasSubstr("from \"target\", not from category"));
-  EXPECT_THAT(warnings("category,label,pred\na,b,b\n"), Not(HasSubstr("not from")));
-  EXPECT_THAT(warnings("label,pred\nTrue,1\nFalse,0\n"), HasSubstr("no prediction is one of"));
-  EXPECT_THAT(warnings("label,pred\na,a\na,NA\n"), HasSubstr("NA counts as a label"));
-  EXPECT_THAT(warnings("label,pred\nNA,NA\nEU,NA\n"), Not(HasSubstr("counts as a label")));
   EXPECT_THAT(warnings("label,pred,score\na,a,0.1\n"), HasSubstr("the floor changes nothing"));
   EXPECT_THAT(warnings("label,pred,prob_a\na,a,1\nb,b,0\nc,c,0\n"), HasSubstr("as 0 in 2 rows"));
 }

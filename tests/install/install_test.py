@@ -41,6 +41,8 @@ class Installed(unittest.TestCase):
     def assert_evaluates_the_built_in_corpus(self, program):
         only = self.evaluate(program, "-c", "majority")
         self.assertAlmostEqual(only["accuracy"]["value"], 1 / 7)
+        only = self.evaluate(program, PROJECT / "tests/inputs/arrow/shards", "-c", "majority")
+        self.assertEqual(only["accuracy"]["value"], 0.75)
 
 
 class Library(Installed):
@@ -71,6 +73,7 @@ class Library(Installed):
         only = self.evaluate(build / "my-assay", EXAMPLE / "tickets.csv", "-c", "keywords")
         self.assertAlmostEqual(only["accuracy"]["value"], 0.9)
         self.assertIn("keywords", run(build / "my-assay", "eval", "--help"))
+        self.assert_evaluates_the_built_in_corpus(build / "my-assay")
         printed = run(build / "in-memory", cwd=self.scratch)
         self.assertRegex(printed, r"^macro F1 1\np 0?\.\d+\nfailed\naccuracy 0.5\n$")
 
@@ -130,7 +133,8 @@ class Packages(Installed):
         link = self.scratch / "assay"
         link.symlink_to(folder / "bin/assay")
         self.assert_evaluates_the_built_in_corpus(link)
-        loaded = run("ldd", folder / "bin/assay")
+        loaded = run("ldd", folder / "bin/assay", folder / "lib/assay/libassay_arrow.so")
+        self.assertRegex(loaded, rf"libparquet\.so\S* => {re.escape(str(folder))}")
         for library in ("re2", "fmt", "simdjson"):
             self.assertRegex(loaded, rf"lib{library}\.so\S* => {re.escape(str(folder))}")
             self.assertTrue(list(folder.glob(f"share/doc/assay/licences/lib{library}*")))

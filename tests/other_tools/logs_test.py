@@ -48,16 +48,14 @@ class Inspect(ScoringTest):
         run = self.score(log)
         self.assertEqual((run["n"], run["errors"], run["accuracy"]["value"]), (12, 1, 8 / 12))
         self.assertIn("1 sample with an error, left out of Inspect's accuracy", self.said)
-        self.assertIn('the scorer "match", not of exact, includes, pattern', self.said)
         self.assertIn("t4", self.assay("stability", log, "--min-runs", "2", status=1))
         self.assertIn("The app crashes", self.assay("report", log, "--format", "csv"))
 
-    def test_each_scorer_gives_its_own_verdicts(self):
-        samples = inspect_log("epochs")["samples"]
-        for scorer in ["exact", "includes", "pattern"]:
-            passed = sum(each["scores"].get(scorer, {}).get("value") == "C" for each in samples)
+    def test_the_answer_is_judged_whatever_the_scorer_made_of_it(self):
+        for scorer in ["includes", "pattern", "exact"]:
             run = self.score(LOGS / "epochs.eval", "--predicted-column", scorer)
-            self.assertAlmostEqual(run["accuracy"]["value"], passed / 12)
+            self.assertAlmostEqual(run["accuracy"]["value"], 8 / 12)
+        self.assertIn('Inspect failed, counted as right by the label: t3', self.said)
         self.assay("score", LOGS / "epochs.eval", "--predicted-column", "other", status=2)
         self.assertIn("scorers: match, exact", self.said)
 

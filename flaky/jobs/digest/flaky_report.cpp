@@ -83,7 +83,7 @@ void add_groups(FlakyReport& report, const Flakes& flakes, const ScanPeriods& pe
   for (const LikeFailures& like : like_failures(flakes)) {
     const FlakeTrend trend = cautious_trend(like.flakes, without_log, periods);
     const Flakes shown = periods.shown.among(like.flakes);
-    if (shown.empty() && trend.direction != Direction::gone) continue;
+    if (shown.empty() && trend.direction != TrendDirection::gone) continue;
     FlakeGroup group = described(like, shown.empty() ? periods.before.among(like.flakes) : shown);
     group.trend = trend;
     (shown.empty() ? report.gone : report.groups).push_back(std::move(group));

@@ -36,9 +36,9 @@ ScanStretch stretch_of(const Scan& scan, TimeSpan span) {
 }
 
 // 1 for up, -1 for down.
-int sense_of(Direction direction) {
-  if (direction == Direction::appeared || direction == Direction::rising) return 1;
-  return direction == Direction::gone || direction == Direction::falling ? -1 : 0;
+int sense_of(TrendDirection direction) {
+  if (direction == TrendDirection::appeared || direction == TrendDirection::rising) return 1;
+  return direction == TrendDirection::gone || direction == TrendDirection::falling ? -1 : 0;
 }
 
 }  // namespace
@@ -121,10 +121,10 @@ FlakeTrend trend_of(const Flakes& flakes, const WorkflowNames& workflows,
     return FlakeRate{cost_of(stretch.among(flakes)).builds, stretch.builds_of(workflows).builds};
   };
   FlakeTrend trend = trend_between(rate_in(periods.before), rate_in(periods.after));
-  if (!periods.no_trend.empty()) trend.direction = Direction::unknown;
-  if (trend.direction == Direction::appeared &&
+  if (!periods.no_trend.empty()) trend.direction = TrendDirection::unknown;
+  if (trend.direction == TrendDirection::appeared &&
       failure_time(*flakes.front()) < periods.before.span.since) {
-    trend.direction = Direction::rising;
+    trend.direction = TrendDirection::rising;
   }
   return trend;
 }
@@ -132,7 +132,7 @@ FlakeTrend trend_of(const Flakes& flakes, const WorkflowNames& workflows,
 FlakeTrend cautious_trend(const Flakes& flakes, const Flakes& untold, const ScanPeriods& periods) {
   FlakeTrend trend = trend_of(flakes, workflows_of(flakes), periods);
   if (std::ranges::find(untold, flakes.front()) != untold.end())
-    trend.direction = Direction::unknown;
+    trend.direction = TrendDirection::unknown;
   const int sense = sense_of(trend.direction);
   if (sense == 0) return trend;
   Flakes possible = flakes;
@@ -142,8 +142,8 @@ FlakeTrend cautious_trend(const Flakes& flakes, const Flakes& untold, const Scan
     };
     if (std::ranges::any_of(flakes, same_job)) possible.push_back(job);
   }
-  const Direction least = trend_of(possible, workflows_of(flakes), periods).direction;
-  trend.direction = sense_of(least) == sense ? least : Direction::unknown;
+  const TrendDirection least = trend_of(possible, workflows_of(flakes), periods).direction;
+  trend.direction = sense_of(least) == sense ? least : TrendDirection::unknown;
   return trend;
 }
 

@@ -20,15 +20,18 @@ double chance_of_excess(FlakeRate side, FlakeRate other) {
   return cdf(complement(split, static_cast<double>(side.flaky - 1)));
 }
 
-Direction direction_of(FlakeRate before, FlakeRate after) {
-  if (before.builds == 0 || after.builds == 0) return Direction::unknown;
+TrendDirection direction_of(FlakeRate before, FlakeRate after) {
+  if (before.builds == 0 || after.builds == 0) return TrendDirection::unknown;
   const double rise = chance_of_excess(after, before);
   const double fall = chance_of_excess(before, after);
-  if (before.flaky == 0) return rise <= level_of_absence ? Direction::appeared : Direction::too_few;
-  if (after.flaky == 0) return fall <= level_of_absence ? Direction::gone : Direction::too_few;
-  if (rise <= level_of_change) return Direction::rising;
-  if (fall <= level_of_change) return Direction::falling;
-  return before.flaky + after.flaky > least_events ? Direction::steady : Direction::too_few;
+  if (before.flaky == 0)
+    return rise <= level_of_absence ? TrendDirection::appeared : TrendDirection::too_few;
+  if (after.flaky == 0)
+    return fall <= level_of_absence ? TrendDirection::gone : TrendDirection::too_few;
+  if (rise <= level_of_change) return TrendDirection::rising;
+  if (fall <= level_of_change) return TrendDirection::falling;
+  return before.flaky + after.flaky > least_events ? TrendDirection::steady
+                                                   : TrendDirection::too_few;
 }
 
 }  // namespace
@@ -37,7 +40,7 @@ FlakeTrend trend_between(FlakeRate before, FlakeRate after) {
   return {direction_of(before, after), before, after};
 }
 
-std::string_view name_of(Direction direction) {
+std::string_view name_of(TrendDirection direction) {
   constexpr std::array names{"unknown", "too_few", "new", "rising", "steady", "falling", "gone"};
   return names.at(static_cast<std::size_t>(direction));
 }

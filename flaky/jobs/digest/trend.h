@@ -11,10 +11,18 @@ struct FlakeRate {
   std::size_t builds = 0;
 };
 
-enum class Direction : std::uint8_t { unknown, too_few, appeared, rising, steady, falling, gone };
+enum class TrendDirection : std::uint8_t {
+  unknown,
+  too_few,
+  appeared,
+  rising,
+  steady,
+  falling,
+  gone
+};
 
 struct FlakeTrend {
-  Direction direction = Direction::unknown;
+  TrendDirection direction = TrendDirection::unknown;
   FlakeRate before;
   FlakeRate after;
 };
@@ -24,6 +32,6 @@ struct FlakeTrend {
 FlakeTrend trend_between(FlakeRate before, FlakeRate after);
 
 // "new", "too_few".
-std::string_view name_of(Direction direction);
+std::string_view name_of(TrendDirection direction);
 
 }  // namespace assay::flaky

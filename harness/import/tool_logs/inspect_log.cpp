@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
@@ -6,6 +7,7 @@
 
 #include "corpus/logs/zip.h"
 #include "harness/import/tool_logs/logged_run.h"
+#include "support/io/whole_file.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -82,12 +84,19 @@ std::optional<Usage> sample_usage(const LooseJson& sample) {
                .full_cost_usd = used["total_cost"].number()};
 }
 
+// What follows the last "ANSWER:", or else all of the reply.
+std::string letters_in(std::string reply) {
+  static const RE2 stated(R"((?is).*\banswer[*_ ]*:([^\n]*).*)");
+  RE2::FullMatch(std::string(reply), stated, &reply);
+  return reply;
+}
+
 // "A, C" as the choices that it stands for, or as letters in order. Nothing if it is not letters.
 std::optional<std::string> spelled_choices(std::string_view letters,
                                            const std::vector<std::string>& choices, bool by_text) {
   std::set<std::string> chosen;
   for (const std::string_view part : split(letters, ',')) {
-    const std::string letter = ascii_lower(trim(part));
+    const std::string letter = ascii_lower(without_marks(part));
     const std::size_t at = letter.size() == 1 ? letter.front() - 'a' : choices.size();
     if (at >= choices.size()) return std::nullopt;
     chosen.insert(by_text ? choices[at] : std::string(1, static_cast<char>('A' + at)));
@@ -124,6 +133,7 @@ class InspectReader {
     const bool from_target = column.empty() || column == "target";
     kept.targets =
         one_or_many(from_target ? sample["target"] : stated_label(sample["metadata"], column));
+    if (kept.targets.empty() && options_.labels.skip_unlabelled) kept.targets = {""};
     if (kept.targets.empty() || row.id.empty()) refuse_sample(sample, from_target);
     for (const LooseJson& choice : sample["choices"].children()) {
       kept.choices.emplace_back(trim(choice.text()));
@@ -143,20 +153,26 @@ class InspectReader {
 
   LoggedRun finish(const LooseJson& header) {
     if (samples_.empty()) {
+      if (header.is_null())
+        throw Error(place_, "this is a zip archive, but neither an Inspect log nor a workbook",
+                    {"unpack it first"});
       throw Error(place_, "this log of Inspect's holds no samples",
                   {"let the evaluation finish some, and run it without --no-log-samples"});
     }
-    LoggedRun run{.tool = "Inspect", .name = std::string(header["eval"]["model"].text())};
-    const std::string scorer = choose_scorer(header, run);
-    const bool by_text = choices_are_classes();
-    const bool repeated = std::ranges::any_of(
-        samples_, [](const InspectSample& sample) { return sample.row.repeat != 0U; });
-    for (InspectSample& sample : samples_) {
-      if (!repeated) sample.row.repeat.reset();
-      run.cases.push_back(logged_case(std::move(sample), scorer, by_text));
+    if (std::ranges::none_of(samples_,
+                             [](const InspectSample& sample) { return sample.row.repeat != 0U; })) {
+      for (InspectSample& sample : samples_) sample.row.repeat.reset();
     }
-    warn_of_gaps(header, run);
-    settle_answers(run, "");
+    const std::vector<std::string> scorers = possible_scorers(header);
+    LoggedRun run = run_by(scorers.front(), header);
+    for (const std::string& other : std::span(scorers).subspan(1)) {
+      const auto answer = [](const LoggedCase& each) { return label_key(each.row.predicted); };
+      if (std::ranges::equal(run.cases, run_by(other, header).cases, {}, answer, answer)) continue;
+      throw Error(place_,
+                  fmt::format(R"(the scorers "{}" and "{}" found different answers)",
+                              scorers.front(), other),
+                  {"choose one with --predicted-column"});
+    }
     return run;
   }
 
@@ -165,14 +181,26 @@ class InspectReader {
     if (trim(sample["id"].text()).empty()) throw Error(place_, "a sample has no id");
     std::vector<std::string> keys;
     for (const LooseJson& member : sample["metadata"].children()) keys.push_back(member.name());
-    throw Error(place_,
-                fmt::format("the sample {} has no {}", sample["id"].text(),
-                            from_target ? "target" : '"' + options_.label_column + '"'),
-                {"its metadata: " + (keys.empty() ? "none" : join_some(keys)),
-                 "name the one that holds the gold label with --label-column"});
+    throw Error(
+        place_,
+        fmt::format("the sample {} has no {}", sample["id"].text(),
+                    from_target ? "target" : '"' + options_.label_column + '"'),
+        {"its metadata: " + (keys.empty() ? "none" : join_some(keys)),
+         "name the one that holds the gold label with --label-column, or give --skip-unlabelled"});
   }
 
-  std::string choose_scorer(const LooseJson& header, LoggedRun& run) const {
+  LoggedRun run_by(const std::string& scorer, const LooseJson& header) const {
+    LoggedRun run{.tool = "Inspect", .name = std::string(header["eval"]["model"].text())};
+    const bool by_text = choices_are_classes();
+    for (const InspectSample& sample : samples_)
+      run.cases.push_back(logged_case(sample, scorer, by_text));
+    warn_of_gaps(header, run);
+    settle_answers(run, "");
+    return run;
+  }
+
+  // The one that the user or the log names, else all.
+  std::vector<std::string> possible_scorers(const LooseJson& header) const {
     std::vector<std::string> scorers;
     for (const InspectSample& sample : samples_) {
       for (const InspectScore& score : sample.scores) {
@@ -180,22 +208,14 @@ class InspectReader {
       }
     }
     if (const std::string& chosen = options_.predicted_column; !chosen.empty()) {
-      if (std::ranges::count(scorers, chosen) > 0) return chosen;
+      if (std::ranges::count(scorers, chosen) > 0) return {chosen};
       throw Error(place_,
                   fmt::format("there is no scorer \"{}\", which --predicted-column names", chosen),
                   {"scorers: " + join_some(scorers)});
     }
-    if (scorers.empty()) return "";
-    const auto headline =
-        std::ranges::find(scorers, header["results"]["headline"]["scorer"].text());
-    const std::string first = headline == scorers.end() ? scorers.front() : *headline;
-    std::erase(scorers, first);
-    if (!scorers.empty()) {
-      run.warnings.push_back(fmt::format(
-          "took the answers of the scorer \"{}\", not of {}; --predicted-column chooses", first,
-          join_some(scorers, 5)));
-    }
-    return first;
+    const std::string headline(header["results"]["headline"]["scorer"].text());
+    return scorers.empty() || std::ranges::count(scorers, headline) > 0 ? std::vector{headline}
+                                                                        : scorers;
   }
 
   // Whether every sample offers the same choices, in any order.
@@ -212,13 +232,16 @@ class InspectReader {
     logged.answer = logged.row.raw_reply;
     const auto score = std::ranges::find(sample.scores, scorer, &InspectScore::scorer);
     if (score != sample.scores.end()) {
-      logged.answer = score->answer.value_or(logged.answer);
-      if (options_.label_column.empty()) logged.passed = logged.names_gold = score->passed;
+      if (score->answer && !score->answer->empty()) logged.answer = *score->answer;
+      if (options_.label_column.empty()) logged.passed = score->passed;
+      // Other scorers look for the target within the answer, and find "safe" in "unsafe".
+      if (scorer.starts_with("model_graded")) logged.names_gold = logged.passed;
     }
     if (const auto gold = spelled_choices(join(sample.targets, ","), sample.choices, by_text)) {
       sample.targets = {*gold};
     }
-    logged.answer = spelled_choices(logged.answer, sample.choices, by_text).value_or(logged.answer);
+    logged.answer =
+        spelled_choices(letters_in(logged.answer), sample.choices, by_text).value_or(logged.answer);
     logged.row.label = sample.targets.front();
     logged.also_right.assign(sample.targets.begin() + 1, sample.targets.end());
     return logged;
@@ -248,23 +271,17 @@ class InspectReader {
 
 }  // namespace
 
-std::string inspect_model(std::unique_ptr<ByteSource> log, bool zipped, const std::string& file) {
-  const auto model_in = [&](std::unique_ptr<ByteSource> json) {
-    return std::string(LooseJson::parse(decode_all(std::move(json), file))["eval"]["model"].text());
-  };
-  if (!zipped) return model_in(std::move(log));
-  // The reading stops at the first header, which is nearly always the first entry.
-  struct Found : std::exception {};
+std::string inspect_model(ReadBuffer& log, bool zipped, const std::string& file) {
   std::string model;
-  try {
-    read_zip(*log, file, {}, [&](ZipEntry entry) {
-      if (!is_inspect_header(entry.name)) return;
-      model = model_in(std::move(entry.bytes));
-      throw Found();
+  const auto read_model = [&](std::unique_ptr<ByteSource> json) {
+    model = LooseJson::parse(decode_all(std::move(json), file))["eval"]["model"].text();
+  };
+  const WholeFile whole(log, file, {});
+  if (!zipped) read_model(memory_bytes(whole.bytes()));
+  if (zipped)
+    read_zip(whole.bytes(), file, {}, [&](ZipEntry entry) {
+      if (model.empty() && is_inspect_header(entry.name)) read_model(std::move(entry.bytes));
     });
-  } catch (const Found&) {
-    return model;
-  }
   return model;
 }
 
@@ -276,7 +293,7 @@ LoggedRun read_inspect_json(std::string text, const std::string& file,
   return reader.finish(log);
 }
 
-LoggedRun read_inspect_zip(ByteSource& zip, const std::string& file,
+LoggedRun read_inspect_zip(std::string_view zip, const std::string& file,
                            const PredictionFileOptions& options) {
   InspectReader reader(file, options);
   LooseJson header;

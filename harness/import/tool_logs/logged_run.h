@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/import/tool_logs/loose_json.h"
+#include "corpus/formats/loose_json.h"
 #include "harness/store/prediction.h"
 #include "harness/store/prediction_columns.h"
-#include "support/io/byte_source.h"
+#include "support/io/read_buffer.h"
 
 namespace assay {
 
@@ -18,7 +18,8 @@ struct LoggedCase {
   std::string answer;
   std::vector<std::string> also_right;  // Answers that the tool takes for the gold label.
   std::optional<bool> passed;           // The tool's verdict on the case.
-  std::optional<bool> names_gold;       // Its verdict on the answer against the gold label alone.
+  std::optional<bool> names_gold;       // A grading model's verdict on the answer.
+  std::string excluded;  // If the gold label is only that the answer is not this one.
 };
 
 struct LoggedRun {
@@ -36,11 +37,11 @@ std::vector<LoggedRun> read_promptfoo(std::string text, const std::string& file,
 std::vector<std::string> promptfoo_run_names(std::string text, const std::string& file);
 
 // The model under test.
-std::string inspect_model(std::unique_ptr<ByteSource> log, bool zipped, const std::string& file);
+std::string inspect_model(ReadBuffer& log, bool zipped, const std::string& file);
 
 LoggedRun read_inspect_json(std::string text, const std::string& file,
                             const PredictionFileOptions& options);
-LoggedRun read_inspect_zip(ByteSource& zip, const std::string& file,
+LoggedRun read_inspect_zip(std::string_view zip, const std::string& file,
                            const PredictionFileOptions& options);
 
 // The label that a JSON object states: its member `key`, or with no key the likeliest by name.

@@ -88,7 +88,7 @@ LoggedCase case_of_result(const LooseJson& result, PromptfooTest test) {
   LoggedCase logged{.row = std::move(test.row),
                     .answer = std::string(result["response"]["output"].text()),
                     .also_right = std::move(test.also_right),
-                    .names_gold = test.names_gold};
+                    .excluded = std::move(test.excluded)};
   logged.row.raw_reply = logged.answer;
   logged.row.error = provider_failure(result);
   add_spending(result, logged.row);
@@ -118,24 +118,14 @@ std::vector<LoggedRun> runs_of_results(std::span<const LooseJson> results, const
   std::ranges::stable_sort(order, {},
                            [&](std::size_t at) { return results[at]["testIdx"].number(); });
   std::map<PromptfooColumn, LoggedRun> by_column;
-  std::map<PromptfooColumn, std::size_t> unlabelled;
   for (const std::size_t at : order) {
-    const PromptfooColumn column = column_of_result(results[at]);
-    LoggedRun& run = by_column[column];
-    if (tests[at].row.label.empty()) {
-      ++unlabelled[column];
-    } else {
-      run.cases.push_back(case_of_result(results[at], std::move(tests[at])));
-    }
+    by_column[column_of_result(results[at])].cases.push_back(
+        case_of_result(results[at], std::move(tests[at])));
   }
   name_runs(by_column);
   std::vector<LoggedRun> runs;
   for (auto& [column, run] : by_column) {
     run.tool = "promptfoo";
-    if (unlabelled.contains(column)) {
-      run.warnings.push_back(fmt::format("passed over {} with no gold label; see --label-column",
-                                         counted(unlabelled[column], "result")));
-    }
     number_repeats(run.cases);
     settle_answers(run, options.predicted_column);
     runs.push_back(std::move(run));

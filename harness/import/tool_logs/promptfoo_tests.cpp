@@ -30,12 +30,14 @@ std::string asserted_label(const LooseJson& value, const LooseJson& vars) {
   return text.starts_with("file://") || text.find("{{") != text.npos ? "" : text;
 }
 
-void add_label_assertions(const LooseJson& assertion, const LooseJson& vars,
+void add_label_assertions(const LooseJson& assertion, const LooseJson& vars, bool negated,
                           std::vector<LabelAssertion>& found) {
   for (const LooseJson& inner : assertion["assert"].children()) {
-    add_label_assertions(inner, vars, found);
+    add_label_assertions(inner, vars, negated, found);
   }
-  const std::string_view type = assertion["type"].text();
+  std::string_view type = assertion["type"].text();
+  if (type.starts_with("not-") != negated) return;
+  if (negated) type.remove_prefix(type.find('-') + 1);
   const LooseJson& value = assertion["value"];
   LabelAssertion label{.source = &assertion};
   if (type == "equals" || type == "contains" || type == "icontains" || type == "starts-with") {
@@ -92,6 +94,10 @@ class PromptfooTestReader {
       for (LabelAssertion& each : assertions_of(result)) own.insert(std::move(each.accepted));
       for (const auto& accepted : own) ++uses[accepted];
       if (!own.empty()) ++graded;
+      std::set<std::string> denied;
+      for (const LabelAssertion& each : assertions_of(result, true))
+        denied.insert(each.accepted.front());
+      for (const std::string& label : denied) ++tests_that_deny_[label];
       for (const LooseJson& var : vars_of(result).children()) {
         const auto [first, added] = first_values_.try_emplace(var.name(), var.text());
         if (added ? &result != &results.front() : first->second != var.text()) {
@@ -99,6 +105,8 @@ class PromptfooTestReader {
         }
       }
     }
+    std::erase_if(tests_that_deny_,
+                  [&](const auto& entry) { return entry.second == results.size(); });
     for (const auto& [accepted, count] : uses) {
       if (count == graded) on_every_test_.insert(accepted);
     }
@@ -116,12 +124,8 @@ class PromptfooTestReader {
     if (const std::optional<LabelAssertion> assertion = label_assertion(result, test.row.label)) {
       test.row.label = assertion->accepted.front();
       test.also_right.assign(assertion->accepted.begin() + 1, assertion->accepted.end());
-      for (const LooseJson& part : result["gradingResult"]["componentResults"].children()) {
-        if (canonical_text(part["assertion"]) == canonical_text(*assertion->source)) {
-          test.names_gold = parse_flag(part["pass"].text());
-        }
-      }
     }
+    if (test.row.label.empty() && label_column_.empty()) test.excluded = excluded_by(result);
     const bool var_is_gold = label_key(gold_var.text()) == label_key(test.row.label);
     describe(vars, metadata, var_is_gold ? gold_var.name() : "", test.row);
     return test;
@@ -138,15 +142,25 @@ class PromptfooTestReader {
     return found == table_tests_.end() ? result["testCase"] : *found->second;
   }
 
-  std::vector<LabelAssertion> assertions_of(const LooseJson& result) const {
+  std::vector<LabelAssertion> assertions_of(const LooseJson& result, bool negated = false) const {
     std::vector<LabelAssertion> found;
     const LooseJson& grading = result["gradingResult"];
     for (const LooseJson& part : grading["componentResults"].children()) {
-      add_label_assertions(part["assertion"], vars_of(result), found);
+      add_label_assertions(part["assertion"], vars_of(result), negated, found);
     }
-    if (found.empty()) add_label_assertions(test_of(result), vars_of(result), found);
-    if (found.empty()) add_label_assertions(grading["assertion"], vars_of(result), found);
+    if (found.empty()) add_label_assertions(test_of(result), vars_of(result), negated, found);
+    if (found.empty()) add_label_assertions(grading["assertion"], vars_of(result), negated, found);
     return found;
+  }
+
+  // What every test denies, such as "As an AI", is no label.
+  std::string excluded_by(const LooseJson& result) const {
+    std::set<std::string> denied;
+    for (const LabelAssertion& each : assertions_of(result, true)) {
+      if (tests_that_deny_.contains(each.accepted.front()))
+        denied.insert(each.accepted.begin(), each.accepted.end());
+    }
+    return denied.size() == 1 ? *denied.begin() : "";
   }
 
   // An assertion that every test has checks the form of the answer, unless nothing else is there.
@@ -216,6 +230,7 @@ class PromptfooTestReader {
   std::set<std::vector<std::string>> on_every_test_;
   std::map<std::string, std::string_view> first_values_;
   std::set<std::string> varied_;
+  std::map<std::string, std::size_t> tests_that_deny_;
 };
 
 }  // namespace
@@ -226,9 +241,19 @@ std::vector<PromptfooTest> promptfoo_tests(std::span<const LooseJson> results,
   const PromptfooTestReader reader(results, table, label_column, place);
   std::vector<PromptfooTest> tests;
   std::map<std::string, std::set<std::string>> labels_of_id;
+  std::map<std::string, std::string> labels;
   for (const LooseJson& result : results) {
     const Prediction& row = tests.emplace_back(reader.read(result)).row;
-    if (!row.label.empty()) labels_of_id[row.id].insert(label_key(row.label));
+    if (!row.label.empty()) labels.try_emplace(label_key(row.label), row.label);
+  }
+  for (PromptfooTest& test : tests) {
+    if (const auto denied = labels.find(label_key(test.excluded));
+        denied != labels.end() && labels.size() == 2) {
+      test.row.label = (denied == labels.begin() ? *labels.rbegin() : *labels.begin()).second;
+      test.excluded.clear();
+    }
+    if (!test.excluded.empty()) test.row.label = "not " + test.excluded;
+    if (!test.row.label.empty()) labels_of_id[test.row.id].insert(label_key(test.row.label));
   }
   if (labels_of_id.empty()) {
     std::vector<std::string> names;

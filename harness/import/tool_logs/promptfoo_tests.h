@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/import/tool_logs/loose_json.h"
+#include "corpus/formats/loose_json.h"
 #include "harness/store/prediction.h"
 
 namespace assay {
@@ -14,7 +14,7 @@ namespace assay {
 struct PromptfooTest {
   Prediction row;  // Its id, text, slices and gold label, which is empty if the test names none.
   std::vector<std::string> also_right;
-  std::optional<bool> names_gold;  // Whether the assertion that gave the label passed.
+  std::string excluded;  // If all that the test says of its label is that it is not this one.
 };
 
 // One for each result. `table` is that of version 2, whose results do not carry their tests.

@@ -9,6 +9,7 @@
 #include "harness/import/tool_logs/logged_run.h"
 #include "harness/store/prediction_columns.h"
 #include "support/io/read_buffer.h"
+#include "support/io/whole_file.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -76,11 +77,11 @@ ToolLog tool_log_kind(std::string_view start) {
   if (is_zip_signature(start.substr(0, zip_signature_bytes))) {
     constexpr std::size_t first_name_at = 30;
     const std::string_view name = start.substr(std::min(first_name_at, start.size()));
-    for (const std::string_view known :
-         {"_journal/", "samples/", "header.json", "summaries.json", "reductions.json"}) {
-      if (name.starts_with(known)) return ToolLog::inspect_zip;
+    for (const std::string_view of_a_workbook :
+         {"[Content_Types]", "[trash]", "_rels", "docProps", "xl/", "customXml", "mimetype"}) {
+      if (name.starts_with(of_a_workbook)) return ToolLog::none;
     }
-    return ToolLog::none;
+    return ToolLog::inspect_zip;
   }
   ReadBuffer decoded(decode_text(memory_bytes(start), "", TextKind::log));
   if (trim(decoded.peek(256)).find_first_of("{[") != 0) return ToolLog::none;
@@ -102,8 +103,8 @@ std::vector<NamedRun> runs_in_tool_log(const Path& path) {
   const RunAddress address = run_address(path);
   std::error_code absent;
   if (path == "-" || !std::filesystem::is_regular_file(address.file, absent)) return {};
-  const ToolLog kind =
-      tool_log_kind(ReadBuffer(open_bytes(address.file, {})).peek(tool_log_sample_bytes));
+  ReadBuffer bytes(open_bytes(address.file, {}));
+  const ToolLog kind = tool_log_kind(bytes.peek(tool_log_sample_bytes));
   if (kind == ToolLog::none) return {};
   const std::string file = address.file.string();
   if (kind == ToolLog::promptfoo) {
@@ -111,7 +112,7 @@ std::vector<NamedRun> runs_in_tool_log(const Path& path) {
                           address);
   }
   const bool zipped = kind == ToolLog::inspect_zip;
-  return addressed_runs({inspect_model(open_bytes(address.file, {}), zipped, file)}, address);
+  return addressed_runs({inspect_model(bytes, zipped, file)}, address);
 }
 
 NamedRun only_run(const std::vector<NamedRun>& runs, const Path& path) {
@@ -127,7 +128,7 @@ NamedRun only_run(const std::vector<NamedRun>& runs, const Path& path) {
               hints);
 }
 
-void read_tool_log(ToolLog kind, std::unique_ptr<ByteSource> bytes, const RunAddress& address,
+void read_tool_log(ToolLog kind, std::unique_ptr<ReadBuffer> bytes, const RunAddress& address,
                    const PredictionFileOptions& options,
                    const std::function<void(const Prediction&, std::size_t line)>& take) {
   const std::string file = input_name(address.file);
@@ -135,9 +136,10 @@ void read_tool_log(ToolLog kind, std::unique_ptr<ByteSource> bytes, const RunAdd
   if (kind == ToolLog::promptfoo) {
     runs = read_promptfoo(decode_all(std::move(bytes), file), file, options);
   } else {
-    runs.push_back(kind == ToolLog::inspect_zip
-                       ? read_inspect_zip(*bytes, file, options)
-                       : read_inspect_json(decode_all(std::move(bytes), file), file, options));
+    runs.push_back(
+        kind == ToolLog::inspect_zip
+            ? read_inspect_zip(WholeFile(*bytes, file, options.limits).bytes(), file, options)
+            : read_inspect_json(decode_all(std::move(bytes), file), file, options));
   }
   std::vector<std::string> names;
   names.reserve(runs.size());

@@ -9,7 +9,7 @@
 
 #include "harness/store/prediction.h"
 #include "harness/store/prediction_columns.h"
-#include "support/io/byte_source.h"
+#include "support/io/read_buffer.h"
 
 namespace assay {
 
@@ -42,7 +42,7 @@ std::vector<NamedRun> runs_in_tool_log(const Path& path);
 NamedRun only_run(const std::vector<NamedRun>& runs, const Path& path);
 
 // Rows have no line, so `take` is given 0.
-void read_tool_log(ToolLog kind, std::unique_ptr<ByteSource> bytes, const RunAddress& address,
+void read_tool_log(ToolLog kind, std::unique_ptr<ReadBuffer> bytes, const RunAddress& address,
                    const PredictionFileOptions& options,
                    const std::function<void(const Prediction&, std::size_t line)>& take);
 

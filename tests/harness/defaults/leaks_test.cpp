@@ -73,7 +73,8 @@ TEST_F(Leaks, LogsAreMaskedUnderAnyLabels) {
 TEST_F(Leaks, AKeyOfAKnownFormIsInNoReportOfAnyTask) {
   assay.write_rows(
       "in/p.jsonl",
-      {{{"id", "a"}, {"text", "my key is " + token}, {"label", "x"}, {"predicted", "y"}}});
+      {{{"id", "a"}, {"text", "my key is " + token}, {"label", "x"}, {"predicted", "y"}},
+       {{"id", "b"}, {"label", "y"}, {"predicted", "y"}}});
   for (const char* format : {"html", "markdown", "junit", "csv"}) {
     EXPECT_EQ(assay.run({"report", "in/p.jsonl", "--format", format, "-o", format}).status, 0);
   }

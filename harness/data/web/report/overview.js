@@ -11,7 +11,7 @@ import {
 } from "../parts/chart.js";
 import { card } from "../parts/controls.js";
 import { h, named } from "../parts/dom.js";
-import { count, decimal, dollars, duration, percent, shortened } from "../parts/format.js";
+import { count, counted, decimal, dollars, duration, percent, shortened } from "../parts/format.js";
 import { logScale, shareDomain, shareTick } from "../parts/scales.js";
 import { table } from "../parts/table.js";
 import { conclusion } from "./conclusion.js";

@@ -1,4 +1,4 @@
-#include "harness/import/tool_logs/loose_json.h"
+#include "corpus/formats/loose_json.h"
 
 #include <nlohmann/json.hpp>
 
@@ -31,6 +31,13 @@ LooseJson LooseJson::parse_or_refuse(std::string text, const Place& start, const
   if (!json.is_null()) return json;
   parse_json(json.owned_, start, limits);  // The slower parser says where and why.
   throw Error(start, "this is not a JSON object");
+}
+
+LooseJson LooseJson::in(const Field& field) {
+  const std::string_view value = trim(field.value);
+  if (!value.starts_with('{') && !value.starts_with('[')) return {};
+  LooseJson json = parse(std::string(value));
+  return json.is_null() ? parse(python_as_json(value)) : std::move(json);
 }
 
 std::string_view LooseJson::text() const {

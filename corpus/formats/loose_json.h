@@ -24,6 +24,9 @@ class LooseJson {
   // The same, but a fault is an Error that names its line.
   static LooseJson parse_or_refuse(std::string text, const Place& start, const Limits& limits);
 
+  // The list or object in a field, also as Python prints it into a cell. Null for any other.
+  static LooseJson in(const Field& field);
+
   bool is_null() const { return type_ == Field::Type::null; }
   bool is_object() const { return type_ == Field::Type::object; }
   bool is_list() const { return type_ == Field::Type::list; }
@@ -39,6 +42,11 @@ class LooseJson {
   // An object's members or a list's items.
   const std::vector<LooseJson>& children() const;
   const LooseJson& operator[](std::string_view key) const;
+
+  // Valid while this is.
+  Field as_field(std::string_view name) const {
+    return {name, type_, text(), number().value_or(NAN)};
+  }
 
   // This, unless it is null or an empty text.
   const LooseJson& or_else(const LooseJson& other) const { return text().empty() ? other : *this; }

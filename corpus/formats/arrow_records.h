@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "corpus/formats/arrow_module.h"
+#include "corpus/formats/pieces.h"
+
+namespace assay {
+
+// Of Parquet, or of Arrow's file or stream.
+bool is_arrow_signature(std::string_view start);
+
+// A record's line is its row's number. All three arguments must outlive the result.
+NextRows arrow_batches(std::string_view bytes, const std::string& file,
+                       const RecordOptions& options);
+
+std::string parquet_bytes(const TextTable& table);
+
+}  // namespace assay

@@ -1,0 +1,91 @@
+#include "harness/import/relabelling.h"
+
+#include <algorithm>
+#include <set>
+
+#include "harness/metrics/outcomes.h"
+
+namespace assay {
+namespace {
+
+class RelabellingSink final : public PredictionSink {
+ public:
+  RelabellingSink(std::unique_ptr<PredictionSink> sink, const Relabelling& relabelling,
+                  const LabelMap& map)
+      : sink_(std::move(sink)), relabelling_(relabelling), map_(map) {
+    for (const auto& entry : relabelling.settled.gold) gold_keys_.insert(label_key(entry.second));
+  }
+
+  void start() override { sink_->start(); }
+  void finish() override { sink_->finish(); }
+
+  void add(const Prediction& prediction, std::size_t line) override {
+    row_ = prediction;
+    respell(relabelling_.settled.gold, row_.label);
+    if (row_.label.empty()) return;
+    for (std::string* answer : {&row_.predicted, &row_.raw_predicted}) {
+      if (respell(relabelling_.settled.answers, *answer) && answer->empty())
+        *answer = abstain_column;
+    }
+    // Labels that become one have the sum of their chances.
+    row_.probabilities.clear();
+    for (const auto& [name, chance] : prediction.probabilities) {
+      const std::string& label = label_of_chance(name);
+      const auto same =
+          label == name && map_.empty()
+              ? row_.probabilities.end()
+              : std::ranges::find(row_.probabilities, label, &Probabilities::value_type::first);
+      if (same == row_.probabilities.end()) {
+        row_.probabilities.emplace_back(label, chance);
+      } else {
+        same->second = std::min(1.0, same->second + chance);
+        if (row_.confidence && label == row_.predicted) row_.confidence = same->second;
+      }
+    }
+    sink_->add(row_, line);
+  }
+
+ private:
+  using Spellings = std::unordered_map<std::string, std::string>;
+
+  static bool respell(const Spellings& spellings, std::string& label) {
+    const auto found = spellings.find(label);
+    if (found != spellings.end()) label = found->second;
+    return found != spellings.end();
+  }
+
+  const std::string& label_of_chance(const std::string& name) {
+    const auto [known, is_new] = of_chances_.try_emplace(name);
+    if (!is_new) return known->second;
+    known->second = mapped_label(map_, name).value_or(name);
+    if (!gold_keys_.contains(label_key(known->second)))
+      known->second = mapped_label(relabelling_.names, name).value_or(known->second);
+    return known->second;
+  }
+
+  std::unique_ptr<PredictionSink> sink_;
+  const Relabelling& relabelling_;
+  const LabelMap& map_;
+  std::set<std::string> gold_keys_;
+  Spellings of_chances_;
+  Prediction row_;
+};
+
+}  // namespace
+
+bool Relabelling::matters() const {
+  const auto changes = [](const auto& entry) {
+    return entry.second.empty() || label_key(entry.first) != label_key(entry.second);
+  };
+  return !names.empty() || std::ranges::any_of(settled.gold, changes) ||
+         std::ranges::any_of(settled.answers, changes);
+}
+
+std::unique_ptr<PredictionSink> relabelled(std::unique_ptr<PredictionSink> sink,
+                                           const PredictionFileOptions& options) {
+  if (!options.relabelling) return sink;
+  return std::make_unique<RelabellingSink>(std::move(sink), *options.relabelling,
+                                           options.labels.map);
+}
+
+}  // namespace assay
