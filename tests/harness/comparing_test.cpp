@@ -222,7 +222,7 @@ TEST(Latex, RanksTheRunsAndMarksTheBestItsTiesAndStrangers) {
   assay.write_rows("near.jsonl", answers(40, [](int at) { return at < 31; }));
   assay.write_rows("best.jsonl", answers(40, [](int at) { return at > 1 && at < 35; }));
   assay.write_rows("far.jsonl", answers(40, [](int at) { return at < 10; }));
-  assay.write("other.csv", "id,label,predicted,confidence,seconds\nx,y,y,0.25,2\n");
+  assay.write("other.csv", "id,label,predicted,confidence,seconds\nx,y,n,0.75,2\nz,n,y,0.75,2\n");
   assay.json({"report", "near.jsonl", "best.jsonl", "far.jsonl", "-o", "t.tex"});
   const std::string table = assay.read("t.tex");
   EXPECT_THAT(table, testing::StartsWith(R"(% Needs \usepackage{booktabs})"));
@@ -234,7 +234,7 @@ TEST(Latex, RanksTheRunsAndMarksTheBestItsTiesAndStrangers) {
   EXPECT_THAT(table, Not(HasSubstr("Latency")));
   const std::string mixed =
       assay.run({"report", "best.jsonl", "other.csv", "--format", "latex"}).out;
-  EXPECT_THAT(mixed, HasSubstr(R"(other$^\ddagger$ & 1 & )"));
+  EXPECT_THAT(mixed, HasSubstr(R"(other$^\ddagger$ & 2 & 0.0 )"));
   EXPECT_THAT(mixed, HasSubstr(R"( & 0.750 & 0 & 2.0 s \\)"));
   EXPECT_THAT(mixed, HasSubstr(R"( & -- & 0 & -- \\)"));
 }
