@@ -39,6 +39,7 @@ std::string label_key(std::string_view spelling) {
 }
 
 std::string_view without_marks(std::string_view answer) {
+  const bool has_one_star = std::ranges::count(answer, '*') == 1;  // As in the grade A*.
   for (std::size_t before = answer.npos; answer.size() != before;) {
     before = answer.size();
     answer = trim(answer);
@@ -48,6 +49,7 @@ std::string_view without_marks(std::string_view answer) {
           "\u2018", "\u2019", "\u00AB", "\u00BB", "\u300C", "\u300D"}) {
       // A bracket that closes one within belongs to the label.
       if (mark == ")" && answer.find('(') != answer.npos) continue;
+      if (mark == "*" && has_one_star) continue;
       if (answer.starts_with(mark)) answer.remove_prefix(mark.size());
       if (answer.ends_with(mark)) answer.remove_suffix(mark.size());
     }
@@ -78,6 +80,12 @@ std::optional<std::string> mapped_label(const LabelMap& map, std::string_view sp
     if (!is_numbered_name(fold_case(from)) && label_key(from) == key) return to;
   }
   return std::nullopt;
+}
+
+std::string LabelOptions::mapped_answer(std::string_view spelling) const {
+  const std::string own =
+      mapped_label(predicted_map, spelling).value_or(std::string(trim(spelling)));
+  return mapped_label(map, own).value_or(own);
 }
 
 }  // namespace assay

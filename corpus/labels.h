@@ -26,9 +26,13 @@ std::optional<std::string> mapped_label(const LabelMap& map, std::string_view sp
 // What the user says of a file's labels.
 struct LabelOptions {
   LabelMap map;
+  LabelMap predicted_map;  // For predictions alone, before `map`.
   std::string separator;
   bool skip_unlabelled = false;
   std::vector<std::string> listed;  // By the task. These are labels, whatever they look like.
+
+  bool maps_any() const { return !map.empty() || !predicted_map.empty(); }
+  std::string mapped_answer(std::string_view spelling) const;
 };
 
 }  // namespace assay

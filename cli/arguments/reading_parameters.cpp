@@ -62,6 +62,8 @@ std::vector<Parameter> prediction_parameters(PredictionFileOptions& options) {
              "The column of gold labels"),
       option("--predicted-column", text_value(options.predicted_column, "NAME"),
              "The column of predictions"),
+      option("--predicted-map", label_map_value(options.labels.predicted_map),
+             "Read one prediction as another, and leave gold labels alone"),
       option("--positive", text_value(options.positive, "LABEL"),
              "Of two labels, the one that a lone score is of; `score` adds its curves"),
   };

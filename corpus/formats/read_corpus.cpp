@@ -51,6 +51,10 @@ void add_folder(const Path& folder, ReadOptions& options, CorpusBuilder& builder
     if (!labels.empty()) {
       add_mapping(folder / "mapping.txt", options);
       add_parallel_files(folder / path, folder / labels, split, options.limits, builder);
+    } else if (!label.empty() && path.extension() == ".parquet") {
+      throw Error(Place{(folder / path).string()},
+                  "a table that is split into folders by a column cannot be read",
+                  {"write it as one file, without partition_cols"});
     } else if (label.empty()) {
       add_row_file(folder / path, split, options.limits, builder);
     } else {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "corpus/formats/columns.h"
+#include "support/json/json.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -159,11 +160,28 @@ void RowShaper::unwrap_chat(std::string_view key) {
   add_text("text", turns.size() == 1 ? turns.front().second : joined_text(turns));
 }
 
+// A zero-shot pipeline lists its labels by falling score, so in another order for each row.
+void RowShaper::join_labels_and_scores() {
+  const std::vector<LooseJson>& labels = nested_in("labels").children();
+  const std::vector<LooseJson>& scores = nested_in("scores").children();
+  if (labels.size() < 2 || labels.size() != scores.size()) return;
+  Json joined = Json::object();
+  for (std::size_t at = 0; at < labels.size(); ++at)
+    joined[std::string(labels[at].text())] = scores[at].number().value_or(NAN);
+  remove("labels");
+  remove("scores");
+  add_text("probabilities", dump_json(joined));
+}
+
 const Record& RowShaper::reshaped(const Record& record) {
   const auto may_wrap = [](const Field& field) {
     return field.name == "data" || field.name == "messages" || field.name == "input";
   };
-  if (paths_.empty() && std::ranges::none_of(record.fields, may_wrap)) return record;
+  may_be_zero_shot_ =
+      may_be_zero_shot_ && std::ranges::count(record.fields, "scores", &Field::name) > 0;
+  if (paths_.empty() && !may_be_zero_shot_ &&
+      (!knows_exports_ || std::ranges::none_of(record.fields, may_wrap)))
+    return record;
   place_.line = record.line;
   fields_.assign(record.fields.begin(), record.fields.end());
   parsed_.clear();
@@ -172,6 +190,7 @@ const Record& RowShaper::reshaped(const Record& record) {
   std::vector<std::string> roots;
   for (const std::string& path : paths_) follow(path, roots);
   for (const std::string& root : roots) remove(root);
+  if (may_be_zero_shot_) join_labels_and_scores();
   if (knows_exports_ && field_named("text") == nullptr) {
     const LooseJson& data = nested_in("data");
     const LooseJson& annotations =

@@ -19,7 +19,7 @@ class RowShaper {
 
   // Valid until the next call.
   const Record& shaped(const Record& record) {
-    return paths_.empty() && !knows_exports_ ? record : reshaped(record);
+    return paths_.empty() && !knows_exports_ && !may_be_zero_shot_ ? record : reshaped(record);
   }
 
  private:
@@ -31,6 +31,7 @@ class RowShaper {
   void follow(const std::string& path, std::vector<std::string>& roots);
   void unwrap_label_studio(const LooseJson& data, const LooseJson& annotations);
   void unwrap_chat(std::string_view key);
+  void join_labels_and_scores();
 
   Place place_;
   std::vector<std::string> paths_;
@@ -38,6 +39,7 @@ class RowShaper {
   std::string label_column_;
   std::string question_;  // The one that Label Studio's tasks have answered so far.
   bool is_first_ = true;
+  bool may_be_zero_shot_ = !knows_exports_;  // Until a row of predictions has no "scores".
   Record record_;
   std::vector<Field> fields_;
   std::deque<LooseJson> parsed_;  // These two hold what the fields refer to.

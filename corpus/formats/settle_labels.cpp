@@ -36,12 +36,13 @@ class LabelSettler {
     for (const auto& entry : options.map) vouched_.insert(label_key(entry.second));
     for (const LabelUse& use : uses) {
       if (use.as_gold > 0) gold_keys_.insert(label_key(gold_name(use)));
-      if (use.as_answer > 0) vouched_.insert(label_key(mapped(use.spelling)));
+      if (use.as_answer > 0) vouched_.insert(label_key(options.mapped_answer(use.spelling)));
     }
   }
 
   SettledLabels settle() && {
     choose_spellings();
+    answers_are_ids_ = answers_are_ids();
     for (const LabelUse& use : uses_) {
       if (use.as_gold > 0) {
         const std::string name = gold_name(use);
@@ -83,7 +84,11 @@ class LabelSettler {
     if (key.empty()) return true;
     // "None" is a common name for a class.
     if (vouched_.contains(key) || key == "none") return false;
-    return means_nothing(name) || (key == "-1" && minus_one_is_doubtful(use));
+    if (key == "-1") return minus_one_is_doubtful(use);
+    if (key == "-") return !gold_keys_.contains("+");
+    if (key == "-100") return !gold_keys_.contains("100");  // What PyTorch's losses ignore.
+    const bool is_row_of_totals = use.as_gold == 1 && (key == "total" || key == "grand_total");
+    return means_nothing(name) || is_row_of_totals;
   }
 
   // The commonest, whatever the order of the rows; of two, the one in lower case.
@@ -137,15 +142,38 @@ class LabelSettler {
     }
   }
 
+  // Where classes are named by digits, an answer such as 1 may be an id or a name.
+  bool answers_are_ids() const {
+    bool all_ids = true;
+    bool all_names = true;
+    bool differ = false;
+    for (const LabelUse& use : uses_) {
+      const std::string key = label_key(use.spelling);
+      if (use.as_answer == 0 || !is_class_number(key)) continue;
+      const std::optional<std::string> name = mapped_label(other_names_, key);
+      const bool is_name = std::ranges::count(other_names_, key, &LabelMap::value_type::second) > 0;
+      all_ids = all_ids && name;
+      all_names = all_names && is_name;
+      differ = differ || (name && labels_.contains(key) && is_class_number(label_key(*name)) &&
+                          label_key(*name) != key);
+    }
+    if (!differ || !options_.predicted_map.empty()) return false;
+    if (all_ids != all_names) return all_ids;
+    throw Error(file_, "cannot tell whether the predictions are the classes' ids or their names",
+                {"say which is which with --predicted-map FROM=TO, such as 2=2 if they are names"});
+  }
+
   std::string label_answered(const std::string& spelling) const {
-    std::string name = mapped(spelling);
-    for (const std::string& form : {name, mapped(without_marks(spelling))}) {
+    const auto by_id = answers_are_ids_ ? mapped_label(other_names_, spelling) : std::nullopt;
+    std::string name = options_.mapped_answer(by_id.value_or(spelling));
+    for (const std::string& form :
+         {name, options_.mapped_answer(without_marks(by_id.value_or(spelling)))}) {
       for (const std::string& each : {form, mapped_label(other_names_, form).value_or(form)}) {
         if (const auto found = labels_.find(label_key(each)); found != labels_.end())
           return found->second;
       }
     }
-    if (is_class_number(name)) return mapped_label(other_names_, name).value_or(name);
+    if (is_class_number(name) && !by_id) return mapped_label(other_names_, name).value_or(name);
     return means_nothing(name) && name != "None" ? "" : name;
   }
 
@@ -164,8 +192,16 @@ class LabelSettler {
     const bool numbers_for_words = std::ranges::all_of(foreign, is_class_number) &&
                                    foreign.size() > 1 && std::ranges::any_of(labels_, is_word);
     const bool counted_from_zero =
-        foreign == Keys{"0"} && labels_.size() > 1 && labels_.contains("1") &&
-        (unanswered == Keys{"-1"} || unanswered == Keys{std::to_string(labels_.size())});
+        !unanswered.empty() && options_.predicted_map.empty() &&
+        std::ranges::all_of(
+            labels_, [](const auto& entry) { return parse_number(entry.first).has_value(); }) &&
+        std::ranges::all_of(settled_.answers,
+                            [&](const auto& entry) {
+                              const std::optional<double> number =
+                                  parse_number(label_key(entry.second));
+                              return !number || (*number >= 0 && *number < labels_.size());
+                            }) &&
+        std::ranges::any_of(foreign, is_class_number);
     const bool shares_none = unanswered.size() == labels_.size();
     if (!shares_none && !numbers_for_words && !counted_from_zero) return;
     std::vector<std::string> gold;
@@ -177,7 +213,7 @@ class LabelSettler {
                             : "the predictions seem to be numbered otherwise than the gold labels",
                 {"gold labels: " + join_some(gold, 6),
                  "predictions: " + join_some(std::vector(answers.begin(), answers.end()), 6),
-                 "say which is which with --label-map FROM=TO, or see --predicted-column"});
+                 "say which is which with --predicted-map FROM=TO, or see --predicted-column"});
   }
 
   std::span<const LabelUse> uses_;
@@ -187,6 +223,7 @@ class LabelSettler {
   Keys gold_keys_;
   Keys vouched_;                               // By the task, the map or a prediction.
   std::map<std::string, std::string> labels_;  // By key.
+  bool answers_are_ids_ = false;
   SettledLabels settled_;
 };
 

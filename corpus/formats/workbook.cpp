@@ -1,8 +1,10 @@
 #include "corpus/formats/workbook.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -66,21 +68,39 @@ class SheetTable {
   std::optional<HeadedRows> rows_;
 };
 
+// From 0, for a place such as C7.
+std::optional<std::size_t> column_in(std::string_view place) {
+  std::size_t column = 0;
+  for (const char letter :
+       place.substr(0, std::min<std::size_t>(place.find_first_of("0123456789"), 4)))
+    column = 26 * column + (letter & 0x1F);
+  return column > 0 ? std::optional(column - 1) : std::nullopt;
+}
+
 class SheetReader {
  public:
   SheetReader(const WorkbookParts& parts, const std::string& file, const Limits& limits,
               SheetTable& table)
       : parts_(parts), file_(file), limits_(limits), table_(table) {}
 
+  // A cell that is merged downwards shows its value beside each of its rows.
+  void note_merge(const XmlTag& tag) {
+    static const RE2 range(R"(([A-Z]+)(\d+):[A-Z]+(\d+))");
+    std::string letters;
+    std::size_t first = 0;
+    std::size_t last = 0;
+    if (tag.name == "mergeCell" &&
+        RE2::FullMatch(std::string(tag["ref"]), range, &letters, &first, &last) && last > first)
+      last_merged_row_[{first, column_in(letters).value_or(0)}] = last;
+  }
+
   void open(const XmlTag& tag) {
     if (tag.name == "row") {
+      is_row_of_totals_ = false;
       row_ = {index_in(tag["r"]).value_or(row_.number + 1)};
       next_column_ = row_bytes_ = 0;
     } else if (tag.name == "c") {
-      const std::string_view letters = tag["r"].substr(0, tag["r"].find_first_of("0123456789"));
-      std::size_t column = 0;
-      for (const char letter : letters.substr(0, 4)) column = 26 * column + (letter & 0x1F);
-      cell_ = {.column = column > 0 ? column - 1 : next_column_,
+      cell_ = {.column = column_in(tag["r"]).value_or(next_column_),
                .type = std::string(tag["t"]),
                .style = index_in(tag["s"]).value_or(0)};
       next_column_ = cell_.column + 1;
@@ -95,8 +115,12 @@ class SheetReader {
     if (cell_.value.size() > limits_.case_bytes)
       throw case_too_large({file_, row_.number}, "a cell", limits_);
     if (name == "rPh") cell_.is_phonetic = false;
-    if (name == "c") end_cell();
-    if (name == "row" && !row_.cells.empty()) table_.add(std::exchange(row_, {row_.number}));
+    if (name == "f" && text.starts_with("SUBTOTAL(")) is_row_of_totals_ = true;
+    if (name == "c" && !is_row_of_totals_) end_cell();
+    if (name != "row" || row_.cells.empty() || is_row_of_totals_) return;
+    std::erase_if(merged_, [&](const auto& each) { return each.second.last_row < row_.number; });
+    for (const auto& [column, cell] : merged_) put(column, cell.text, cell.number);
+    table_.add(std::exchange(row_, {row_.number}));
   }
 
  private:
@@ -107,6 +131,12 @@ class SheetReader {
     std::string value;
     bool has_formula = false;
     bool is_phonetic = false;
+  };
+
+  struct MergedCell {
+    std::size_t last_row = 0;
+    std::string text;
+    double number = NAN;
   };
 
   static std::optional<std::size_t> index_in(std::string_view text) {
@@ -132,7 +162,9 @@ class SheetReader {
   }
 
   void end_cell() {
-    if (cell_.has_formula && cell_.value.empty() && cell_.type != "str") {
+    const bool holds_a_place =
+        cell_.value.empty() ? cell_.type != "str" : cell_.value == "0" && parts_.awaits_calculation;
+    if (cell_.has_formula && holds_a_place) {
       throw Error(Place{file_, row_.number}, "a formula in this row has never been worked out",
                   {"open the workbook in a spreadsheet and save it",
                    "if it is a text that starts with =, store it as text"});
@@ -140,15 +172,22 @@ class SheetReader {
     if (cell_.value.empty()) return;
     auto [text, number] = shown();
     if (trim(text).empty()) return;
+    if (const auto merge = last_merged_row_.find({row_.number, cell_.column});
+        merge != last_merged_row_.end())
+      merged_[cell_.column] = {merge->second, text, number};
+    put(cell_.column, std::move(text), number);
+  }
+
+  void put(std::size_t column, std::string text, double number) {
     // One stored text may be shown in any number of cells.
     if ((row_bytes_ += text.size()) > limits_.case_bytes)
       throw case_too_large({file_, row_.number}, "the row", limits_);
     if ((bytes_ += text.size()) > limits_.archive_bytes)
       throw archive_too_large(file_, "the sheet's text", limits_);
-    row_.cells.resize(std::max(row_.cells.size(), cell_.column + 1));
+    row_.cells.resize(std::max(row_.cells.size(), column + 1));
     row_.numbers.resize(row_.cells.size(), NAN);
-    row_.cells[cell_.column] = std::move(text);
-    row_.numbers[cell_.column] = number;
+    row_.cells[column] = std::move(text);
+    row_.numbers[column] = number;
   }
 
   [[noreturn]] void refuse(const std::string& cause) const {
@@ -162,6 +201,10 @@ class SheetReader {
   SheetTable& table_;
   SheetRow row_;
   StoredCell cell_;
+  std::map<std::pair<std::size_t, std::size_t>, std::size_t>
+      last_merged_row_;                       // By row and column.
+  std::map<std::size_t, MergedCell> merged_;  // By column.
+  bool is_row_of_totals_ = false;
   std::size_t next_column_ = 0;
   std::size_t row_bytes_ = 0;
   std::size_t bytes_ = 0;
@@ -196,13 +239,17 @@ void read_workbook(std::string_view zip, const std::string& file, const RecordOp
   };
   SheetTable table(file, options, counting);
   SheetReader reader(parts, file, options.limits, table);
-  try {
+  const auto read_sheet = [&](const auto& open, const auto& close) {
     read_zip(zip, file, options.limits, [&](const ZipEntry& entry) {
-      if (entry.name != sheet.part) return;
-      read_xml(*entry.bytes, file, options.limits,
-               {[&](const XmlTag& tag) { reader.open(tag); },
-                [&](std::string_view name, std::string_view text) { reader.close(name, text); }});
+      if (entry.name == sheet.part) read_xml(*entry.bytes, file, options.limits, {open, close});
     });
+  };
+  try {
+    // Merges are listed after the cells.
+    read_sheet([&](const XmlTag& tag) { reader.note_merge(tag); },
+               [](std::string_view, std::string_view) {});
+    read_sheet([&](const XmlTag& tag) { reader.open(tag); },
+               [&](std::string_view name, std::string_view text) { reader.close(name, text); });
     table.flush();
     if (rows == 0) throw Error(Place{file}, "the sheet has no rows below a header");
   } catch (const Error& fault) {
@@ -212,6 +259,10 @@ void read_workbook(std::string_view zip, const std::string& file, const RecordOp
         fmt::format("this is of the sheet \"{}\"; --sheet chooses another", sheet.name));
     throw Error(fault.what(), std::move(hints));
   }
+  if (options.table.sheet.empty() &&
+      std::ranges::count(parts.sheets, false, &WorkbookParts::Sheet::is_hidden) > 1)
+    options.notify(fmt::format("{}: only the sheet \"{}\" is read; --sheet chooses another", file,
+                               sheet.name));
 }
 
 }  // namespace assay

@@ -50,6 +50,8 @@ class PartsReader {
     read_xml(xml, file_, limits_, {[&](const XmlTag& tag) {
                if (tag.name == "workbookPr")
                  parts_.days_count_from_1904 = parse_flag(tag["date1904"]).value_or(false);
+               if (tag.name == "calcPr")
+                 parts_.awaits_calculation = parse_flag(tag["fullCalcOnLoad"]).value_or(false);
                if (tag.name != "sheet") return;
                check_count(parts_.sheets.size(), most_styles);
                parts_.sheets.push_back({std::string(tag["name"]), std::string(tag["id"]),

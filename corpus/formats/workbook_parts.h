@@ -21,6 +21,7 @@ struct WorkbookParts {
   std::vector<std::string> strings;
   std::vector<CellFormat> formats;  // By style.
   bool days_count_from_1904 = false;
+  bool awaits_calculation = false;  // Then a formula's 0 may only hold its place.
 };
 
 WorkbookParts read_workbook_parts(std::string_view zip, const std::string& file,

@@ -20,7 +20,7 @@ bool is_fraction(const Field& field) {
 
 // Such as predicted_intent or model_prediction.
 bool may_name_answers(const std::string& key) {
-  static const RE2 answers("pred(icted|iction)?_.+|.+_pred(icted|iction)?");
+  static const RE2 answers("pred(icted|iction)?_.+|.+_pred(icted|iction|ict|s)?|y_?hat");
   static const RE2 scores("prob|score|conf|logit");
   return RE2::FullMatch(key, answers) && !RE2::PartialMatch(key, scores);
 }
@@ -57,6 +57,9 @@ class AnswerSurvey {
       for (auto& [name, rival] : side->rivals) rival.add(chosen.value, field(name).value, place_);
       if (found_.other_names.empty()) found_.other_names = ids_of_classes(chosen);
     }
+    for (auto& [name, slice] : slices_) {
+      if (rows_ <= rows_to_see) slice.add(field(gold_.name).value, field(name).value, place_);
+    }
     for (const double score : numbers_in_list(field(list_name_))) {
       if (score < 0) found_.scale = ScoreScale::logits;
     }
@@ -69,6 +72,10 @@ class AnswerSurvey {
     if (answer_.has_fractions && !answer_.has_words && !gold_.has_fractions) {
       found_.lone_score = answer_.name;
       found_.by_name[answer_.name] = {Use::one_slice, 0, answer_.name};
+    }
+    for (const auto& [name, slice] : slices_) {
+      if (answer_.name.empty() && slice.share_of_labels() >= 0.9 && slice.echoes_labels())
+        found_.like_answers = name;
     }
     return std::move(found_);
   }
@@ -96,11 +103,12 @@ class AnswerSurvey {
         if (key.find("log") != key.npos) found_.scale = ScoreScale::logits;
       }
       if (column.role == Use::one_slice && may_name_answers(key)) possible_answers.push_back(name);
+      if (column.role == Use::one_slice) slices_[name];
       if (column.role == Use::one_probability) ++chance_columns;
     }
     choose(first, Use::label, gold_);
     choose(first, Use::predicted, answer_);
-    if (!answer_.name.empty() || !options_.predicted_column.empty()) return;
+    if (!answer_.name.empty() || !options_.predicted_column.empty()) return slices_.clear();
     if (possible_answers.size() == 1) {
       found_.by_name[answer_.name = possible_answers.front()] = {Use::predicted};
     } else if (chance_columns < 2 && list_name_.empty()) {
@@ -158,6 +166,7 @@ class AnswerSurvey {
   std::size_t rows_ = 0;
   Side gold_;
   Side answer_;
+  std::map<std::string, RivalColumn> slices_;
   std::string list_name_;
   SurveyedColumns found_;
 };

@@ -108,7 +108,7 @@ std::shared_ptr<const Relabelling> relabelling_for(const RunSource& source,
                                                    LabelMap other_names,
                                                    const LoadOptions& options) {
   LabelOptions labels = options.file.labels;
-  if (uses.empty() || (source.record && labels.map.empty())) return nullptr;
+  if (uses.empty() || (source.record && !labels.maps_any())) return nullptr;
   if (!options.task.empty())
     labels.listed = load_task(options.task, options.file.limits).label_names();
   for (const LabelUse& use : uses) {
@@ -117,7 +117,7 @@ std::shared_ptr<const Relabelling> relabelling_for(const RunSource& source,
   SettledLabels settled = settle_labels(uses, labels, other_names, input_name(source.predictions));
   auto relabelling =
       std::make_shared<const Relabelling>(Relabelling{std::move(settled), std::move(other_names)});
-  return relabelling->matters() || !labels.map.empty() ? relabelling : nullptr;
+  return relabelling->matters() || labels.maps_any() ? relabelling : nullptr;
 }
 
 RunSource source_in_log(const NamedRun& run) {
@@ -211,7 +211,7 @@ LoadedRun load_run(const RunSource& source, const LoadOptions& options) {
 
 PredictionFileOptions settled_options(const RunSource& source,
                                       const PredictionFileOptions& options) {
-  return source.record && options.labels.map.empty()
+  return source.record && !options.labels.maps_any()
              ? options
              : without_notices(load_run(source, {options}).file);
 }

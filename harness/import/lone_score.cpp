@@ -94,6 +94,16 @@ void read_lone_score(const LoneScore& score, const std::string& file,
   }
   std::optional<Sides> sides = sides_by_answers(score, is_logit ? 0 : 0.5);
   if (has_answers && ((!is_logit && !is_chance) || (!sides && may_be_a_grade))) return;
+  if (!has_answers && !columns.like_answers.empty())
+    throw Error(Place{file},
+                fmt::format(R"(cannot tell whether "{}" or "{}" holds the prediction)",
+                            columns.like_answers, score.name),
+                {"choose one with --predicted-column"});
+  if (most <= 0 && least < 0 && key.find("logit") == key.npos && !key.starts_with("decision")) {
+    if (has_answers) return;
+    throw refusal("cannot tell whether \"{}\" holds logits or the logs of probabilities",
+                  "write probabilities from 0 to 1, or call the column logit");
+  }
   if (score.labels.size() > 2)
     throw refusal("\"{}\" is one score, but there are more than two labels",
                   "add a column of predicted labels, or a score for each label");
@@ -101,7 +111,7 @@ void read_lone_score(const LoneScore& score, const std::string& file,
     throw refusal("cannot tell whether \"{}\" holds percentages, logits or grades",
                   "write probabilities from 0 to 1, or as 85%; or call the column logit");
   if (!has_answers && may_be_a_grade && is_chance && least >= 0.5 && score.labels.size() == 2 &&
-      options.positive.empty())
+      options.predicted_column.empty())
     throw refusal("\"{}\" looks like a pipeline's confidence in the label beside it",
                   "add the gold labels, and name both with --label-column and --predicted-column");
   if (!sides) sides = sides_by_choice(score.labels, options.positive, {file});

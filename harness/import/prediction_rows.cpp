@@ -105,6 +105,8 @@ class RowReader final : public PieceReader {
     read_answer(record);
     read_confidence();
     row_.id = trim(text(Use::id));
+    if ((row_.id == "Total" || row_.id == "TOTAL") && parse_number(row_.label))
+      throw Error(place_, "this looks like a row of totals", {"delete it, or give it another id"});
     if (layout_.has_details || had_details) read_details();
     first_row_ = false;
     sink_->add(row_, record.line);
@@ -211,16 +213,20 @@ class RowReader final : public PieceReader {
     if (count > 0) return;
     const std::vector<double> scores = numbers_in_list(cell);
     const std::optional<double> gold = parse_number(label_key(text(Use::label)));
-    const bool is_numbered = !options_.labels.map.empty() ||
+    const Field* label = field(Use::label);
+    const std::vector<std::string>* names = label == nullptr ? nullptr : label->class_names;
+    if (names != nullptr && names->size() != scores.size()) names = nullptr;
+    const bool is_numbered = names != nullptr || options_.labels.maps_any() ||
                              means_nothing(trim(text(Use::label))) ||
                              (gold && *gold < scores.size());
     if (scores.empty() || !is_numbered) {
       throw Error(place_, "the probabilities must name their labels, unless those count from 0",
                   {R"(write {"LABEL": 0.8, ...}, or a column a label, called prob_LABEL)",
-                   "or give --label-map 0=LABEL and so on"});
+                   "or give --predicted-map 0=LABEL and so on"});
     }
     for (const double score : scores) {
-      value_named(row_.probabilities, count, std::to_string(count)) =
+      value_named(row_.probabilities, count,
+                  names != nullptr ? (*names)[count] : std::to_string(count)) =
           score_in({cell.name, Field::Type::number, cell.value, score});
       ++count;
     }

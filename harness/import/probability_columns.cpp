@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <set>
 #include <span>
 
 #include "harness/import/lone_score.h"
@@ -37,7 +38,8 @@ class ColumnSurvey {
         ranks[side] = column.rank;
       }
     }
-    Row row{label_of(answer[0]), label_of(answer[1]), std::vector<double>(columns_.size(), NAN)};
+    Row row{label_of(answer[0], false), label_of(answer[1], true),
+            std::vector<double>(columns_.size(), NAN)};
     for (const Field& field : record.fields) {
       const std::uint32_t at = number_of(field.name);
       Seen& seen = columns_[at];
@@ -80,11 +82,12 @@ class ColumnSurvey {
       return;
     const auto [group, is_by_position] = family_of_scores();
     if (is_by_position && rows_.front().predicted.empty()) {
-      throw Error(Place{file},
-                  fmt::format(R"(cannot tell which labels the columns "{}" to "{}" are of)",
-                              names_[group.front().at], names_[group.back().at]),
-                  {"name the columns for their labels, add the predictions, or give --label-map "
-                   "0=LABEL and so on"});
+      throw Error(
+          Place{file},
+          fmt::format(R"(cannot tell which labels the columns "{}" to "{}" are of)",
+                      names_[group.front().at], names_[group.back().at]),
+          {"name the columns for their labels, add the predictions, or give --predicted-map "
+           "0=LABEL and so on"});
     }
     for (const Member& member : group)
       found.by_name[std::string(names_[member.at])] = {Use::one_probability, 0, member.label};
@@ -126,7 +129,7 @@ class ColumnSurvey {
   };
 
   std::string subject_key(std::string_view label) const {
-    return label_key(mapped_label(options_.labels.map, label).value_or(std::string(label)));
+    return label_key(options_.labels.mapped_answer(label));
   }
 
   Family family_of_scores() const {
@@ -169,16 +172,20 @@ class ColumnSurvey {
   }
 
   // The first spelling met stands for the others.
-  std::string label_of(const Field* field) {
-    const std::string_view spelling = field == nullptr ? "" : trim(field->value);
+  std::string label_of(const Field* field, bool is_answer) {
+    std::string_view spelling = field == nullptr ? "" : trim(field->value);
+    const auto mapped =
+        is_answer ? mapped_label(options_.labels.predicted_map, spelling) : std::nullopt;
+    if (mapped) spelling = *mapped;
     if (spelling.empty() || (means_nothing(spelling) && options_.labels.skip_unlabelled) ||
         spelling == abstain_column || spelling == error_column ||
         spellings_.size() > most_surveyed_labels)
       return "";
     const std::uint32_t number = spellings_.add(spelling);
     if (number == label_of_spelling_.size()) {
-      label_of_spelling_.push_back(
-          labels_.try_emplace(subject_key(spelling), spelling).first->second);
+      const std::string name =
+          mapped_label(options_.labels.map, spelling).value_or(std::string(spelling));
+      label_of_spelling_.push_back(labels_.try_emplace(label_key(name), spelling).first->second);
     }
     return label_of_spelling_[number];
   }
@@ -199,7 +206,9 @@ class ColumnSurvey {
         known = labels_.find(subject_key(subject->substr(subject->find('_') + 1)));
       }
       if (known != labels_.end()) {
-        group.push_back({at, known->second, true});
+        // It is mapped with the rows' predictions, and must not be mapped twice.
+        const bool is_mapped = mapped_label(options_.labels.predicted_map, *subject).has_value();
+        group.push_back({at, is_mapped ? *subject : known->second, true});
       } else if (family == 0 || seen.column.role == Use::one_slice) {
         group.push_back({at, *subject, false});
       }
@@ -310,7 +319,22 @@ class ColumnSurvey {
         return at;
       }
     }
+    for (std::uint32_t at = 0; at < columns_.size(); ++at) {
+      if (columns_[at].column.role == Use::confidence && is_of_one_label(at)) return at;
+    }
     return std::nullopt;
+  }
+
+  // A "confidence" that is under a half for one answer of two, and over it for the other.
+  bool is_of_one_label(std::uint32_t at) const {
+    constexpr std::size_t fewest_rows = 6;
+    std::set<std::pair<std::string, bool>> sides;
+    for (const Row& row : rows_) {
+      if (!row.predicted.empty() && row[at] != 0.5) sides.emplace(row.predicted, row[at] > 0.5);
+    }
+    return labels_.size() == 2 && rows_.size() >= fewest_rows && columns_[at].holds_chances() &&
+           sides.size() == 2 && sides.begin()->first != sides.rbegin()->first &&
+           sides.begin()->second != sides.rbegin()->second;
   }
 
   LoneScore lone_score(std::uint32_t at) const {

@@ -11,8 +11,8 @@ namespace {
 class RelabellingSink final : public PredictionSink {
  public:
   RelabellingSink(std::unique_ptr<PredictionSink> sink, const Relabelling& relabelling,
-                  const LabelMap& map)
-      : sink_(std::move(sink)), relabelling_(relabelling), map_(map) {
+                  const LabelOptions& labels)
+      : sink_(std::move(sink)), relabelling_(relabelling), labels_(labels) {
     for (const auto& entry : relabelling.settled.gold) gold_keys_.insert(label_key(entry.second));
   }
 
@@ -32,7 +32,7 @@ class RelabellingSink final : public PredictionSink {
     for (const auto& [name, chance] : prediction.probabilities) {
       const std::string& label = label_of_chance(name);
       const auto same =
-          label == name && map_.empty()
+          label == name && !labels_.maps_any()
               ? row_.probabilities.end()
               : std::ranges::find(row_.probabilities, label, &Probabilities::value_type::first);
       if (same == row_.probabilities.end()) {
@@ -57,7 +57,7 @@ class RelabellingSink final : public PredictionSink {
   const std::string& label_of_chance(const std::string& name) {
     const auto [known, is_new] = of_chances_.try_emplace(name);
     if (!is_new) return known->second;
-    known->second = mapped_label(map_, name).value_or(name);
+    known->second = labels_.mapped_answer(name);
     if (!gold_keys_.contains(label_key(known->second)))
       known->second = mapped_label(relabelling_.names, name).value_or(known->second);
     return known->second;
@@ -65,7 +65,7 @@ class RelabellingSink final : public PredictionSink {
 
   std::unique_ptr<PredictionSink> sink_;
   const Relabelling& relabelling_;
-  const LabelMap& map_;
+  const LabelOptions& labels_;
   std::set<std::string> gold_keys_;
   Spellings of_chances_;
   Prediction row_;
@@ -84,8 +84,7 @@ bool Relabelling::matters() const {
 std::unique_ptr<PredictionSink> relabelled(std::unique_ptr<PredictionSink> sink,
                                            const PredictionFileOptions& options) {
   if (!options.relabelling) return sink;
-  return std::make_unique<RelabellingSink>(std::move(sink), *options.relabelling,
-                                           options.labels.map);
+  return std::make_unique<RelabellingSink>(std::move(sink), *options.relabelling, options.labels);
 }
 
 }  // namespace assay

@@ -15,8 +15,9 @@ enum class ScoreScale { chances, weights, logits };  // Weights are chances that
 // What names alone cannot tell of a table of predictions, found by reading it beforehand.
 struct SurveyedColumns {
   std::map<std::string, Column, std::less<>> by_name;
-  std::string lone_score;   // A column of predictions that holds scores.
-  std::string other_label;  // If one column speaks for two labels, the one that it is not of.
+  std::string lone_score;    // A column of predictions that holds scores.
+  std::string like_answers;  // With no column of predictions, a slice whose values could be them.
+  std::string other_label;   // If one column speaks for two labels, the one that it is not of.
   ScoreScale scale = ScoreScale::chances;
   LabelMap other_names;      // Of the labels, such as their ids.
   bool is_of_a_run = false;  // Then every value is as assay wrote it, and nothing was surveyed.

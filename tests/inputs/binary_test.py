@@ -57,6 +57,13 @@ class Workbooks(Reading):
         run = self.run_of("score", "b.xlsx#Data", "--skip-unlabelled")
         self.assertEqual(run["calibration"]["brier"], 0.125**2)
 
+    def test_merged_cells_and_a_row_of_totals(self):
+        self.book(cases=[["label", "text"], ["a", "one"], [None, "two"], ["b", "three"], ["Sum", "=SUBTOTAL(103,B2:B4)"]])
+        book = openpyxl.load_workbook(self.home / "b.xlsx")
+        book.active.merge_cells("A2:A3")
+        book.save(self.home / "b.xlsx")
+        self.assertEqual(self.pairs("b.xlsx"), [("one", "a"), ("two", "a"), ("three", "b")])
+
     def test_what_cannot_be_read_is_refused_under_a_cap(self):
         self.cap_memory(1000)
         self.book(cases=[["text", "label"], ["one", "=1+1"]])
@@ -83,6 +90,17 @@ class Arrow(Reading):
         self.assertEqual(self.run_of("score", ARROW / "ids.parquet")["accuracy"]["value"], 0.75)
         run = self.run_of("eval", ARROW / "saved", "-c", "exec:sed -u 's/.*/{\"label\": 1}/'")
         self.assertEqual(run["accuracy"]["value"], 0.75)
+
+    def test_classes_that_are_named_by_digits(self):
+        run = self.run_of("score", ARROW / "stars.parquet")
+        self.assertEqual(run["accuracy"]["value"], 1)
+        self.assertAlmostEqual(run["calibration"]["log_loss"], 0.6931471805599453)
+
+    def test_a_table_in_partitions_is_not_taken_for_texts(self):
+        for label in "ab":
+            (self.home / f"parts/label={label}").mkdir(parents=True)
+            shutil.copy(ARROW / "ids.parquet", self.home / f"parts/label={label}")
+        self.assertIn("partition_cols", self.refusal(*EXPORT, "parts"))
 
     def test_typed_columns(self):
         for name in "typed.parquet", "typed.feather":

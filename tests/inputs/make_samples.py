@@ -29,6 +29,9 @@ test.to_parquet(HERE / "shards/data/test-00000-of-00001.parquet")
 datasets.DatasetDict(train=train, test=test).save_to_disk(HERE / "saved")
 reviews([0, 1, -1]).to_parquet(HERE / "unlabelled.parquet")
 test.add_column("prediction", [1, 0, 0, 1]).to_parquet(HERE / "ids.parquet")
+chances = [[0.5, 0.25, 0.25], [0.25, 0.5, 0.25], [0.25, 0.25, 0.5]]
+stars = datasets.Dataset.from_dict({"label": [0, 1, 2], "pred": [0, 1, 2], "probs": chances})
+stars.cast_column("label", datasets.ClassLabel(names=["1", "2", "3"])).to_parquet(HERE / "stars.parquet")
 
 typed = pd.DataFrame(
     {

@@ -141,9 +141,23 @@ class Labels(Reading):
     def test_an_id_and_its_name_meet_and_the_map_covers_the_rest(self):
         self.assertEqual(self.accuracy("label,label_text,pred\n0,bad,bad\n1,good,good\n1,good,bad\n1,good,good\n"), 0.75)
         table = "label,pred\n1,LABEL_0\n2,LABEL_1\n"
-        self.assert_refused(table, "numbered otherwise(.|\n)*--label-map")
+        self.assert_refused(table, "numbered otherwise(.|\n)*--predicted-map")
         self.assertEqual(self.accuracy(table, "--label-map", "LABEL_0=1", "--label-map", "LABEL_1=2"), 1)
         self.assert_refused("label,pred\na,0\nb,1\n", "no prediction is one of the gold labels")
+
+    def test_predictions_that_count_from_zero_have_a_map_of_their_own(self):
+        for table, flags in [
+            ("label,pred\n1,0\n2,1\n3,2\n", ["0=1", "1=2", "2=3"]),
+            ("label,pred\n0,0\n4,1\n", ["1=4"]),
+            ("label,pred\n0,0\n2,1\n4,2\n", ["1=2", "2=4"]),
+            ("label,0,1\n1,0.9,0.1\n2,0.2,0.8\n", ["0=1", "1=2"]),
+        ]:
+            self.assert_refused(table, "--predicted-map")
+            self.assertEqual(self.accuracy(table, *(f"--predicted-map={each}" for each in flags)), 1)
+
+    def test_a_grade_keeps_its_star_and_totals_are_no_case(self):
+        self.assertEqual(self.accuracy("label,pred\nA,A*\nA,**A**\n"), 0.5)
+        self.assert_refused("id,label,pred\n1,1,1\n2,0,0\nTotal,1,1\n", "p.csv:4: .*totals")
 
     def test_a_program_answers_in_any_of_those_ways(self):
         self.write("c.csv", "text,label,label_text\none,0,bad\ntwo,1,good\nthree,1,good\nfour,1,good\n")
@@ -152,12 +166,12 @@ class Labels(Reading):
             self.assertEqual(self.run_of("eval", "c.csv", "-c", program, *flags)["accuracy"]["value"], 0.75)
 
     def test_what_may_mean_no_label(self):
-        for mark in ("NA", "NaN", "#N/A", "", "-1"):
+        for mark in ("NA", "NaN", "#N/A", "", "-1", "-", "-100", "Total"):
             table = f"label,pred\n0,0\n1,1\n2,2\n{mark},0\n"
             self.assert_refused(table, "p.csv:5: (.|\n)*--skip-unlabelled(.|\n)*--label-map")
             run = self.scored(table, "--skip-unlabelled")
             self.assertEqual((run["n"], run["unlabelled"]), (3, 1))
-            self.assertEqual(self.accuracy(table, "--label-map", f"{mark}={mark or 'blank'}"), 0.75)
+            self.assertEqual(self.accuracy(table, f"--label-map={mark}={mark or 'blank'}"), 0.75)
         self.assertEqual(self.accuracy("label,pred\nNA,NA\nEU,NA\n"), 0.5)
         self.assertEqual(self.accuracy("label,pred\n-1,1\n1,1\n"), 0.5)
         self.write("t.toml", 'labels = ["NA", "EU"]')
@@ -195,6 +209,21 @@ class Scores(Reading):
         self.assert_chances_of_gold("label,logit_a,logit_b\na,3,1\nb,0.5,-0.5\n", chances)
         self.assert_chances_of_gold("label,logits\n0,[3. 1.]\n1,[ 0.5 -0.5]\n", chances)
         self.assert_chances_of_gold("label,y_score\na,2\nb,-1\nb,1\n", [chances[0], 1 - chances[1], chances[1]], "--positive", "a")
+
+    def test_a_zero_shot_pipeline_names_its_scores(self):
+        table = 'gold,labels,scores\n0,"[0, 1]","[0.9, 0.1]"\n1,"[1, 0]","[0.8, 0.2]"\n'
+        self.assert_chances_of_gold(table, [0.9, 0.8])
+
+    def test_a_score_does_not_displace_the_predictions(self):
+        rows = "\n1,1,0.9\n0,0,0.1\n1,1,0.4\n0,0,0.2\n"
+        self.assertEqual(self.scored("y_true,y_hat,y_proba" + rows)["accuracy"]["value"], 1)
+        self.assert_refused("y_true,bert,y_proba" + rows, '"bert" or "y_proba"')
+        self.assert_refused("label,score\npos,0.9\nneg,0.8\n", "pipeline", "--positive", "pos")
+        self.assert_refused("label,y_score\n1,-0.1\n0,-2.3\n", "logs of probabilities")
+
+    def test_a_confidence_that_is_of_one_label(self):
+        table = "label,pred,confidence\n1,1,0.9\n0,0,0.1\n1,1,0.8\n0,0,0.2\n0,1,0.6\n1,0,0.4\n"
+        self.assert_chances_of_gold(table, [0.9, 0.9, 0.8, 0.8, 0.4, 0.4])
 
     def test_a_lone_score_needs_its_label_and_its_scale(self):
         self.assert_refused("label,y_proba\nfraud,0.9\nlegit,0.2\n", "--positive")
