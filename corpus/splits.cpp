@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <tuple>
 #include <unordered_map>
 
 #include "support/disjoint_sets.h"
 #include "support/hash.h"
+#include "support/random.h"
 
 namespace assay {
 namespace {
@@ -20,19 +22,37 @@ LabelCounts count_labels(const Cases& cases) {
 }
 
 // Hands out places one at a time to the label furthest below its share (Sainte-Laguë's method),
-// after one for each label.
-LabelCounts apportion(const LabelCounts& counts, std::size_t places) {
+// after one for each label. With a seed, each label's share is instead rounded at a random point.
+LabelCounts apportion(const LabelCounts& counts, std::size_t places,
+                      std::optional<std::uint64_t> seed) {
   std::vector<std::tuple<bool, double, std::string_view>> claims;
   for (const auto& [label, count] : counts) {
+    const double start = seed ? Random(*seed, stable_hash(label)).uniform() : 0.5;
     for (std::size_t held = 0; held < std::min(count, places); ++held) {
-      claims.emplace_back(held > 0, static_cast<double>(2 * held + 1) / static_cast<double>(count),
-                          label);
+      claims.emplace_back(seed || held > 0,
+                          (static_cast<double>(held) + start) / static_cast<double>(count), label);
     }
   }
   std::ranges::sort(claims);
   LabelCounts quotas;
   for (std::size_t place = 0; place < places; ++place) ++quotas[std::get<2>(claims[place])];
   return quotas;
+}
+
+Cases fill_quotas(const Cases& cases, LabelCounts quotas, std::uint64_t seed) {
+  std::vector<std::tuple<std::uint64_t, std::string_view, const Case*>> by_chance;
+  by_chance.reserve(cases.size());
+  for (const Case* item : cases)
+    by_chance.emplace_back(stable_hash(item->id, mix(seed)), item->id, item);
+  std::ranges::sort(by_chance);
+  Cases sample;
+  for (const auto& [key, id, item] : by_chance) {
+    if (std::size_t& left = quotas[item->label]; left > 0) {
+      --left;
+      sample.push_back(item);
+    }
+  }
+  return sample;
 }
 
 }  // namespace
@@ -53,19 +73,12 @@ Cases shuffled(Cases cases, std::uint64_t seed) {
 
 Cases stratified_sample(const Cases& cases, std::size_t size, std::uint64_t seed) {
   if (size >= cases.size()) return cases;
-  LabelCounts quotas = apportion(count_labels(cases), size);
-  Cases by_chance = cases;
-  std::ranges::sort(by_chance, {}, [&](const Case* item) {
-    return std::pair(stable_hash(item->id, mix(seed)), std::string_view(item->id));
-  });
-  Cases sample;
-  for (const Case* item : by_chance) {
-    if (std::size_t& left = quotas[item->label]; left > 0) {
-      --left;
-      sample.push_back(item);
-    }
-  }
-  return sample;
+  return fill_quotas(cases, apportion(count_labels(cases), size, std::nullopt), seed);
+}
+
+Cases proportional_sample(const Cases& cases, std::size_t size, std::uint64_t seed) {
+  if (size >= cases.size()) return cases;
+  return fill_quotas(cases, apportion(count_labels(cases), size, seed), seed);
 }
 
 std::vector<Cases> inseparable_sets(const Cases& cases, const OriginalOf& original_of) {

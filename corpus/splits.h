@@ -18,6 +18,9 @@ Cases shuffled(Cases cases, std::uint64_t seed);
 // `size` cases in the labels' proportions, with every label present if there is room.
 Cases stratified_sample(const Cases& cases, std::size_t size, std::uint64_t seed);
 
+// The same, but every case is as likely to be drawn, so a rare label may have none.
+Cases proportional_sample(const Cases& cases, std::size_t size, std::uint64_t seed);
+
 // The case that stands for all copies of this one.
 using OriginalOf = std::function<const Case*(const Case*)>;
 

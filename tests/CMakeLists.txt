@@ -37,12 +37,15 @@ foreach(library IN LISTS ASSAY_LIBRARIES)
 endforeach()
 add_dependencies(assay_tests assay)
 
-add_executable(assay_simulation simulation/simulation.cpp)
+file(GLOB sources CONFIGURE_DEPENDS simulation/*.cpp)
+add_executable(assay_simulation ${sources})
+assay_join_sources(assay_simulation)
 assay_compile_options(assay_simulation)
 target_link_libraries(assay_simulation PRIVATE assay::harness)
 set_target_properties(assay_simulation PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_dependencies(assay_tests assay_simulation)
-add_test(NAME Simulation.IntervalsCoverAndTheGateRarelyCriesWolf COMMAND assay_simulation 100)
+add_test(NAME Simulation.IntervalsCover COMMAND assay_simulation intervals 100)
+add_test(NAME Simulation.VerdictsKeepTheirPromises COMMAND assay_simulation verdicts 100)
 
 # The system's Python, since that is the one that Debian's python3-* packages serve.
 find_program(ASSAY_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)

@@ -9,8 +9,6 @@ case $RESULT in
     annotate error "The gate failed: $(jq -r '.reasons | join("; ")' "$WORK/gate.json")"
     exit 1
     ;;
-  *)
-    [[ -s $WORK/gate.md ]] || refuse "assay could not do the job: see its error in the log above."
-    refuse "The gate cannot tell: $(jq -r '.reasons | join("; ")' "$WORK/gate.json")"
-    ;;
+  inconclusive) refuse "The gate is inconclusive: $(jq -r '.reasons | join("; ")' "$WORK/gate.json")" ;;
+  *) refuse "assay could not do the job: see its error in the log above." ;;
 esac

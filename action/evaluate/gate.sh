@@ -20,7 +20,7 @@ as_plain_log gate || status=$?
 case $status in
   0) set_output result passed ;;
   1) set_output result failed ;;
-  *) set_output result error ;;
+  *) set_output result "$([[ -s $WORK/gate.md ]] && echo inconclusive || echo error)" ;;
 esac
 [[ -s $WORK/gate.md ]] || exit 0 # A gate that cannot tell writes why; a fault writes nothing.
 as_plain_log cat "$WORK/gate.md"
@@ -28,7 +28,7 @@ as_plain_log cat "$WORK/gate.md"
 { read -r accuracy && read -r untested; } < <(jq -cr '
   ([.runs[] | {(.classifier): .accuracy.value}] | add),
   ([.runs[] | select(.baseline == null) | .classifier] | join(", "))' "$WORK/gate.json")
-if ((status > 1)); then
+if ((status > 1)) && jq -e 'any(.runs[]; .comparison == null)' "$WORK/gate.json" >/dev/null; then
   set_output compared false
 elif [[ -n $untested ]]; then
   annotate warning "Not tested against a baseline: $untested. A passing run on the base branch makes one."

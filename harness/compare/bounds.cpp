@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "support/text/text.h"
@@ -18,19 +19,25 @@ class BoundableValues {
     for (const Figure& figure : figure_table()) {
       const std::string name(figure.name);
       const std::optional<Estimate> value = figures.values[name];
-      if (figure.has_interval()) add_estimate(name, value);
-      if (!figure.has_interval())
-        add_within("calibration", name, value ? std::optional(value->value) : std::nullopt);
+      if (figure.is_of_counts()) {
+        add_estimate(name, value);
+        continue;
+      }
+      add_within("calibration", name, value ? std::optional(value->value) : std::nullopt);
+      if (figure.interval) add_estimate(name, value);
     }
     by_name.insert({{"n", figures.rows},
                     {"cases", figures.cases},
                     {"units", figures.units},
                     {"errors", figures.errors},
+                    {"answered", figures.floor.answered},
+                    {"pass_rate", std::ranges::min(pass_rates(run.rows->outcomes))},
                     {"error_rate", ratio_or_zero(figures.errors, figures.rows)}});
     add_within("calibration", "n", figures.calibration.count);
     add_within("calibration", "ece_noise", figures.calibration.ece_noise);
     add_within("calibration", "mean_confidence_right", figures.calibration.mean_confidence_right);
     add_within("calibration", "mean_confidence_wrong", figures.calibration.mean_confidence_wrong);
+    add_estimate("accuracy_before_floor", figures.floor.accuracy_before);
     add_totals(run.totals);
     for (const ClassFigures& each : figures.classes) add_class(each);
     for (const SliceFigures& each : figures.slices) {
@@ -98,6 +105,17 @@ class BoundableValues {
 };
 
 }  // namespace
+
+std::vector<double> pass_rates(const Outcomes& outcomes) {
+  std::vector<double> rates(outcomes.case_count);
+  std::vector<double> repeats(outcomes.case_count);
+  for (const Outcome& row : outcomes.rows) {
+    rates[row.item] += row.right() ? 1 : 0;
+    ++repeats[row.item];
+  }
+  std::ranges::transform(rates, repeats, rates.begin(), std::divides());
+  return rates;
+}
 
 Bound parse_bound(const std::string& text, bool is_minimum) {
   const std::size_t equals = text.rfind('=');

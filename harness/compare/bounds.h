@@ -19,4 +19,7 @@ Bound parse_bound(const std::string& text, bool is_minimum);
 // name ("ece", "cost"), or as "recall:LABEL". One that is unknown or null is an Error.
 double figure_of(const RunSummary& run, const std::string& figure);
 
+// Of each case, the share of its repeats that are right.
+std::vector<double> pass_rates(const Outcomes& outcomes);
+
 }  // namespace assay

@@ -6,67 +6,37 @@
 #include <map>
 #include <unordered_map>
 
-#include "harness/metrics/bootstrap.h"
+#include "harness/compare/winner.h"
+#include "harness/metrics/count_figures.h"
 #include "support/text/text.h"
 
 namespace assay {
 namespace {
 
-// The rows with one gold label and one pair of answers.
-struct Cell {
-  LabelId gold;
-  LabelId a;
-  LabelId b;
-};
-
-// Each of b's `figures_of_counts` minus a's.
-std::vector<double> count_differences(const Pairing& pairing, std::span<const Cell> cells,
-                                      std::span<const std::int64_t> counts) {
-  Margins a(pairing.labels.size(), pairing.class_count);
-  Margins b = a;
-  for (std::size_t at = 0; at < cells.size(); ++at) {
-    a.add(cells[at].gold, cells[at].a, counts[at]);
-    b.add(cells[at].gold, cells[at].b, counts[at]);
-  }
-  std::vector<double> values = figures_of_counts(b);
-  std::ranges::transform(values, figures_of_counts(a), values.begin(), std::minus());
-  // A class that one side lacks has an F1 of 0 there.
-  const std::size_t first_class = values.size() - pairing.class_count;
-  for (LabelId label = 0; label < pairing.class_count; ++label)
-    values[first_class + label] = f1(b, label) - f1(a, label);
-  return values;
-}
-
-std::vector<Estimate> resampled_differences(const Pairing& pairing, bool clustered,
-                                            std::uint64_t seed) {
+AnswerTable answer_table(const Pairing& pairing) {
   const std::uint64_t base = pairing.labels.size();
   const auto key_of = [&](const PairedRow& row) {
-    return (row.gold * base + row.a) * base + row.b;
+    return (row.gold * base + row.b) * base + row.a;
   };
   std::unordered_map<std::uint64_t, std::int64_t> tally;
   for (const PairedRow& row : pairing.rows) ++tally[key_of(row)];
-  std::vector<Cell> cells;
-  std::vector<std::int64_t> counts;
+  AnswerTable table{pairing.labels, pairing.class_count, true};
   for (const auto& [key, count] : std::map(tally.begin(), tally.end())) {
-    tally[key] = std::ssize(cells);
-    cells.push_back({static_cast<LabelId>(key / base / base),
-                     static_cast<LabelId>(key / base % base), static_cast<LabelId>(key % base)});
-    counts.push_back(count);
+    tally[key] = std::ssize(table.cells);
+    table.cells.push_back(
+        {static_cast<LabelId>(key / base / base),
+         {static_cast<LabelId>(key / base % base), static_cast<LabelId>(key % base)},
+         count});
   }
-  std::vector<CellRow> rows;
-  for (std::size_t at = 0; clustered && at < pairing.rows.size(); ++at) {
-    rows.push_back(
-        {pairing.rows[at].unit, static_cast<std::uint32_t>(tally[key_of(pairing.rows[at])])});
-  }
-  const Resampler resampler =
-      clustered ? Resampler(std::move(rows), cells.size()) : Resampler(counts);
-  return bootstrap_intervals(resampler, counts, seed, [&](std::span<const std::int64_t> drawn) {
-    return count_differences(pairing, cells, drawn);
-  });
+  if (pairing.overall.units() == pairing.overall.rows()) return table;
+  for (const PairedRow& row : pairing.rows)
+    table.rows.push_back({row.unit, static_cast<std::uint32_t>(tally[key_of(row)])});
+  return table;
 }
 
 // On the shared cases that kept their gold label.
-FigureValues confidence_differences(const Pairing& pairing, const Outcomes& a, const Outcomes& b) {
+void add_confidence_differences(const Pairing& pairing, const Outcomes& a, const Outcomes& b,
+                                FigureValues& differences) {
   const auto values_of = [&](const Outcomes& side, std::uint32_t PairedRow::* place) {
     std::vector<Outcome> rows;
     for (const PairedRow& pair : pairing.rows) {
@@ -80,13 +50,11 @@ FigureValues confidence_differences(const Pairing& pairing, const Outcomes& a, c
   };
   const FigureValues before = values_of(a, &PairedRow::row_a);
   const FigureValues after = values_of(b, &PairedRow::row_b);
-  FigureValues differences;
   for (const Figure& figure : figure_table()) {
     if (!before[figure.name] || !after[figure.name]) continue;
     const double difference = after[figure.name]->value - before[figure.name]->value;
     differences.set(figure.name, {difference, difference, difference});
   }
-  return differences;
 }
 
 PartDifference part_of(std::string slice, std::string value, const PairedDifference& difference) {
@@ -196,6 +164,22 @@ void note_circumstances(const Pairing& pairing, const LoadedRun& a, const Loaded
   }
 }
 
+void add_expected_accuracy(std::span<const LoadedRun> runs, std::uint64_t seed,
+                           std::vector<Comparison>& comparisons) {
+  if (std::ranges::count(comparisons, Comparison::Verdict::not_judged, &Comparison::verdict) > 0)
+    return;
+  const LoadedRun& best = *std::ranges::max_element(runs, {}, accuracy_of);
+  Winner winner(best);
+  for (const LoadedRun& run : runs) {
+    if (&run != &best) winner.add_rival(pair_runs(run, best));
+  }
+  const double expected = winner.expected_accuracy(seed);
+  for (Comparison& pair : comparisons) {
+    if (pair.a == best.source.classifier) pair.expected_a = expected;
+    if (pair.b == best.source.classifier) pair.expected_b = expected;
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> few_pair_up(const Pairing& pairing, const LoadedRun& a,
@@ -211,10 +195,8 @@ std::optional<std::string> few_pair_up(const Pairing& pairing, const LoadedRun& 
 Comparison compare(const Pairing& pairing, const LoadedRun& a, const LoadedRun& b,
                    const CompareOptions& options) {
   const PairedDifference& overall = pairing.overall;
-  const std::vector<Estimate> resampled =
-      resampled_differences(pairing, overall.units() < overall.rows(), options.seed);
-  FigureValues figures = confidence_differences(pairing, a.outcomes, b.outcomes);
-  const std::span<const Estimate> f1s = take_figures_of_counts(resampled, figures);
+  auto [figures, f1s] = count_figures(answer_table(pairing));
+  add_confidence_differences(pairing, a.outcomes, b.outcomes, figures);
   figures.set("accuracy", overall.estimate());
   Comparison comparison{.a = a.source.classifier,
                         .b = b.source.classifier,
@@ -239,6 +221,10 @@ Comparison compare(const Pairing& pairing, const LoadedRun& a, const LoadedRun& 
   if (a.source.record && b.source.record)
     comparison.changes = changes_between(*a.source.record, *b.source.record);
   note_circumstances(pairing, a, b, comparison);
+  if (comparison.verdict != Comparison::Verdict::not_judged) {
+    comparison.damage = regression_tests(pairing, options.alpha);
+    comparison.damage.erase(comparison.damage.begin());
+  }
   give_verdict(comparison, options.alpha);
   return comparison;
 }
@@ -259,6 +245,7 @@ std::vector<Comparison> compare_all(std::span<const LoadedRun> runs,
       comparisons.push_back(compare(pairing, runs[a], runs[b], options));
     }
   }
+  if (runs.size() > 2) add_expected_accuracy(runs, options.seed, comparisons);
   return judged_together(std::move(comparisons), options.alpha);
 }
 
@@ -280,17 +267,21 @@ void mark_ties(std::span<RunSummary> runs) {
   RunSummary& best = *std::ranges::max_element(runs, {}, [](const RunSummary& run) {
     return run.no_score ? -1 : run.figures.accuracy().value;
   });
+  if (!best.rows) return;
+  Winner winner(*best.rows);
   std::vector<RunSummary*> rivals;
   std::vector<double> p_values;
   for (RunSummary& run : runs) {
-    if (&run == &best || !run.rows || !best.rows) continue;
+    if (&run == &best || !run.rows) continue;
     if (unfit_for(Purpose::compare, *run.rows) || unfit_for(Purpose::compare, *best.rows)) continue;
-    const std::optional<Pairing> pairing = pairing_if_related(*best.rows, *run.rows);
+    const std::optional<Pairing> pairing = pairing_if_related(*run.rows, *best.rows);
     if (!pairing || 2 * pairing->cases <= run.figures.cases || !pairing->gold_changes.empty())
       continue;
     p_values.push_back(pairing->overall.p_two_sided());
     rivals.push_back(&run);
+    winner.add_rival(*pairing);
   }
+  if (!rivals.empty()) best.expected_accuracy = winner.expected_accuracy(0);
   const std::vector<double> corrected = holm(p_values);
   for (std::size_t at = 0; at < rivals.size(); ++at)
     rivals[at]->tied_with_best = corrected[at] >= usual_alpha;

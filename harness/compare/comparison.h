@@ -10,6 +10,7 @@
 #include "harness/compare/changed_cases.h"
 #include "harness/compare/changes.h"
 #include "harness/compare/pairing.h"
+#include "harness/compare/regression.h"
 
 namespace assay {
 
@@ -39,6 +40,9 @@ struct Comparison {
   std::size_t only_b = 0;
   double accuracy_a = 0;
   double accuracy_b = 0;
+  // For the most accurate of three runs or more: its accuracy to expect on new cases.
+  std::optional<double> expected_a;
+  std::optional<double> expected_b;
   Estimate accuracy;
   FigureValues figures;  // Of every figure, accuracy too.
   double p_value = 1;
@@ -48,6 +52,7 @@ struct Comparison {
   std::optional<std::size_t> cases_needed;  // To find the difference seen, 80% of the time.
   std::vector<PartDifference> classes;
   std::vector<PartDifference> slices;
+  std::vector<RegressionTest> damage;  // The gate's other tests that b fails.
   FixedAndBroken changed;
   std::vector<Change> changes;
   std::size_t cases_only_in_a = 0;
@@ -76,7 +81,8 @@ std::vector<Comparison> compare_all(std::span<const LoadedRun> runs, const Compa
 std::vector<Comparison> compare_related(std::span<const LoadedRun* const> runs,
                                         const CompareOptions& options);
 
-// Sets `tied_with_best` on each run that shares cases with the most accurate one.
+// Sets `tied_with_best` on each run that shares cases with the most accurate one, and that one's
+// `expected_accuracy`.
 void mark_ties(std::span<RunSummary> runs);
 
 }  // namespace assay

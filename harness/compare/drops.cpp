@@ -23,7 +23,7 @@ Pairing pair_digests(const OutcomeDigest& a, const OutcomeDigest& b) {
   const std::vector<std::uint32_t> units = b.units();
   const std::uint32_t turns = std::lcm(a.repeats, b.repeats);
   const LabelId wrong = b.labels.size();
-  Pairing pairing{.class_count = b.labels.size()};
+  Pairing pairing{.class_count = b.labels.size(), .knows_mistakes = false};
   pairing.rows.reserve(units.size() * turns);
   for (const auto& [label, count] : b.labels) {
     const LabelId gold = pairing.labels.size();
@@ -53,7 +53,7 @@ std::optional<RegressionTest> worse(const RunPoint& a, const RunPoint& b, double
     const double difference = b.accuracy().value - a.accuracy().value;
     const double p_value = std::erfc(-difference / unpaired_error(a, b) / std::numbers::sqrt2) / 2;
     if (difference < 0 && p_value <= alpha / 2)
-      return RegressionTest{"", difference, p_value, true};
+      return RegressionTest{RegressionTest::Kind::accuracy, "", difference, p_value, true};
     return std::nullopt;
   }
   return clearest_regression(pair_digests(*a.digest, *b.digest), alpha);
@@ -81,15 +81,36 @@ void follow_up(Chain chain, double alpha, Drop& step) {
   step.standing = worse(before, *chain.back(), alpha).has_value();
 }
 
-std::vector<Drop> find_steps(Chain chain, double alpha) {
-  // A step in which no outcome changes cannot raise an alarm, so it takes no share of alpha.
-  std::vector<std::size_t> moves;
+// A run in which no outcome changes cannot raise an alarm, so it is no new look.
+std::vector<std::size_t> looks_in(Chain chain) {
+  std::vector<std::size_t> looks;
   for (std::size_t at = 1; at < chain.size(); ++at) {
-    if (!answer_alike(*chain[at - 1], *chain[at])) moves.push_back(at);
+    if (!answer_alike(*chain[at - 1], *chain[at])) looks.push_back(at);
   }
+  return looks;
+}
+
+// Of alpha, for the look of this number from 1. Over any number of looks they add up to under 1.
+double share_of_look(std::size_t look) { return 1 / std::sqrt(look) - 1 / std::sqrt(look + 1); }
+
+// A drop that some look found stands for as long as the gate would fail it, though later looks have
+// less of alpha.
+std::optional<RegressionTest> lasting_loss(Chain chain, double alpha) {
+  const std::optional<RegressionTest> now = worse(*chain.front(), *chain.back(), alpha);
+  const std::vector<std::size_t> looks = now ? looks_in(chain) : std::vector<std::size_t>();
+  for (std::size_t look = looks.size(); look > 0; --look) {
+    const double share = share_of_look(look) * (look > 1 ? 1 - share_for_steps : 1);
+    if (worse(*chain.front(), *chain[looks[look - 1]], alpha * share)) return now;
+  }
+  return std::nullopt;
+}
+
+std::vector<Drop> find_steps(Chain chain, double alpha) {
   std::vector<Drop> steps;
-  for (const std::size_t at : moves) {
-    const auto test = worse(*chain[at - 1], *chain[at], alpha * share_for_steps / moves.size());
+  for (std::size_t look = 0; const std::size_t at : looks_in(chain)) {
+    // The first step is also the first test against the reference.
+    const double share = ++look > 1 ? share_for_steps : 1;
+    const auto test = worse(*chain[at - 1], *chain[at], alpha * share * share_of_look(look));
     if (!test) continue;
     steps.push_back(
         {.label = test->label, .from = at - 1, .began = at, .to = at, .p_value = test->p_value});
@@ -141,10 +162,8 @@ bool can_be_paired(const RunPoint& a, const RunPoint& b) {
 
 std::vector<Drop> find_drops(Chain chain, double alpha) {
   if (chain.size() < 2) return {};
-  const bool has_steps = chain.size() > 2;
-  std::vector<Drop> drops = has_steps ? find_steps(chain, alpha) : std::vector<Drop>();
-  const auto overall =
-      worse(*chain.front(), *chain.back(), has_steps ? alpha * (1 - share_for_steps) : alpha);
+  std::vector<Drop> drops = find_steps(chain, alpha);
+  const auto overall = lasting_loss(chain, alpha);
   if (!overall) return drops;
   const Drop drop = locate(chain, *overall, alpha);
   if (const auto known = std::ranges::find(drops, drop.began, &Drop::began); known != drops.end()) {
@@ -155,9 +174,16 @@ std::vector<Drop> find_drops(Chain chain, double alpha) {
   return drops;
 }
 
-double drop_that_could_be_missed(const RunPoint& a, const RunPoint& b) {
-  if (!can_be_paired(a, b)) return std::min(1.0, detectable_errors * unpaired_error(a, b));
-  return drop_that_could_be_missed(pair_digests(*a.digest, *b.digest).overall);
+double share_of_newest_look(Chain chain) {
+  return share_of_look(std::max<std::size_t>(looks_in(chain).size(), 1));
+}
+
+double drop_that_could_be_missed(Chain chain, double alpha) {
+  const RunPoint& a = *chain.front();
+  const RunPoint& b = *chain.back();
+  alpha *= share_of_newest_look(chain) * (1 - share_for_steps);
+  if (!can_be_paired(a, b)) return std::min(1.0, errors_to_find(alpha) * unpaired_error(a, b));
+  return drop_that_could_be_missed(pair_digests(*a.digest, *b.digest).overall, alpha);
 }
 
 }  // namespace assay

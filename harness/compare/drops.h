@@ -17,7 +17,7 @@ struct Drop {
   std::size_t from = 0;   // The run that it is measured from.
   std::size_t began = 0;  // The first run that has it.
   std::size_t to = 0;     // The run that it is measured at.
-  double p_value = 1;     // Before the correction for the number of steps.
+  double p_value = 1;     // Before the correction for the number of looks.
   bool standing = false;
   std::optional<std::size_t> recovered;
 };
@@ -27,11 +27,14 @@ double level_of(const RunPoint& point, const std::string& label);
 
 bool can_be_paired(const RunPoint& a, const RunPoint& b);
 
-// `chain` is the reference, then the later runs on its cases, oldest first. However many they are,
-// a classifier that never changed is given a drop at most `alpha` of the time.
+// `chain` is the reference, then the later runs on its cases, oldest first. Asked after every run,
+// however many, it ever gives a drop to an unchanged classifier at most `alpha` of the time.
 std::vector<Drop> find_drops(std::span<const RunPoint* const> chain, double alpha);
 
-// The fall from a to b that the overall test finds only 80% of the time.
-double drop_that_could_be_missed(const RunPoint& a, const RunPoint& b);
+// Of alpha, for the tests of the chain's last run.
+double share_of_newest_look(std::span<const RunPoint* const> chain);
+
+// The fall from the first run to the last that is found only 80% of the time.
+double drop_that_could_be_missed(std::span<const RunPoint* const> chain, double alpha);
 
 }  // namespace assay

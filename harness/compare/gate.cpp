@@ -41,7 +41,7 @@ bool judge_against(const References& earlier, const GateOptions& options, GateVe
   verdict.checks = change.checks;
   if (change.checks.front().name != "shared") {
     verdict.comparison = compare(change.pairing, baseline, run, {.alpha = options.alpha});
-    verdict.could_miss = drop_that_could_be_missed(change.pairing.overall);
+    verdict.could_miss = drop_that_could_be_missed(change.pairing.overall, options.alpha);
   }
   return change.moves_anchor;
 }

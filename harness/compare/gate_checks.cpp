@@ -15,7 +15,6 @@ using Checks = std::vector<GateCheck>;
 
 constexpr double bound_slack = 1e-12;
 constexpr double share_for_anchor = 0.2;  // Of alpha. A slide grows until even this finds it.
-constexpr double drop_worth_doubt = 0.05;
 
 GateOutcome passed_if(bool held) { return held ? GateOutcome::passed : GateOutcome::failed; }
 
@@ -33,40 +32,46 @@ std::optional<std::string> too_few_shared(const Pairing& pairing, const LoadedRu
 }
 
 void check_paired_tests(const Pairing& pairing, double alpha, Checks& checks) {
-  const std::vector<RegressionTest> tests = regression_tests(pairing, alpha);
-  const auto finding = [](const std::string& figure, const RegressionTest& test) {
-    if (test.difference == 0) return figure + " is unchanged";
-    return fmt::format("{} {} by {:.1f} points (one-sided p {:.2g})", figure,
-                       test.difference < 0 ? "fell" : "rose", 100 * std::abs(test.difference),
-                       test.p_value);
-  };
+  for (const RegressionTest& test : regression_tests(pairing, alpha))
+    checks.push_back({test.name(), passed_if(!test.failed), test.finding()});
+  if (checks.size() > 1) return;
   checks.push_back(
-      {"accuracy", passed_if(!tests.front().failed), finding("accuracy", tests.front())});
-  const std::size_t before = checks.size();
-  for (const RegressionTest& test : std::span(tests).subspan(1)) {
-    if (test.failed) {
-      checks.push_back({"recall:" + test.label, GateOutcome::failed,
-                        finding("the recall of " + test.label, test)});
-    }
-  }
-  if (checks.size() == before) {
-    checks.push_back(
-        {"labels", GateOutcome::passed,
-         fmt::format("no recall fell beyond chance, in {}", counted(tests.size() - 1, "label"))});
-  }
+      {"labels", GateOutcome::passed,
+       pairing.knows_mistakes
+           ? "no label's recall or false positives got worse beyond chance, nor did the confidences"
+           : "no label's recall fell beyond chance"});
 }
 
-// Copies count as one unit, which can leave too few for any drop to be significant.
-void check_behind_copies(Pairing pairing, const LoadedRun& run, double alpha, Checks& checks) {
-  const PairedDifference& by_unit = pairing.overall;
-  for (PairedRow& row : pairing.rows) row.unit = run.outcomes.rows[row.row_b].item;
-  const double drop = -by_unit.estimate().value;
-  if (drop < drop_worth_doubt || overall_difference(pairing).p_worse() > alpha / 2) return;
-  checks.push_back(
-      {"copies", GateOutcome::inconclusive,
-       fmt::format("accuracy fell by {:.1f} points, but the cases that broke are copies of too few "
-                   "texts to rule out chance",
-                   100 * drop)});
+// A drop that would matter, and that the test is too weak to judge, is no pass.
+void doubt_a_large_drop(const Pairing& pairing, double alpha, double margin, GateCheck& accuracy) {
+  constexpr double fewest_cases = 3;
+  const double drop = -pairing.overall.estimate().value;
+  if (drop + bound_slack < std::max(margin, fewest_cases / pairing.cases)) return;
+  const double growth = std::max(growth_to_settle(pairing.overall, alpha), 1.5);
+  accuracy.outcome = GateOutcome::inconclusive;
+  accuracy.to_settle = {
+      static_cast<std::size_t>(10 * std::ceil(growth * pairing.cases / 10)),
+      static_cast<std::size_t>(std::ceil(growth * pairing.rows.size() / pairing.cases))};
+  const auto units = static_cast<std::size_t>(pairing.overall.units());
+  accuracy.finding += fmt::format(
+      ", which {}{} cannot tell from chance. About {} would settle it",
+      counted(pairing.cases, "case"),
+      units < pairing.cases ? fmt::format(" in {} (copies count as one)", counted(units, "group"))
+                            : "",
+      counted(accuracy.to_settle->cases, "case"));
+  if (units == pairing.cases)
+    accuracy.finding += fmt::format(", or --repeats {} if answers vary from run to run",
+                                    accuracy.to_settle->repeats);
+}
+
+std::vector<std::string> cases_under(const LoadedRun& run, double pass_rate) {
+  std::vector<std::string> ids;
+  for (std::uint32_t item = 0; const double rate : pass_rates(run.outcomes)) {
+    if (rate < pass_rate - bound_slack) ids.push_back(case_id(run, item));
+    ++item;
+  }
+  std::ranges::sort(ids);
+  return ids;
 }
 
 std::vector<std::string> wrong_among(const LoadedRun& run, std::set<std::uint32_t> items) {
@@ -141,10 +146,7 @@ Checks checks_against(const Pairing& pairing, const LoadedRun& earlier, const Lo
                       const GateOptions& options, double alpha) {
   Checks checks;
   check_paired_tests(pairing, alpha, checks);
-  if (worst_of(checks) == GateOutcome::passed && run.source.record &&
-      run.source.record->copies.scored > 0) {
-    check_behind_copies(pairing, run, alpha, checks);
-  }
+  if (checks.front().passed()) doubt_a_large_drop(pairing, alpha, options.margin, checks.front());
   if (const std::optional<double> most = options.max_drop) {
     const double drop = std::max(0.0, -pairing.overall.estimate().value);
     checks.push_back({"max-drop", passed_if(drop <= *most + bound_slack),
@@ -163,7 +165,8 @@ void add_anchor_checks(const Checks& held, Checks& checks) {
   for (const GateCheck& check : held) {
     const auto same = std::ranges::find(checks, check.name, &GateCheck::name);
     if (check.passed() || (same != checks.end() && !same->passed())) continue;
-    checks.push_back({"anchor:" + check.name, check.outcome, "since the anchor, " + check.finding});
+    checks.push_back({"anchor:" + check.name, check.outcome, "since the anchor, " + check.finding,
+                      check.to_settle});
   }
 }
 
@@ -245,6 +248,9 @@ Checks judge_alone(const RunSummary& run, const GateOptions& options) {
                       passed_if(held),
                       fmt::format("{} is {:.4g}, and must be at {} {}", bound.figure, value,
                                   bound.is_minimum ? "least" : "most", bound.limit)});
+    if (!held && bound.is_minimum && bound.figure == "pass_rate")
+      checks.back().finding +=
+          " in each case; under it: " + join_some(cases_under(*run.rows, bound.limit));
   }
   return checks;
 }

@@ -17,6 +17,7 @@ struct GateOptions {
   bool allow_missing_baseline = false;
   bool accept = false;  // The change from the earlier runs is meant.
   double alpha = usual_alpha;
+  double margin = 0.05;  // A drop of this much is not passed for want of evidence.
   std::optional<double> max_drop;
   std::optional<std::size_t> max_broken;
   std::optional<std::size_t> min_shared;
@@ -28,9 +29,16 @@ struct GateOptions {
 enum class GateOutcome { passed, accepted, inconclusive, failed };
 
 struct GateCheck {
+  // Either would be enough.
+  struct ToSettle {
+    std::size_t cases = 0;
+    std::size_t repeats = 0;
+  };
+
   std::string name;
   GateOutcome outcome = GateOutcome::passed;
   std::string finding;
+  std::optional<ToSettle> to_settle;
   bool can_be_accepted = false;  // It is about the change, where a bound is about the run alone.
 
   bool passed() const { return outcome <= GateOutcome::accepted; }

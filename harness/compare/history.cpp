@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "harness/compare/regression.h"
@@ -149,12 +150,17 @@ std::size_t place_pin(RunPoint pin, std::vector<RunPoint>& points, const LoadOpt
   return place;
 }
 
-std::vector<Drop> drops_among(const std::vector<RunPoint>& points,
-                              const std::vector<std::size_t>& places, double alpha) {
+std::vector<const RunPoint*> chain_of(const std::vector<RunPoint>& points,
+                                      const std::vector<std::size_t>& places) {
   std::vector<const RunPoint*> chain;
   chain.reserve(places.size());
   for (const std::size_t place : places) chain.push_back(&points[place]);
-  std::vector<Drop> drops = find_drops(chain, alpha);
+  return chain;
+}
+
+std::vector<Drop> drops_among(const std::vector<RunPoint>& points,
+                              const std::vector<std::size_t>& places, double alpha) {
+  std::vector<Drop> drops = find_drops(chain_of(points, places), alpha);
   for (Drop& drop : drops) {
     for (std::size_t* at : {&drop.from, &drop.began, &drop.to}) *at = places[*at];
     if (drop.recovered) drop.recovered = places[*drop.recovered];
@@ -221,7 +227,8 @@ void test_for_drops(Timeline& timeline, const HistoryOptions& options) {
   if (by_cases[current].size() > 1) {
     seek_digest(points[timeline.reference], options.load);
     seek_digest(points.back(), options.load);
-    timeline.could_miss = drop_that_could_be_missed(points[timeline.reference], points.back());
+    timeline.could_miss =
+        drop_that_could_be_missed(chain_of(points, by_cases[current]), options.alpha);
   }
   std::set<std::size_t> firsts;
   for (const auto& [key, places] : by_cases) {
@@ -238,8 +245,11 @@ void test_for_drops(Timeline& timeline, const HistoryOptions& options) {
   }
   std::ranges::sort(timeline.earlier_drops, {}, &Drop::began);
   if (!across || timeline.has_standing_drop()) return;
-  if (const auto test = clearest_regression(
-          across->second, options.alpha * (shares_alpha ? share_for_earlier_cases : 1))) {
+  std::vector<std::size_t> since(points.size() - across->first);
+  std::iota(since.begin(), since.end(), across->first);
+  const double share =
+      share_of_newest_look(chain_of(points, since)) * (shares_alpha ? share_for_earlier_cases : 1);
+  if (const auto test = clearest_regression(across->second, options.alpha * share)) {
     add_drop_across_edits(timeline, across->first, *test);
   }
 }

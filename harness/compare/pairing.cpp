@@ -134,6 +134,34 @@ void sort_by_unit(const Outcomes& a, const Outcomes& b, Pairing& pairing) {
   }
 }
 
+float brier_rise(const Outcome& a, const Outcome& b) {
+  const auto error = [](const Outcome& row) { return row.confidence - (row.raw_right() ? 1 : 0); };
+  const double rise = error(b) * error(b) - error(a) * error(a);
+  return std::isnan(rise) ? 0 : static_cast<float>(rise);
+}
+
+// `count_row` is given each row, and a function that takes a part and the row's gain in it.
+std::vector<PairedDifference> gather_by_unit(const Pairing& pairing, std::size_t count,
+                                             const auto& count_row) {
+  std::vector<PairedDifference> gathered(count);
+  std::vector<std::pair<std::int64_t, std::int64_t>> gain_and_rows(count);
+  std::vector<std::size_t> touched;
+  const std::vector<PairedRow>& rows = pairing.rows;
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    count_row(rows[at], [&](std::size_t part, int gain) {
+      if (gain_and_rows[part].second++ == 0) touched.push_back(part);
+      gain_and_rows[part].first += gain;
+    });
+    if (at + 1 < rows.size() && rows[at + 1].unit == rows[at].unit) continue;
+    for (const std::size_t part : touched) {
+      gathered[part].add_unit(gain_and_rows[part].first, gain_and_rows[part].second);
+      gain_and_rows[part] = {};
+    }
+    touched.clear();
+  }
+  return gathered;
+}
+
 }  // namespace
 
 std::string case_id(const LoadedRun& run, std::uint32_t item) {
@@ -141,7 +169,7 @@ std::string case_id(const LoadedRun& run, std::uint32_t item) {
 }
 
 Pairing pair_runs(const LoadedRun& a, const LoadedRun& b) {
-  Pairing pairing;
+  Pairing pairing{.knows_mistakes = !a.is_restored && !b.is_restored};
   const auto [label_a, label_b] = join_labels(a.outcomes, b.outcomes, pairing);
   const bool by_position = a.ids.size() == 0 || b.ids.size() == 0;
   const std::vector<std::uint32_t> match = match_cases(a, b, by_position);
@@ -164,9 +192,10 @@ Pairing pair_runs(const LoadedRun& a, const LoadedRun& b) {
     for (std::size_t turn = 0; turn < std::lcm(rows_a.size(), rows_b.size()); ++turn) {
       const std::uint32_t at_a = rows_a[turn % rows_a.size()];
       const std::uint32_t at_b = rows_b[turn % rows_b.size()];
-      pairing.rows.push_back({gold, label_a[a.outcomes.rows[at_a].predicted],
-                              label_b[b.outcomes.rows[at_b].predicted], b.outcomes.rows[at_b].unit,
-                              at_a, at_b});
+      pairing.rows.push_back(
+          {gold, label_a[a.outcomes.rows[at_a].predicted], label_b[b.outcomes.rows[at_b].predicted],
+           b.outcomes.rows[at_b].unit, at_a, at_b,
+           before == gold ? brier_rise(a.outcomes.rows[at_a], b.outcomes.rows[at_b]) : 0});
     }
   }
   pairing.cases_only_in_a = a.outcomes.case_count - pairing.cases;
@@ -180,23 +209,16 @@ Pairing pair_runs(const LoadedRun& a, const LoadedRun& b) {
 std::vector<PairedDifference> differences(
     const Pairing& pairing, std::size_t count,
     const std::function<std::optional<std::size_t>(const PairedRow&)>& part_of) {
-  std::vector<PairedDifference> gathered(count);
-  std::vector<std::pair<std::int64_t, std::int64_t>> gain_and_rows(count);
-  std::vector<std::size_t> touched;
-  const std::vector<PairedRow>& rows = pairing.rows;
-  for (std::size_t at = 0; at < rows.size(); ++at) {
-    if (const std::optional<std::size_t> part = part_of(rows[at])) {
-      if (gain_and_rows[*part].second++ == 0) touched.push_back(*part);
-      gain_and_rows[*part].first += rows[at].gain();
-    }
-    if (at + 1 < rows.size() && rows[at + 1].unit == rows[at].unit) continue;
-    for (const std::size_t part : touched) {
-      gathered[part].add_unit(gain_and_rows[part].first, gain_and_rows[part].second);
-      gain_and_rows[part] = {};
-    }
-    touched.clear();
-  }
-  return gathered;
+  return gather_by_unit(pairing, count, [&](const PairedRow& row, const auto& add) {
+    if (const std::optional<std::size_t> part = part_of(row)) add(*part, row.gain());
+  });
+}
+
+std::vector<PairedDifference> false_positives(const Pairing& pairing) {
+  return gather_by_unit(pairing, pairing.class_count, [&](const PairedRow& row, const auto& add) {
+    if (row.a != row.gold && row.a < pairing.class_count) add(row.a, 1);
+    if (row.b != row.gold && row.b < pairing.class_count) add(row.b, -1);
+  });
 }
 
 PairedDifference overall_difference(const Pairing& pairing) {

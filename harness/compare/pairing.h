@@ -20,6 +20,7 @@ struct PairedRow {
   std::uint32_t unit = 0;
   std::uint32_t row_a = 0;  // In each run's own outcomes.
   std::uint32_t row_b = 0;
+  float brier_rise = 0;  // b's squared error of confidence less a's, where both state one.
 
   int gain() const { return (b == gold ? 1 : 0) - (a == gold ? 1 : 0); }
 };
@@ -42,6 +43,7 @@ struct Pairing {
   std::size_t cases_only_in_b = 0;
   std::vector<GoldChange> gold_changes;
   PairedDifference overall;
+  bool knows_mistakes = true;  // Else one run is known only to be right or wrong.
 };
 
 constexpr const char* ids_from_texts =
@@ -57,6 +59,9 @@ std::string case_id(const LoadedRun& run, std::uint32_t item);
 std::vector<PairedDifference> differences(
     const Pairing& pairing, std::size_t count,
     const std::function<std::optional<std::size_t>(const PairedRow&)>& part_of);
+
+// For each class, the wrong answers that name it: b gains where it has fewer.
+std::vector<PairedDifference> false_positives(const Pairing& pairing);
 
 // For `Pairing::overall`, once the rows are there.
 PairedDifference overall_difference(const Pairing& pairing);

@@ -1,39 +1,138 @@
 #include "harness/compare/regression.h"
 
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/special_functions/gamma.hpp>
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "harness/metrics/confusion.h"
 
 namespace assay {
+namespace {
+
+using Kind = RegressionTest::Kind;
+
+// Of alpha.
+constexpr double share_for_accuracy = 0.5;
+constexpr double share_for_labels = 0.4;
+constexpr double share_for_brier = 0.1;
+
+constexpr double usual_power = 0.8;
+
+void add_failed_labels(const Pairing& pairing, double alpha, std::vector<RegressionTest>& tests) {
+  std::vector<PairedDifference> parts =
+      differences(pairing, pairing.class_count, [](const PairedRow& row) { return row.gold; });
+  if (pairing.knows_mistakes)
+    std::ranges::move(false_positives(pairing), std::back_inserter(parts));
+  Margins a(pairing.labels.size() + 1, pairing.class_count);
+  Margins b = a;
+  for (const PairedRow& row : pairing.rows) {
+    a.add(row.gold, row.a, 1);
+    b.add(row.gold, row.b, 1);
+  }
+  const std::vector<double> p_values = tarone(parts, alpha);
+  for (std::size_t at = 0; at < parts.size(); ++at) {
+    if (p_values[at] > alpha) continue;
+    const LabelId label = at % pairing.class_count;
+    const std::string& name = pairing.labels[label];
+    if (at < pairing.class_count) {
+      tests.push_back({Kind::recall, name, parts[at].estimate().value, p_values[at], true});
+    } else if (f1(b, label) <= f1(a, label)) {
+      // A label that is found at last also gets some false positives, and that is no damage.
+      const auto precision = [&](const Margins& run) {
+        return ratio_or_zero(run.right[label], run.predicted[label]);
+      };
+      tests.push_back({Kind::precision, name, precision(b) - precision(a), p_values[at], true});
+    }
+  }
+}
+
+// The sign of each unit's rise is taken as a coin's toss, in the normal approximation.
+RegressionTest brier_test(const Pairing& pairing, double alpha) {
+  // Confidences that all move by a hair are significant, and no damage.
+  constexpr double least_rise = 0.01;
+  double total = 0;
+  double squares = 0;
+  double of_unit = 0;
+  for (std::size_t at = 0; at < pairing.rows.size(); ++at) {
+    of_unit += pairing.rows[at].brier_rise;
+    if (at + 1 < pairing.rows.size() && pairing.rows[at + 1].unit == pairing.rows[at].unit)
+      continue;
+    total += of_unit;
+    squares += of_unit * of_unit;
+    of_unit = 0;
+  }
+  const double rise = ratio_or_zero(total, pairing.rows.size());
+  const double p_value = std::erfc(ratio_or_zero(total, std::sqrt(2 * squares))) / 2;
+  // A classifier that goes from mostly wrong to half right has a higher score, however calibrated.
+  const bool matters = rise >= least_rise && rise > pairing.overall.estimate().value;
+  return {Kind::brier, "", rise, p_value, matters && p_value <= alpha};
+}
+
+// Even with no noise, enough units must break for p to be small. This is the mean of a Poisson
+// count that gets that far often enough: 7.9, to reach six.
+double units_that_must_break(double alpha) {
+  return boost::math::gamma_p_inv(std::ceil(-std::log2(alpha * share_for_accuracy)), usual_power);
+}
+
+}  // namespace
+
+std::string RegressionTest::name() const {
+  return std::array{"accuracy", "recall:", "precision:", "brier"}.at(
+             static_cast<std::size_t>(kind)) +
+         label;
+}
+
+std::string RegressionTest::finding() const {
+  const std::string p = fmt::format("(one-sided p {:.2g})", p_value);
+  if (kind == Kind::brier)
+    return fmt::format("the confidences got worse: the Brier score rose by {:.3f} {}", difference,
+                       p);
+  const std::string figure = kind == Kind::accuracy ? "accuracy"
+                             : kind == Kind::recall
+                                 ? "the recall of " + label
+                                 : label + " has more false positives, and its precision";
+  if (difference == 0) return figure + " is unchanged";
+  return fmt::format("{} {} by {:.1f} points {}", figure, difference < 0 ? "fell" : "rose",
+                     100 * std::abs(difference), p);
+}
 
 std::vector<RegressionTest> regression_tests(const Pairing& pairing, double alpha) {
-  const PairedDifference& overall = pairing.overall;
-  std::vector<RegressionTest> tests{{"", overall.estimate().value, overall.p_worse()}};
-  const auto recalls =
-      differences(pairing, pairing.class_count, [](const PairedRow& row) { return row.gold; });
-  std::vector<double> p_values;
-  for (LabelId label = 0; label < recalls.size(); ++label) {
-    if (recalls[label].rows() == 0) continue;
-    tests.push_back({pairing.labels[label], recalls[label].estimate().value});
-    p_values.push_back(recalls[label].p_worse());
-  }
-  const std::vector<double> corrected = holm(p_values);
-  for (std::size_t at = 0; at < corrected.size(); ++at) tests[at + 1].p_value = corrected[at];
-  for (RegressionTest& test : tests) test.failed = test.p_value <= alpha / 2;
+  const double p_value = pairing.overall.p_worse();
+  std::vector<RegressionTest> tests{{Kind::accuracy, "", pairing.overall.estimate().value, p_value,
+                                     p_value <= alpha * share_for_accuracy}};
+  add_failed_labels(pairing, alpha * share_for_labels, tests);
+  if (const RegressionTest brier = brier_test(pairing, alpha * share_for_brier); brier.failed)
+    tests.push_back(brier);
   return tests;
 }
 
 std::optional<RegressionTest> clearest_regression(const Pairing& pairing, double alpha) {
-  const std::vector<RegressionTest> tests = regression_tests(pairing, alpha);
+  std::vector<RegressionTest> tests = regression_tests(pairing, alpha);
   if (tests.front().failed) return tests.front();
-  const RegressionTest& clearest = *std::ranges::min_element(tests, {}, &RegressionTest::p_value);
-  return clearest.failed ? std::optional(clearest) : std::nullopt;
+  std::erase_if(tests, [](const RegressionTest& test) { return test.kind != Kind::recall; });
+  if (tests.empty()) return std::nullopt;
+  return std::ranges::min(tests, {}, &RegressionTest::p_value);
 }
 
-double drop_that_could_be_missed(const PairedDifference& overall) {
-  // Even with no noise, six units must break for p to reach 0.025; a Poisson count with this mean
-  // reaches six 80% of the time.
-  constexpr double units_that_must_break = 7.9;
-  return std::min(1.0, std::max(detectable_errors * overall.standard_error().value_or(1),
-                                units_that_must_break / static_cast<double>(overall.units())));
+double errors_to_find(double alpha) {
+  const boost::math::normal normal;
+  return quantile(complement(normal, alpha * share_for_accuracy)) + quantile(normal, usual_power);
+}
+
+double drop_that_could_be_missed(const PairedDifference& overall, double alpha) {
+  return std::min(1.0,
+                  std::max(errors_to_find(alpha) * overall.standard_error().value_or(1),
+                           units_that_must_break(alpha) / static_cast<double>(overall.units())));
+}
+
+double growth_to_settle(const PairedDifference& overall, double alpha) {
+  const double drop = -overall.estimate().value;
+  return std::max(std::pow(errors_to_find(alpha) * overall.standard_error().value_or(1) / drop, 2),
+                  units_that_must_break(alpha) / (drop * static_cast<double>(overall.units())));
 }
 
 }  // namespace assay

@@ -10,20 +10,33 @@ namespace assay {
 
 // One one-sided test of whether b is worse than a.
 struct RegressionTest {
-  std::string label;  // Empty for the test of all rows.
-  double difference = 0;
-  double p_value = 1;  // For a label, after Holm's correction across the labels.
+  enum class Kind { accuracy, recall, precision, brier };
+
+  Kind kind = Kind::accuracy;
+  std::string label;      // Of a recall or a precision.
+  double difference = 0;  // b's figure minus a's.
+  double p_value = 1;     // For a label, after the correction across the labels.
   bool failed = false;
+
+  // "recall:spam", as a bound names it.
+  std::string name() const;
+  std::string finding() const;
 };
 
-// The overall test, then one for each gold label. Half of `alpha` goes to the first and half to the
-// others, so that an unchanged classifier fails any of them at most that often.
+// The test of accuracy, then those that fail of each label's recall and false positives, and of the
+// Brier score. They share `alpha`, so an unchanged classifier fails any at most that often.
 std::vector<RegressionTest> regression_tests(const Pairing& pairing, double alpha);
 
-// Of those that fail, if any does: the overall one, else the clearest label's.
+// Of those of accuracy and recall that fail, if any does: accuracy's, else the clearest.
 std::optional<RegressionTest> clearest_regression(const Pairing& pairing, double alpha);
 
-// The drop in accuracy that the overall test finds only 80% of the time.
-double drop_that_could_be_missed(const PairedDifference& overall);
+// The standard errors of a drop in accuracy that its test finds 80% of the time.
+double errors_to_find(double alpha);
+
+// The drop that it finds only that often.
+double drop_that_could_be_missed(const PairedDifference& overall, double alpha);
+
+// How many times as many units it takes to find a drop as large as the one seen, that often.
+double growth_to_settle(const PairedDifference& overall, double alpha);
 
 }  // namespace assay

@@ -32,6 +32,7 @@ struct LoadedRun {
   NameTable ids;  // By Outcome::item; empty if the rows have no ids.
   Totals totals;
   PredictionFileOptions file;
+  bool is_restored = false;  // From a digest, which tells only what was right.
 };
 
 LoadedRun load_run(const RunSource& source, const LoadOptions& options);

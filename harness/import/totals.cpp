@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <tuple>
 #include <utility>
 
 #include "classifiers/usage.h"
-#include "harness/metrics/bootstrap.h"
 #include "harness/metrics/outcomes.h"
 #include "support/hash.h"
 #include "support/text/redact.h"
@@ -24,6 +24,14 @@ Usage with_costs(Usage usage, double (*converted)(double)) {
     if (*cost) *cost = converted(**cost);
   }
   return usage;
+}
+
+// The value at `share` of the way through sorted numbers, interpolated as NumPy does.
+double quantile(std::span<const double> sorted, double share) {
+  const double place = share * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(place);
+  const std::size_t above = std::min(below + 1, sorted.size() - 1);
+  return std::lerp(sorted[below], sorted[above], place - static_cast<double>(below));
 }
 
 bool ranks_before(const Mistake& a, const Mistake& b) {

@@ -8,23 +8,15 @@
 #include <limits>
 #include <numbers>
 #include <numeric>
+#include <ranges>
+#include <unordered_map>
 
-#include "harness/metrics/shares.h"
+#include "harness/metrics/calibration_intervals.h"
+#include "harness/metrics/proportion.h"
 #include "support/parallel.h"
 
 namespace assay {
 namespace {
-
-// Calls `visit` with the confidences of each bin that has any.
-void for_each_bin(std::span<const Confidence> confidences, const auto& visit) {
-  while (!confidences.empty()) {
-    const std::size_t bin = bin_of(confidences.front().confidence);
-    const auto end = std::ranges::partition_point(
-        confidences, [&](const Confidence& stated) { return bin_of(stated.confidence) == bin; });
-    visit(std::span(confidences.begin(), end));
-    confidences = {end, confidences.end()};
-  }
-}
 
 // Calls `visit(confidence, right, wrong)` with the counts at each different confidence.
 void for_each_tie(std::span<const Confidence> confidences, const auto& visit) {
@@ -93,26 +85,42 @@ std::optional<double> mean_confidence(std::span<const Confidence> confidences, b
   return total / count;
 }
 
-std::vector<CalibrationBin> filled_bins(const Outcomes& outcomes,
-                                        std::span<const Confidence> confidences) {
-  const auto trial_of = [&](std::size_t at) -> std::optional<Trial> {
-    const Outcome& row = outcomes.rows[at];
-    if (!row.has_confidence()) return std::nullopt;
-    return Trial{bin_of(row.confidence), row.raw_right()};
-  };
-  std::vector<Proportion> by_units;
-  if (outcomes.clustered()) by_units = shares(outcomes, calibration_bins, trial_of);
+Proportion share_right(std::span<const Confidence> members) {
+  std::unordered_map<std::uint32_t, std::pair<std::int64_t, std::int64_t>> by_unit;
+  for (const Confidence& stated : members) {
+    auto& [successes, trials] = by_unit[stated.unit];
+    successes += stated.right ? 1 : 0;
+    ++trials;
+  }
+  Proportion right;
+  for (const auto& [unit, counts] : by_unit) right.add_unit(counts.first, counts.second);
+  return right;
+}
+
+CalibrationBin bin_with(std::span<const Confidence> members, bool clustered) {
+  return {.low = static_cast<double>(bin_of(members.front().confidence)) / calibration_bins,
+          .high = static_cast<double>(bin_of(members.back().confidence) + 1) / calibration_bins,
+          .count = members.size(),
+          .mean_confidence = total_confidence(members) / members.size(),
+          .accuracy = clustered ? share_right(members).estimate_of_part()
+                                : part_interval(count_right(members), members.size())};
+}
+
+// From the surest down. What is left over at the end joins the last.
+std::vector<CalibrationBin> wide_bins(std::span<const Confidence> confidences, std::size_t units) {
+  constexpr std::size_t units_a_bin = 25;
+  const std::size_t fewest_rows = units_a_bin * confidences.size() / units;
   std::vector<CalibrationBin> bins;
-  for_each_bin(confidences, [&](std::span<const Confidence> members) {
-    const std::size_t bin = bin_of(members.front().confidence);
-    bins.push_back({.low = static_cast<double>(bin) / calibration_bins,
-                    .high = static_cast<double>(bin + 1) / calibration_bins,
-                    .count = members.size(),
-                    .mean_confidence = total_confidence(members) / members.size(),
-                    .accuracy = by_units.empty()
-                                    ? wilson_interval(count_right(members), members.size())
-                                    : by_units[bin].estimate()});
-  });
+  std::size_t start = confidences.size();
+  std::size_t end = start;
+  const auto narrow = split_into_bins(confidences);
+  for (const auto members : narrow | std::views::reverse) {
+    start -= members.size();
+    if (start > 0 && std::min(start, end - start) < fewest_rows) continue;
+    bins.insert(bins.begin(),
+                bin_with(confidences.subspan(start, end - start), units < confidences.size()));
+    end = start;
+  }
   return bins;
 }
 
@@ -124,19 +132,33 @@ std::size_t bin_of(double confidence) {
          1;
 }
 
+std::vector<std::span<const Confidence>> split_into_bins(std::span<const Confidence> confidences) {
+  std::vector<std::span<const Confidence>> bins;
+  while (!confidences.empty()) {
+    const std::size_t bin = bin_of(confidences.front().confidence);
+    const auto end = std::ranges::partition_point(
+        confidences, [&](const Confidence& stated) { return bin_of(stated.confidence) == bin; });
+    bins.emplace_back(confidences.begin(), end);
+    confidences = {end, confidences.end()};
+  }
+  return bins;
+}
+
+double mean_gap(std::span<const Confidence> confidences) {
+  return (total_confidence(confidences) - count_right(confidences)) / confidences.size();
+}
+
 double expected_calibration_error(std::span<const Confidence> confidences) {
   double gaps = 0;
-  for_each_bin(confidences, [&](std::span<const Confidence> bin) {
+  for (const auto bin : split_into_bins(confidences))
     gaps += std::abs(count_right(bin) - total_confidence(bin));
-  });
   return gaps / confidences.size();
 }
 
 double ece_noise(std::span<const Confidence> confidences) {
   double gaps = 0;
-  for_each_bin(confidences,
-               [&](std::span<const Confidence> bin) { gaps += mean_absolute_deviation(bin); });
-  return gaps / confidences.size();
+  for (const auto bin : split_into_bins(confidences)) gaps += mean_absolute_deviation(bin);
+  return std::sqrt(design_effect(confidences)) * gaps / confidences.size();
 }
 
 double brier_score(std::span<const Confidence> confidences) {
@@ -172,13 +194,27 @@ std::optional<double> log_loss(std::span<const Outcome> rows) {
   return std::accumulate(losses.begin(), losses.end(), 0.0) / losses.size();
 }
 
-Calibration calibration(const Outcomes& outcomes, std::span<const Confidence> confidences) {
-  if (confidences.empty()) return {};
-  return {.count = confidences.size(),
-          .ece_noise = ece_noise(confidences),
-          .mean_confidence_right = mean_confidence(confidences, true),
-          .mean_confidence_wrong = mean_confidence(confidences, false),
-          .bins = filled_bins(outcomes, confidences)};
+Calibration calibration(std::span<const Confidence> confidences,
+                        const std::optional<Estimate>& ece) {
+  using Verdict = Calibration::Verdict;
+  if (!ece) return {};
+  const std::size_t units = count_units(confidences);
+  Calibration found{.count = confidences.size(),
+                    .ece_noise = ece_noise(confidences),
+                    .mean_confidence_right = mean_confidence(confidences, true),
+                    .mean_confidence_wrong = mean_confidence(confidences, false),
+                    .wide_bins = wide_bins(confidences, units),
+                    .overconfidence = gap_interval(confidences)};
+  for (const auto members : split_into_bins(confidences))
+    found.bins.push_back(bin_with(members, units < confidences.size()));
+  // A small mean gap does not describe large ones on both sides.
+  const Estimate gap = found.overconfidence;
+  found.verdict = ece->low > 2 * std::abs(gap.value) ? Verdict::mixed
+                  : gap.low > 0                      ? Verdict::overconfident
+                  : gap.high < 0                     ? Verdict::underconfident
+                  : ece->low > 0                     ? Verdict::mixed
+                                                     : Verdict::no_evidence;
+  return found;
 }
 
 }  // namespace assay

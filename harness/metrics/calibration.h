@@ -16,19 +16,28 @@ constexpr std::size_t calibration_bins = 15;
 struct Confidence {
   double confidence = 0;
   bool right = false;
+  std::uint32_t unit = 0;
   auto operator<=>(const Confidence&) const = default;
 };
 
 // Of the rows that have a confidence, least confident first. The functions below rely on that.
-std::vector<Confidence> sorted_confidences(std::span<const Outcome> rows);
+// Unless the rows are `clustered`, each is made a unit of its own.
+std::vector<Confidence> sorted_confidences(std::span<const Outcome> rows, bool clustered = false);
 
 // Bins are equally wide and closed on the right; 0 belongs to the first.
 std::size_t bin_of(double confidence);
 
+// The confidences of each bin that has any.
+std::vector<std::span<const Confidence>> split_into_bins(std::span<const Confidence> confidences);
+
+// The mean confidence less the share that is right.
+double mean_gap(std::span<const Confidence> confidences);
+
 // The mean over confidences of |accuracy - mean confidence| in its bin.
 double expected_calibration_error(std::span<const Confidence> confidences);
 
-// The ECE to expect if each answer were right with exactly the chance stated.
+// The ECE to expect if each answer were right with exactly the chance stated, and the
+// rows of a unit went together as much as they do here.
 double ece_noise(std::span<const Confidence> confidences);
 
 // The mean of (confidence - right)².
@@ -50,13 +59,20 @@ struct CalibrationBin {
 
 // What is shown beside the figures of confidences.
 struct Calibration {
+  // `mixed` is too sure at some confidences and not sure enough at others.
+  enum class Verdict { no_evidence, overconfident, underconfident, mixed };
+
   std::size_t count = 0;
   std::optional<double> ece_noise;
   std::optional<double> mean_confidence_right;
   std::optional<double> mean_confidence_wrong;
-  std::vector<CalibrationBin> bins;  // Those that hold a confidence.
+  std::vector<CalibrationBin> bins;       // Those that hold a confidence.
+  std::vector<CalibrationBin> wide_bins;  // Neighbours joined until each has enough units to show.
+  Estimate overconfidence;                // The mean confidence less the share that is right.
+  Verdict verdict = Verdict::no_evidence;
 };
 
-Calibration calibration(const Outcomes& outcomes, std::span<const Confidence> confidences);
+Calibration calibration(std::span<const Confidence> confidences,
+                        const std::optional<Estimate>& ece);
 
 }  // namespace assay

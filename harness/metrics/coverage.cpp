@@ -14,6 +14,9 @@ constexpr double coverage_step = 0.01;
 constexpr double above_any_floor = 2;
 constexpr double below_any_floor = -1;
 
+// One-sided 99.5%, since many floors are tried and the lowest that passes is taken.
+constexpr double z_of_one_floor = 2.576;
+
 using RowFilter = std::function<bool(std::size_t)>;
 
 // The highest floor that covers the row.
@@ -189,7 +192,8 @@ FloorChoice choose_floor(const Outcomes& outcomes, std::optional<LabelId> absten
     if (!best || accuracy >= best->point.accuracy) best = step;
     if (accuracy < target) return;
     lowest = step;
-    if (wilson_interval(accuracy * step.units, step.units).low >= target) cautious = step;
+    if (wilson_interval(accuracy * step.units, step.units, z_of_one_floor).low >= target)
+      cautious = step;
   });
   const auto tried = [&](const std::optional<Step>& step) -> std::optional<ChosenFloor> {
     if (!step) return std::nullopt;

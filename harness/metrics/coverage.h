@@ -55,7 +55,7 @@ struct FloorChoice {
   std::size_t choosing_rows = 0;
   std::size_t held_out_rows = 0;
   std::optional<ChosenFloor> lowest;    // That reaches the target on the choosing half.
-  std::optional<ChosenFloor> cautious;  // Whose whole interval does.
+  std::optional<ChosenFloor> cautious;  // That reaches it on new cases, with 95% confidence.
   std::optional<CoveragePoint> best;    // The most accurate there; absent if too few are covered.
 };
 

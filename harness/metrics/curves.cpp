@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <span>
 
-#include "harness/metrics/bootstrap.h"
+#include "harness/metrics/jackknife.h"
+#include "harness/metrics/proportion.h"
 
 namespace assay {
 namespace {
 
 constexpr std::size_t most_points = 200;
-constexpr std::size_t most_resampled_steps = 1000;
+constexpr std::size_t most_jackknifed_steps = 1000;
 
 struct Scored {
   double chance;
@@ -28,7 +29,7 @@ std::optional<double> chance_of(LabelId positive, const Outcome& row) {
 }
 
 // `counts` has the negatives and then the positives of each step, by falling threshold.
-std::vector<CurvePoint> points_of(std::span<const std::int64_t> counts) {
+std::vector<CurvePoint> points_of(std::span<const double> counts) {
   double negatives = 0;
   double positives = 0;
   std::vector<CurvePoint> points;
@@ -66,29 +67,41 @@ double average_precision(std::span<const CurvePoint> points) {
   return area;
 }
 
-// Neighbouring steps are merged where there are very many, which bounds the cost of a draw.
-void add_intervals(std::vector<CellRow> rows, std::size_t steps, std::uint64_t seed,
-                   Curves& curves) {
-  const std::size_t merged = std::min(steps, most_resampled_steps);
-  for (CellRow& row : rows) row.cell = row.cell / 2 * merged / steps * 2 + row.cell % 2;
-  const Resampler resampler(std::move(rows), 2 * merged);
-  std::vector<double> areas;
-  std::vector<double> precisions;
-  for (std::size_t draw = 0; draw < bootstrap_draws; ++draw) {
-    Random random(seed, draw);
-    const std::vector<CurvePoint> points = points_of(resampler.draw(random));
-    if (points.empty()) continue;
-    areas.push_back(roc_auc(points));
-    precisions.push_back(average_precision(points));
+std::vector<double> areas_of(std::span<const double> counts) {
+  const std::vector<CurvePoint> points = points_of(counts);
+  if (points.empty()) return {NAN, NAN};
+  return {roc_auc(points), average_precision(points)};
+}
+
+// Neighbouring steps are merged where there are very many, which bounds the jackknife's cost.
+void add_intervals(std::vector<CellRow> rows, std::size_t steps, Curves& curves) {
+  const std::size_t merged = std::min(steps, most_jackknifed_steps);
+  std::vector<double> counts(2 * merged + 4);  // With an empty step at each end.
+  for (CellRow& row : rows)
+    ++counts[row.cell = (row.cell / 2 * merged / steps + 1) * 2 + row.cell % 2];
+  const double row_count = rows.size();
+  const Jackknife jackknife(std::move(rows));
+  std::vector<Spread> spreads = jackknife.spreads([&](std::span<const CellCount> left_out) {
+    std::vector<double> rest = counts;
+    for (const CellCount each : left_out) rest[each.cell] -= each.count;
+    return areas_of(rest);
+  });
+  const double quantile = t_for_units(jackknife.units());
+  for (const std::size_t cell :
+       {std::size_t{0}, std::size_t{1}, counts.size() - 2, counts.size() - 1}) {
+    std::vector<double> more = counts;
+    more[cell] = quantile * quantile * row_count / jackknife.units();
+    for (std::size_t at = 0; const double area : areas_of(more)) spreads[at++].reach(area);
   }
-  curves.roc_auc = percentile_interval(curves.roc_auc.value, std::move(areas));
-  curves.average_precision =
-      percentile_interval(curves.average_precision.value, std::move(precisions));
+  for (std::size_t at = 0; Estimate* area : {&curves.roc_auc, &curves.average_precision}) {
+    spreads[at].value = area->value;
+    *area = score_interval(spreads[at++], quantile, 0, 1);
+  }
 }
 
 }  // namespace
 
-std::optional<Curves> curves_of(const Outcomes& outcomes, LabelId positive, std::uint64_t seed) {
+std::optional<Curves> curves_of(const Outcomes& outcomes, LabelId positive) {
   std::vector<Scored> scored;
   for (const Outcome& row : outcomes.rows) {
     if (const auto chance = chance_of(positive, row))
@@ -96,7 +109,7 @@ std::optional<Curves> curves_of(const Outcomes& outcomes, LabelId positive, std:
   }
   std::ranges::sort(scored, std::greater{}, &Scored::chance);
   std::vector<double> thresholds;
-  std::vector<std::int64_t> counts;
+  std::vector<double> counts;
   std::vector<CellRow> rows;
   for (const Scored& row : scored) {
     if (thresholds.empty() || thresholds.back() != row.chance) thresholds.push_back(row.chance);
@@ -113,7 +126,7 @@ std::optional<Curves> curves_of(const Outcomes& outcomes, LabelId positive, std:
                 .roc_auc = {roc_auc(points)},
                 .average_precision = {average_precision(points)},
                 .best = std::ranges::max(points, {}, &CurvePoint::f1)};
-  add_intervals(std::move(rows), points.size(), seed, curves);
+  add_intervals(std::move(rows), points.size(), curves);
   const std::size_t kept = std::min(points.size(), most_points);
   for (std::size_t at = 1; at <= kept; ++at)
     curves.points.push_back(points[at * points.size() / kept - 1]);

@@ -32,6 +32,6 @@ struct Curves {
 };
 
 // Nothing unless both labels occur among the rows that have a probability or a confidence.
-std::optional<Curves> curves_of(const Outcomes& outcomes, LabelId positive, std::uint64_t seed);
+std::optional<Curves> curves_of(const Outcomes& outcomes, LabelId positive);
 
 }  // namespace assay

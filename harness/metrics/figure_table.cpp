@@ -1,8 +1,8 @@
 #include "harness/metrics/figure_table.h"
 
 #include <algorithm>
-#include <cmath>
 
+#include "harness/metrics/calibration_intervals.h"
 #include "support/parallel.h"
 
 namespace assay {
@@ -14,12 +14,13 @@ std::span<const Figure> figure_table() {
       {.name = "macro_f1", .title = "macro F1", .on_leaderboard = true, .of = macro_f1},
       {.name = "weighted_f1", .title = "weighted F1", .of = weighted_f1},
       {.name = "balanced_accuracy", .title = "balanced accuracy", .is_percentage = true, .of = balanced_accuracy},
-      {.name = "mcc", .title = "MCC", .of = mcc},
-      {.name = "kappa", .title = "kappa", .of = kappa},
+      {.name = "mcc", .title = "MCC", .lowest = -1, .of = mcc},
+      {.name = "kappa", .title = "kappa", .lowest = -1, .of = kappa},
       {.name = "ece", .title = "ECE", .meaning = "the expected calibration error", .better = Direction::lower,
-       .on_leaderboard = true, .of_confidences = expected_calibration_error},
-      {.name = "brier", .title = "Brier score of the confidence", .better = Direction::lower, .of_confidences = brier_score},
-      {.name = "auroc", .title = "AUROC of the confidence", .of_confidences = auroc},
+       .on_leaderboard = true, .of_confidences = expected_calibration_error, .interval = ece_interval},
+      {.name = "brier", .title = "Brier score of the confidence", .better = Direction::lower,
+       .of_confidences = brier_score, .interval = brier_interval},
+      {.name = "auroc", .title = "AUROC of the confidence", .of_confidences = auroc, .interval = auroc_interval},
       {.name = "log_loss", .title = "log loss", .better = Direction::lower, .exceeds_one = true, .of_rows = log_loss},
   };
   // clang-format on
@@ -37,39 +38,21 @@ const Figure* find_figure(std::string_view name) {
   return found == figure_table().end() ? nullptr : &*found;
 }
 
-std::vector<double> figures_of_counts(const Margins& margins) {
-  std::vector<double> values;
-  for (const Figure& figure : figure_table()) {
-    if (figure.of) values.push_back(figure.of(margins).value_or(NAN));
-  }
-  for (LabelId label = 0; label < margins.class_count; ++label) {
-    const bool occurs = margins.gold[label] + margins.predicted[label] > 0;
-    values.push_back(occurs ? f1(margins, label) : NAN);
-  }
-  return values;
-}
-
-std::span<const Estimate> take_figures_of_counts(std::span<const Estimate> estimates,
-                                                 FigureValues& values) {
-  for (const Figure& figure : figure_table()) {
-    if (!figure.of) continue;
-    if (!std::isnan(estimates.front().value)) values.set(figure.name, estimates.front());
-    estimates = estimates.subspan(1);
-  }
-  return estimates;
-}
-
 void add_figures_of_confidences(std::span<const Outcome> rows,
                                 std::span<const Confidence> confidences, FigureValues& values) {
   const std::span<const Figure> table = figure_table();
-  std::vector<std::optional<double>> found(table.size());
+  std::vector<std::optional<Estimate>> found(table.size());
   parallel_for(table.size(), 0, [&](std::size_t at) {
-    if (table[at].of_confidences && !confidences.empty())
-      found[at] = table[at].of_confidences(confidences);
-    if (table[at].of_rows) found[at] = table[at].of_rows(rows);
+    const Figure& figure = table[at];
+    std::optional<double> value;
+    if (figure.of_confidences && !confidences.empty()) value = figure.of_confidences(confidences);
+    if (figure.of_rows) value = figure.of_rows(rows);
+    if (!value) return;
+    found[at] =
+        figure.interval ? figure.interval(*value, confidences) : Estimate{*value, *value, *value};
   });
   for (std::size_t at = 0; at < table.size(); ++at) {
-    if (found[at]) values.set(table[at].name, {*found[at], *found[at], *found[at]});
+    if (found[at]) values.set(table[at].name, *found[at]);
   }
 }
 

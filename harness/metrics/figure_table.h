@@ -22,17 +22,20 @@ struct Figure {
   std::string_view title;
   std::string_view meaning;  // Of a title that is an abbreviation, on the leaderboard.
   Direction better = Direction::higher;
+  double lowest = 0;
   bool exceeds_one = false;
   bool is_percentage = false;
   bool on_leaderboard = false;
 
-  // One of these, which gives nothing where the figure is undefined. A figure of counts gets a
-  // bootstrap interval. The others have none, and stand under "calibration" in JSON.
+  // One of these, which gives nothing where the figure is undefined. A figure of counts gets its
+  // interval from the jackknife. The others stand under "calibration" in JSON.
   std::function<std::optional<double>(const Margins&)> of;
   std::function<std::optional<double>(std::span<const Confidence>)> of_confidences;
   std::function<std::optional<double>(std::span<const Outcome>)> of_rows;
+  std::function<Estimate(double value, std::span<const Confidence>)>
+      interval;  // Of the second kind.
 
-  bool has_interval() const { return of != nullptr; }
+  bool is_of_counts() const { return of != nullptr; }
 };
 
 std::span<const Figure> figure_table();
@@ -59,15 +62,7 @@ class FigureValues {
   std::map<std::string, Estimate, std::less<>> by_name_;
 };
 
-// For the bootstrap: each figure of counts in the table's order, then each class's F1. NaN is
-// undefined.
-std::vector<double> figures_of_counts(const Margins& margins);
-
-// Puts the first of those estimates into `values`, and gives the classes'.
-std::span<const Estimate> take_figures_of_counts(std::span<const Estimate> estimates,
-                                                 FigureValues& values);
-
-// Those with no interval. `confidences` are those of `rows`.
+// Those that are not of counts. `confidences` are those of `rows`.
 void add_figures_of_confidences(std::span<const Outcome> rows,
                                 std::span<const Confidence> confidences, FigureValues& values);
 

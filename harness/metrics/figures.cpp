@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "harness/metrics/bootstrap.h"
 #include "harness/metrics/shares.h"
 #include "support/parallel.h"
 #include "support/text/text.h"
@@ -16,47 +15,18 @@ namespace {
 constexpr std::size_t fewest_units = 30;
 constexpr std::size_t fewest_cases_a_label = 10;
 
-Resampler resampler_of_units(const Outcomes& outcomes, std::span<const ConfusionCell> cells) {
-  std::vector<CellRow> rows;
-  rows.reserve(outcomes.rows.size());
+AnswerTable answer_table(const Outcomes& outcomes, std::span<const ConfusionCell> cells) {
+  AnswerTable table{outcomes.labels, outcomes.class_count};
+  for (const ConfusionCell& cell : cells)
+    table.cells.push_back({cell.gold, {cell.predicted}, cell.count});
+  if (!outcomes.clustered()) return table;
   for (const Outcome& row : outcomes.rows) {
     const auto cell = std::ranges::lower_bound(
         cells, std::pair(row.gold, row.predicted), {},
         [](const ConfusionCell& other) { return std::pair(other.gold, other.predicted); });
-    rows.push_back({row.unit, static_cast<std::uint32_t>(cell - cells.begin())});
+    table.rows.push_back({row.unit, static_cast<std::uint32_t>(cell - cells.begin())});
   }
-  return {std::move(rows), cells.size()};
-}
-
-// With `counts` in place of the cells' own. It runs once a draw, so it adds a gold label at a time.
-Margins margins_of(const Outcomes& outcomes, std::span<const ConfusionCell> cells,
-                   std::span<const std::int64_t> counts) {
-  Margins margins(outcomes.labels.size(), outcomes.class_count);
-  std::vector<std::int64_t> predicted(outcomes.labels.size());
-  for (std::size_t at = 0; at < cells.size();) {
-    const LabelId gold = cells[at].gold;
-    std::int64_t total = 0;
-    for (; at < cells.size() && cells[at].gold == gold; ++at) {
-      total += counts[at];
-      predicted[cells[at].predicted] += counts[at];
-      if (cells[at].predicted == gold) margins.right[gold] = counts[at];
-    }
-    margins.gold[gold] = total;
-    margins.total += total;
-  }
-  std::ranges::copy(predicted, margins.predicted.begin());
-  return margins;
-}
-
-std::vector<Estimate> bootstrap(const Outcomes& outcomes, std::span<const ConfusionCell> cells,
-                                std::uint64_t seed) {
-  std::vector<std::int64_t> observed;
-  for (const ConfusionCell& cell : cells) observed.push_back(cell.count);
-  const Resampler resampler =
-      outcomes.clustered() ? resampler_of_units(outcomes, cells) : Resampler(observed);
-  return bootstrap_intervals(resampler, observed, seed, [&](std::span<const std::int64_t> counts) {
-    return figures_of_counts(margins_of(outcomes, cells, counts));
-  });
+  return table;
 }
 
 // Where each row is a unit of its own, the margins are all that a share needs.
@@ -68,33 +38,65 @@ Estimate overall_accuracy(const Outcomes& outcomes, const Margins& margins) {
   return shares(outcomes, 1, trial_of).front().estimate();
 }
 
-// The share that is right among the rows with each `label`, of which there are `totals`.
-std::vector<Estimate> right_by(const Outcomes& outcomes, LabelId Outcome::* label,
-                               const Margins& margins, std::span<const double> totals) {
-  const auto trial_of = [&](std::size_t at) {
-    return Trial{outcomes.rows[at].*label, outcomes.rows[at].right()};
-  };
+// The share that is right among the rows that count for each label, of which there are `totals`.
+std::vector<Estimate> right_by(const Outcomes& outcomes, const Margins& margins,
+                               std::span<const double> totals,
+                               const std::function<Trial(const Outcome&)>& trial_of) {
   std::vector<Proportion> by_units;
-  if (outcomes.clustered()) by_units = shares(outcomes, totals.size(), trial_of);
+  if (outcomes.clustered())
+    by_units = shares(outcomes, totals.size(),
+                      [&](std::size_t at) { return trial_of(outcomes.rows[at]); });
   std::vector<Estimate> estimates(totals.size());
   for (LabelId id = 0; id < totals.size(); ++id) {
-    estimates[id] =
-        by_units.empty() ? wilson_interval(margins.right[id], totals[id]) : by_units[id].estimate();
+    estimates[id] = by_units.empty() ? part_interval(margins.right[id], totals[id])
+                                     : by_units[id].estimate_of_part();
   }
   return estimates;
 }
 
-std::vector<ClassFigures> class_figures(const Outcomes& outcomes, const Margins& margins,
-                                        std::span<const Estimate> f1s) {
-  const auto precision = right_by(outcomes, &Outcome::predicted, margins, margins.predicted);
-  const auto recall = right_by(outcomes, &Outcome::gold, margins, margins.gold);
+std::vector<ClassFigures> class_figures(const Outcomes& outcomes, const Margins& margins) {
+  const auto precision = right_by(outcomes, margins, margins.predicted, [](const Outcome& row) {
+    return Trial{row.predicted, row.right()};
+  });
+  const auto recall = right_by(outcomes, margins, margins.gold,
+                               [](const Outcome& row) { return Trial{row.gold, row.right()}; });
+  // F1 is 2J / (1 + J), where J is the share that is right of the rows with the label on either
+  // side.
+  std::vector<double> either(margins.gold.size());
+  for (LabelId id = 0; id < either.size(); ++id)
+    either[id] = margins.gold[id] + margins.predicted[id] - margins.right[id];
+  const auto jaccard = right_by(outcomes, margins, either, [](const Outcome& row) {
+    return row.right() ? Trial{row.gold, true} : Trial{row.gold, false, row.predicted};
+  });
+  const auto as_f1 = [](double share) { return 2 * share / (1 + share); };
   std::vector<ClassFigures> classes;
   for (LabelId label = 0; label < outcomes.class_count; ++label) {
-    if (margins.predicted[label] + margins.gold[label] == 0) continue;
-    classes.push_back({outcomes.labels[label], precision[label], recall[label], f1s[label],
+    if (either[label] == 0) continue;
+    classes.push_back({outcomes.labels[label],
+                       precision[label],
+                       recall[label],
+                       {f1(margins, label), as_f1(jaccard[label].low), as_f1(jaccard[label].high)},
                        static_cast<std::size_t>(margins.gold[label])});
   }
   return classes;
+}
+
+FloorEffect floor_effect(const Outcomes& outcomes, std::optional<LabelId> abstention) {
+  FloorEffect effect;
+  std::size_t answered = 0;
+  std::size_t right = 0;
+  for (const Outcome& row : outcomes.rows) {
+    const bool abstained =
+        row.raw >= outcomes.class_count || (row.raw == abstention && !row.has_confidence());
+    if (row.predicted != row.raw) ++effect.floored;
+    if (row.predicted == row.raw && !abstained) ++answered;
+    if (row.raw_right()) ++right;
+  }
+  effect.answered = ratio_or_zero(answered, outcomes.rows.size());
+  const auto trial_of = [&](std::size_t at) { return Trial{0, outcomes.rows[at].raw_right()}; };
+  effect.accuracy_before = outcomes.clustered() ? shares(outcomes, 1, trial_of).front().estimate()
+                                                : wilson_interval(right, outcomes.rows.size());
+  return effect;
 }
 
 std::vector<SliceFigures> slice_figures(const Outcomes& outcomes) {
@@ -108,7 +110,7 @@ std::vector<SliceFigures> slice_figures(const Outcomes& outcomes) {
     for (std::size_t value = 0; value < accuracy.size(); ++value) {
       figures.push_back({column.name, column.values[value],
                          static_cast<std::size_t>(accuracy[value].trials()),
-                         accuracy[value].estimate()});
+                         accuracy[value].estimate_of_part()});
     }
   }
   std::ranges::sort(figures, {},
@@ -131,10 +133,14 @@ std::vector<std::string> small_sample_warnings(const Outcomes& outcomes, const M
   std::vector<std::string> warnings;
   if (outcomes.unit_count < fewest_units) {
     const bool grouped = outcomes.unit_count < outcomes.case_count;
-    warnings.push_back(fmt::format("only {}: under {}, the intervals are rough",
-                                   counted(outcomes.unit_count, grouped ? "group" : "case"),
-                                   fewest_units));
+    warnings.push_back(fmt::format(
+        "only {}: {}", counted(outcomes.unit_count, grouped ? "group" : "case"),
+        outcomes.unit_count == 1 ? "too few for any interval"
+                                 : fmt::format("under {}, the intervals are rough", fewest_units)));
   }
+  if (std::ranges::max(margins.gold) == margins.total)
+    warnings.emplace_back(
+        "only one gold label: too few for an interval of macro F1, MCC and the like");
   const std::vector<double> cases = cases_by_label(outcomes, margins);
   std::vector<std::string> scarce;
   for (LabelId label = 0; label < cases.size(); ++label) {
@@ -162,13 +168,11 @@ void drop_unused_labels(const Margins& margins, Figures& figures) {
   }
 }
 
-Figures figures_of_labels(const Outcomes& outcomes, std::uint64_t seed) {
+Figures figures_of_labels(const Outcomes& outcomes, const SampledLabels& sampled_from) {
   std::vector<ConfusionCell> cells = confusion_cells(outcomes.rows);
   Margins margins(outcomes.labels.size(), outcomes.class_count);
   for (const ConfusionCell& cell : cells) margins.add(cell.gold, cell.predicted, cell.count);
-  const std::vector<Estimate> resampled = bootstrap(outcomes, cells, seed);
-  FigureValues values;
-  const std::span<const Estimate> f1s = take_figures_of_counts(resampled, values);
+  FigureValues values = count_figures(answer_table(outcomes, cells), sampled_from).values;
   values.set("accuracy", overall_accuracy(outcomes, margins));  // A share has an exact interval.
   const bool has_errors = outcomes.labels.back() == error_column;
   Figures figures{
@@ -177,12 +181,20 @@ Figures figures_of_labels(const Outcomes& outcomes, std::uint64_t seed) {
       .units = outcomes.unit_count,
       .errors = has_errors ? static_cast<std::size_t>(margins.predicted.back()) : 0,
       .values = std::move(values),
-      .classes = class_figures(outcomes, margins, f1s),
+      .classes = class_figures(outcomes, margins),
       .labels = outcomes.labels,
       .confusion = std::move(cells),
       .slices = slice_figures(outcomes),
       .warnings = small_sample_warnings(outcomes, margins),
   };
+  const auto commonest = std::ranges::max_element(margins.gold);
+  figures.majority = {outcomes.labels[commonest - margins.gold.begin()],
+                      *commonest / margins.total};
+  if (const std::size_t held = gold_labels(figures).size(); held < sampled_from.size()) {
+    figures.warnings.push_back(fmt::format(
+        "the sample has {} of {} labels; means over labels take the rest to do as its scarcest do",
+        held, sampled_from.size()));
+  }
   drop_unused_labels(margins, figures);
   return figures;
 }
@@ -197,18 +209,19 @@ std::vector<std::string> gold_labels(const Figures& figures) {
   return labels;
 }
 
-Figures compute_figures(const Outcomes& outcomes, std::uint64_t seed,
-                        std::optional<LabelId> abstention) {
+Figures compute_figures(const Outcomes& outcomes, std::optional<LabelId> abstention,
+                        const SampledLabels& sampled_from) {
   Figures figures;
   std::vector<Confidence> confidences;
   parallel_for(2, 0, [&](std::size_t half) {
-    if (half == 0) confidences = sorted_confidences(outcomes.rows);
-    if (half == 1) figures = figures_of_labels(outcomes, seed);
+    if (half == 0) confidences = sorted_confidences(outcomes.rows, outcomes.clustered());
+    if (half == 1) figures = figures_of_labels(outcomes, sampled_from);
   });
+  add_figures_of_confidences(outcomes.rows, confidences, figures.values);
   parallel_for(3, 0, [&](std::size_t third) {
-    if (third == 0) figures.calibration = calibration(outcomes, confidences);
+    if (third == 0) figures.calibration = calibration(confidences, figures.values["ece"]);
     if (third == 1) figures.coverage = coverage_of(outcomes, confidences, abstention);
-    if (third == 2) add_figures_of_confidences(outcomes.rows, confidences, figures.values);
+    if (third == 2) figures.floor = floor_effect(outcomes, abstention);
   });
   return figures;
 }

@@ -8,6 +8,7 @@
 
 #include "harness/metrics/calibration.h"
 #include "harness/metrics/confusion.h"
+#include "harness/metrics/count_figures.h"
 #include "harness/metrics/coverage.h"
 #include "harness/metrics/estimate.h"
 #include "harness/metrics/figure_table.h"
@@ -30,6 +31,19 @@ struct SliceFigures {
   Estimate accuracy;
 };
 
+// What the confidence floor did.
+struct FloorEffect {
+  std::size_t floored = 0;  // Rows whose label it changed.
+  double answered = 0;      // The share of rows that are no error, abstention or floored label.
+  Estimate accuracy_before;
+};
+
+// The commonest gold label, and the accuracy of always giving it.
+struct MajorityShare {
+  std::string label;
+  double share = 0;
+};
+
 struct Figures {
   std::size_t rows = 0;
   std::size_t cases = 0;
@@ -41,6 +55,8 @@ struct Figures {
   std::vector<ConfusionCell> confusion;
   Calibration calibration;
   Coverage coverage;
+  FloorEffect floor;
+  MajorityShare majority;
   std::vector<SliceFigures> slices;
   std::vector<std::string> warnings;  // Why the intervals deserve less trust.
 
@@ -50,7 +66,7 @@ struct Figures {
 std::vector<std::string> gold_labels(const Figures& figures);
 
 // `outcomes` has at least one row. `abstention` is the label that a verdict under the floor takes.
-Figures compute_figures(const Outcomes& outcomes, std::uint64_t seed,
-                        std::optional<LabelId> abstention = {});
+Figures compute_figures(const Outcomes& outcomes, std::optional<LabelId> abstention = {},
+                        const SampledLabels& sampled_from = {});
 
 }  // namespace assay

@@ -98,6 +98,12 @@ double PairedDifference::chance_of_losing_at_least(std::int64_t lost) const {
 
 double PairedDifference::p_worse() const { return chance_of_losing_at_least(lost_); }
 
+double PairedDifference::least_p() const {
+  double differing = 0;
+  for (const auto& entry : units_by_size_of_gain_) differing += entry.second;
+  return std::exp2(-differing);
+}
+
 double PairedDifference::p_two_sided() const {
   return std::min(1.0, 2 * chance_of_losing_at_least(std::max((lost_ + sums_.amount), lost_)));
 }
@@ -112,6 +118,24 @@ std::vector<double> holm(std::span<const double> p_values) {
     highest = std::max(highest, static_cast<double>(order.size() - rank) * p_values[order[rank]]);
     corrected[order[rank]] = std::min(1.0, highest);
   }
+  return corrected;
+}
+
+std::vector<double> tarone(std::span<const PairedDifference> tests, double alpha) {
+  std::vector<double> least;
+  for (const PairedDifference& test : tests) least.push_back(test.least_p());
+  std::ranges::sort(least);
+  std::size_t shares = 1;
+  while (shares < least.size() && least[shares] <= alpha / shares) ++shares;
+  std::vector<std::size_t> able;
+  std::vector<double> p_values;
+  for (std::size_t at = 0; at < tests.size(); ++at) {
+    if (tests[at].least_p() > alpha / shares) continue;
+    able.push_back(at);
+    p_values.push_back(tests[at].p_worse());
+  }
+  std::vector<double> corrected(tests.size(), 1);
+  for (std::size_t at = 0; const double p_value : holm(p_values)) corrected[able[at++]] = p_value;
   return corrected;
 }
 

@@ -35,6 +35,9 @@ class PairedDifference {
   double p_two_sided() const;
   double p_worse() const;
 
+  // What `p_worse` would be if b had lost in every unit in which they differ.
+  double least_p() const;
+
  private:
   double chance_of_losing_at_least(std::int64_t lost) const;
 
@@ -45,5 +48,9 @@ class PairedDifference {
 
 // Holm's correction: p-values that keep their meaning when all of these tests are made.
 std::vector<double> holm(std::span<const double> p_values);
+
+// Holm's correction among only the tests whose `least_p` could reach their share of `alpha`
+// (Tarone, 1990). The others get 1.
+std::vector<double> tarone(std::span<const PairedDifference> tests, double alpha);
 
 }  // namespace assay

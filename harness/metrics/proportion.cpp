@@ -1,5 +1,6 @@
 #include "harness/metrics/proportion.h"
 
+#include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/students_t.hpp>
 
 #include <algorithm>
@@ -20,6 +21,17 @@ Estimate wilson_interval(double successes, double trials, double quantile) {
   return {share, share == 0 ? 0 : centre - half_width, share == 1 ? 1 : centre + half_width};
 }
 
+Estimate part_interval(double successes, double trials) {
+  constexpr double handful = 4;
+  Estimate interval = wilson_interval(successes, trials);
+  if (trials == 0 || trials > handful) return interval;
+  using boost::math::binomial;
+  interval.low = std::min(interval.low, binomial::find_lower_bound_on_p(trials, successes, 0.025));
+  interval.high =
+      std::max(interval.high, binomial::find_upper_bound_on_p(trials, successes, 0.025));
+  return interval;
+}
+
 void Proportion::add_unit(std::int64_t successes, std::int64_t trials) {
   if (trials > 0) sums_.add(successes, trials);
 }
@@ -35,13 +47,23 @@ double Proportion::effective_size() const {
   return std::min(share * (1 - share) / variance, trials);
 }
 
-Estimate Proportion::estimate() const {
-  if (sums_.units == sums_.rows) return wilson_interval(sums_.amount, sums_.rows);
+Estimate Proportion::at_size(double size) const {
   const double share = ratio_or_zero(sums_.amount, sums_.rows);
   if (sums_.units == 1) return {share, 0, 1};
-  const double size = effective_size();
   const Estimate interval = wilson_interval(share * size, size, t_95(sums_.units - 1));
   return {share, interval.low, interval.high};
+}
+
+Estimate Proportion::estimate() const {
+  return sums_.units == sums_.rows ? wilson_interval(sums_.amount, sums_.rows)
+                                   : at_size(effective_size());
+}
+
+Estimate Proportion::estimate_of_part() const {
+  if (sums_.units == sums_.rows) return part_interval(sums_.amount, sums_.rows);
+  // With the variance of one more unit, as large as that of a typical row.
+  const double unit_share = static_cast<double>(sums_.rows_squared) / sums_.rows / sums_.rows;
+  return at_size(1 / (1 / effective_size() + unit_share * unit_share));
 }
 
 }  // namespace assay

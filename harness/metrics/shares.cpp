@@ -13,12 +13,13 @@ std::vector<Proportion> shares(const Outcomes& outcomes, std::size_t count,
   for (std::size_t at = 0; at < outcomes.rows.size(); ++at) {
     const std::optional<Trial> trial = trial_of(at);
     if (!trial) continue;
-    if (outcomes.clustered()) {
-      trials.push_back(std::uint64_t{outcomes.rows[at].unit} << 32 | trial->share << 1 |
+    const auto count_in = [&](std::size_t share) {
+      if (!outcomes.clustered()) return gathered[share].add_unit(trial->success ? 1 : 0, 1);
+      trials.push_back(std::uint64_t{outcomes.rows[at].unit} << 32 | share << 1 |
                        (trial->success ? 1 : 0));
-    } else {
-      gathered[trial->share].add_unit(trial->success ? 1 : 0, 1);
-    }
+    };
+    count_in(trial->share);
+    if (trial->also) count_in(*trial->also);
   }
   boost::sort::spreadsort::integer_sort(trials.begin(), trials.end());
   for (std::size_t start = 0, end = 0; start < trials.size(); start = end) {

@@ -14,6 +14,7 @@ namespace assay {
 struct Trial {
   std::size_t share = 0;
   bool success = false;
+  std::optional<std::size_t> also;  // A second share that it counts in alike.
 };
 
 // `count` shares, such as one recall a label, each gathered by units. `trial_of` is given a row's

@@ -46,7 +46,8 @@ void render_verdict(const Comparison& pair, Page& page) {
                    tone_of(pair.verdict));
     return;
   }
-  page.paragraph(fmt::format("There is no evidence that {} differs from {}.", pair.b, pair.a),
+  page.paragraph(fmt::format("There is no evidence that {} differs from {}{}.", pair.b, pair.a,
+                             pair.damage.empty() ? "" : " in accuracy"),
                  Tone::strong);
   if (pair.only_a + pair.only_b == 0) page.paragraph("They are right and wrong on the same cases.");
   if (!pair.detectable) return;
@@ -91,6 +92,8 @@ void render_parts(std::vector<PartDifference> parts, const std::string& kind, st
 void render_pair(const Comparison& pair, Detail detail, Page& page) {
   page.section(pair.a + " → " + pair.b);
   render_verdict(pair, page);
+  for (const RegressionTest& test : pair.damage)
+    page.paragraph("Damage: " + test.finding() + ".", Tone::bad);
   page.gap();
   const bool judged = pair.verdict != Finding::not_judged;
   if (judged)
@@ -105,7 +108,7 @@ void render_pair(const Comparison& pair, Detail detail, Page& page) {
       continue;
     others.push_back(fmt::format(
         "{} {}", figure.title,
-        figure.has_interval() ? signed_decimal(*gain) : fmt::format("{:+.3f}", gain->value)));
+        figure.is_of_counts() ? signed_decimal(*gain) : fmt::format("{:+.3f}", gain->value)));
   }
   if (judged) page.paragraph(capitalised(join(others, ", ")));
   page.paragraph(fmt::format("{}{}: {} fixed, {} broken", counted(pair.cases, "case"),
@@ -119,6 +122,27 @@ void render_pair(const Comparison& pair, Detail detail, Page& page) {
     render_parts(pair.slices, "slice", detail == Detail::full ? SIZE_MAX : 8, page);
   }
   render_changed_cases(pair.changed, detail == Detail::full ? SIZE_MAX : judged ? 5 : 20, page);
+}
+
+void render_winner(std::span<const Comparison> pairs, Page& page) {
+  std::string verdict;
+  std::string luck;
+  std::vector<std::string> tied;
+  for (const Comparison& pair : pairs) {
+    const bool is_a = pair.expected_a.has_value();
+    if (!is_a && !pair.expected_b) continue;
+    const double accuracy = is_a ? pair.accuracy_a : pair.accuracy_b;
+    verdict =
+        fmt::format("{} is the most accurate, at {}", is_a ? pair.a : pair.b, percent(accuracy));
+    luck = describe_luck(accuracy, is_a ? pair.expected_a : pair.expected_b);
+    if (pair.verdict == Finding::no_evidence) tied.push_back(is_a ? pair.b : pair.a);
+  }
+  if (verdict.empty()) return;
+  page.gap();
+  page.paragraph(
+      verdict + (tied.empty() ? "." : ", but cannot be told from " + join_some(tied) + "."),
+      Tone::strong);
+  if (!luck.empty()) page.paragraph(luck);
 }
 
 Json part_json(const PartDifference& part) {
@@ -209,6 +233,7 @@ void render(const ComparisonReport& report, Page& page) {
   }
   page.section("All pairs");
   page.table(table);
+  render_winner(report.pairs, page);
 }
 
 void to_json(Json& json, const Comparison& comparison) {
@@ -221,6 +246,8 @@ void to_json(Json& json, const Comparison& comparison) {
           {"only_b", comparison.only_b},
           {"accuracy_a", comparison.accuracy_a},
           {"accuracy_b", comparison.accuracy_b},
+          {"expected_accuracy_a", comparison.expected_a},
+          {"expected_accuracy_b", comparison.expected_b},
           {"accuracy", comparison.accuracy},
           {"p_value", comparison.p_value},
           {"p_holm", comparison.p_holm},
@@ -234,10 +261,15 @@ void to_json(Json& json, const Comparison& comparison) {
           {"broken_count", comparison.changed.broken.count},
           {"fixed", cases_json(comparison.changed.fixed)},
           {"broken", cases_json(comparison.changed.broken)}};
-  json.update(figures_json(comparison.figures, &Figure::has_interval));
-  json["calibration"] = figures_json(comparison.figures, std::not_fn(&Figure::has_interval));
-  for (const char* key : {"changes", "gold_changes"}) json[key] = Json::array();
+  json.update(figures_json(comparison.figures, &Figure::is_of_counts));
+  json["calibration"] = figures_json(comparison.figures, std::not_fn(&Figure::is_of_counts));
+  for (const char* key : {"damage", "changes", "gold_changes"}) json[key] = Json::array();
   for (const char* key : {"per_class", "slices"}) json[key] = Json::object();
+  for (const RegressionTest& test : comparison.damage)
+    json["damage"].push_back({{"name", test.name()},
+                              {"difference", test.difference},
+                              {"p_value", test.p_value},
+                              {"finding", test.finding()}});
   for (const Change& change : comparison.changes) {
     json["changes"].push_back({{"what", change.what}, {"a", change.before}, {"b", change.after}});
   }

@@ -27,7 +27,7 @@ std::string verdict_key(GateOutcome outcome) {
 }
 
 std::string outcome_word(GateOutcome outcome, const char* if_passed) {
-  return std::array{if_passed, "accepted", "CANNOT TELL", "FAILED"}.at(
+  return std::array{if_passed, "accepted", "INCONCLUSIVE", "FAILED"}.at(
       static_cast<std::size_t>(outcome));
 }
 
@@ -109,7 +109,7 @@ void render(const GateResult& result, Page& page) {
     return;
   }
   page.paragraph(fmt::format("The gate {}: {}.",
-                             result.outcome() == GateOutcome::failed ? "failed" : "cannot tell",
+                             result.outcome() == GateOutcome::failed ? "failed" : "is inconclusive",
                              join(result.reasons(), "; ")),
                  Tone::bad);
   const auto could_be_accepted = [](const GateVerdict& verdict) {
@@ -131,7 +131,11 @@ void to_json(Json& json, const GateResult& result) {
       checks.push_back({{"name", check.name},
                         {"passed", check.passed()},
                         {"accepted", check.outcome == GateOutcome::accepted},
+                        {"verdict", verdict_key(check.outcome)},
                         {"finding", check.finding}});
+      if (!check.to_settle) continue;
+      checks.back()["cases_needed"] = check.to_settle->cases;
+      checks.back()["repeats_needed"] = check.to_settle->repeats;
     }
     json["runs"].push_back({{"classifier", verdict.run.source.classifier},
                             {"path", verdict.run.source.path.string()},
@@ -155,9 +159,12 @@ std::string junit_of(const GateResult& result) {
     if (!verdict.baseline)
       suite.cases.push_back({"accuracy", JunitCase::Result::skipped, verdict.why_no_baseline});
     for (const GateCheck& check : verdict.checks) {
+      const bool cannot_tell = check.outcome == GateOutcome::inconclusive;
       suite.cases.push_back({check.name,
-                             check.passed() ? JunitCase::Result::passed : JunitCase::Result::failed,
-                             check.finding});
+                             check.passed() ? JunitCase::Result::passed
+                             : cannot_tell  ? JunitCase::Result::error
+                                            : JunitCase::Result::failed,
+                             (cannot_tell ? "inconclusive: " : "") + check.finding});
     }
   }
   return junit_xml(suites);

@@ -58,6 +58,7 @@ class LatexLeaderboard {
       repeats_ |= run->figures.rows > run->figures.cases;
       costs_ |= run->totals.usage.full_cost_usd.value_or(0) > 0;
       timed_ |= run->totals.latency.has_value();
+      floored_ |= run->figures.floor.floored > 0;
       ties_ |= run->tied_with_best == true;
       untested_ |= is_untested(*run);
     }
@@ -70,13 +71,13 @@ class LatexLeaderboard {
   }
 
   std::string caption() const {
-    std::vector<std::string> resampled;
+    std::vector<std::string> jackknifed;
     for (const Figure* figure : std::span(figures_).subspan(1)) {
-      if (figure->has_interval()) resampled.emplace_back(figure->title);
+      if (figure->is_of_counts()) jackknifed.emplace_back(figure->title);
     }
-    const std::string others = join(resampled, " and ");
+    const std::string others = join(jackknifed, " and ");
     std::string text = "Classifiers on " + corpora() + ".\n    Brackets are 95\\% intervals: " +
-                       "Wilson's for accuracy, and a percentile bootstrap for " + others + ".";
+                       "Wilson's for accuracy, and the jackknife's for " + others + ".";
     const auto add = [&](bool applies, const std::string& sentence) {
       if (applies) text += "\n    " + sentence;
     };
@@ -89,6 +90,9 @@ class LatexLeaderboard {
     for (const Figure* figure : figures_)
       add(!figure->meaning.empty(), fmt::format("{} is {}.", figure->title, figure->meaning));
     add(true, "A case with no answer counts as wrong.");
+    add(floored_, "A verdict under the confidence floor is an abstention.");
+    add(true, "Always answering the commonest label scores " +
+                  unitless_percent(runs_.front()->figures.majority.share) + "\\%.");
     add(costs_, "Cost is that of the whole run with an empty cache.");
     add(timed_, "Latency is the median for a case.");
     add(runs_.size() > 1, "The best accuracy and " + others + " are in bold.");
@@ -135,6 +139,7 @@ class LatexLeaderboard {
     if (sizes_differ_) row.emplace_back("$n$");
     for (const Figure* figure : figures_)
       row.push_back(capitalised(figure->title) + (figure->is_percentage ? " (\\%)" : ""));
+    if (floored_) row.insert(row.end(), {"Answered (\\%)", "Before floor (\\%)"});
     row.emplace_back("No answer");
     if (costs_) row.emplace_back("Cost");
     if (timed_) row.emplace_back("Latency");
@@ -155,7 +160,7 @@ class LatexLeaderboard {
     const std::optional<Estimate> own = run.figures.values[figure.name];
     if (!own) return dash;
     const auto write = figure.is_percentage ? unitless_percent : thousandths;
-    if (!figure.has_interval()) return write(own->value);
+    if (!figure.is_of_counts()) return write(own->value);
     const auto beats_it = [&](const RunSummary* rival) {
       const double other = rival->figures.values[figure.name].value_or(*own).value;
       return figure.better == Direction::higher ? other > own->value : other < own->value;
@@ -168,6 +173,9 @@ class LatexLeaderboard {
     std::vector<std::string> row{name_cell(run)};
     if (sizes_differ_) row.push_back(with_commas(figures.cases));
     for (const Figure* figure : figures_) row.push_back(figure_cell(*figure, run));
+    if (floored_)
+      row.insert(row.end(), {unitless_percent(figures.floor.answered),
+                             unitless_percent(figures.floor.accuracy_before.value)});
     row.push_back(with_commas(figures.errors));
     const std::optional<double>& cost = run.totals.usage.full_cost_usd;
     if (costs_) row.push_back(cost ? latex_text(dollars(cost)) : dash);
@@ -182,6 +190,7 @@ class LatexLeaderboard {
   bool repeats_ = false;
   bool costs_ = false;
   bool timed_ = false;
+  bool floored_ = false;
   bool ties_ = false;
   bool untested_ = false;
 };

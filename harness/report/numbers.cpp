@@ -33,10 +33,11 @@ std::string decimal(const Estimate& value) {
   return fmt::format("{:.3f} [{:.3f}, {:.3f}]", value.value, value.low, value.high);
 }
 
-std::string figure_text(const Figure& figure, const FigureValues& values) {
+std::string figure_text(const Figure& figure, const FigureValues& values, bool in_full) {
   const std::optional<Estimate> value = values[figure.name];
   if (!value) return "-";
-  if (figure.has_interval()) return figure.is_percentage ? percent(*value) : decimal(*value);
+  if (figure.is_of_counts() || (figure.interval && in_full))
+    return figure.is_percentage ? percent(*value) : decimal(*value);
   return figure.is_percentage ? percent(value->value) : decimal(value->value);
 }
 

@@ -21,8 +21,9 @@ std::string decimal(std::optional<double> value);
 // "0.916 [0.905, 0.925]".
 std::string decimal(const Estimate& value);
 
-// As its row of the table says: one of the above.
-std::string figure_text(const Figure& figure, const FigureValues& values);
+// As its row of the table says: one of the above. A figure of confidences has its interval only
+// `in_full`.
+std::string figure_text(const Figure& figure, const FigureValues& values, bool in_full = false);
 
 // With a capital, to begin a sentence or head a column.
 std::string capitalised(std::string_view text);

@@ -65,7 +65,21 @@ Table leaderboard_table(std::span<const RunSummary> runs) {
       runs, [](const RunSummary& run) { return run.source.record.has_value(); });
   Table table{{name_column("classifier")}};
   add_figure_columns(table, &Figure::on_leaderboard);
-  table.columns.push_back({"no answer"});
+  const bool floored = std::ranges::any_of(
+      runs, [](const RunSummary& run) { return run.figures.floor.floored > 0; });
+  // The share answered counts them too, and the line is full.
+  const bool errors = !floored || std::ranges::any_of(runs, [](const RunSummary& run) {
+    return run.figures.errors > 0;
+  });
+  const bool abstained =
+      floored || std::ranges::any_of(runs, [](const RunSummary& run) {
+        return std::cmp_less(
+            std::lround(run.figures.floor.answered * run.figures.rows) + run.figures.errors,
+            run.figures.rows);
+      });
+  if (abstained) table.columns.push_back({"answered"});
+  if (floored) table.columns.push_back({"before floor"});
+  if (errors) table.columns.push_back({"no answer"});
   if (costs) table.columns.push_back({"cost"});
   if (timed) table.columns.push_back({"time"});
   for (const RunSummary* run : ranked(runs)) {
@@ -75,7 +89,10 @@ Table leaderboard_table(std::span<const RunSummary> runs) {
     std::vector<Cell> row{{run->source.classifier + (run->tied_with_best == true ? " ≈" : ""),
                            table.rows.empty() ? Tone::strong : Tone::plain}};
     add_figure_cells(row, figures.values, &Figure::on_leaderboard);
-    row.emplace_back(with_commas(figures.errors), figures.errors > 0 ? Tone::bad : Tone::plain);
+    if (abstained) row.emplace_back(percent(figures.floor.answered));
+    if (floored) row.emplace_back(percent(figures.floor.accuracy_before.value));
+    if (errors)
+      row.emplace_back(with_commas(figures.errors), figures.errors > 0 ? Tone::bad : Tone::plain);
     if (costs) row.emplace_back(dollars(run->totals.usage.full_cost_usd));
     if (timed) row.emplace_back(duration(record ? std::optional(record->seconds) : std::nullopt));
     table.rows.push_back(std::move(row));
@@ -134,7 +151,7 @@ Table confused_pairs_table(const Figures& figures, std::size_t most) {
 
 Table reliability_table(const Calibration& calibration) {
   Table table{{{"confidence"}, {"n"}, {"stated"}, {"right"}, prose_column("█ right  ┃ stated")}};
-  for (const CalibrationBin& bin : calibration.bins) {
+  for (const CalibrationBin& bin : calibration.wide_bins) {
     table.rows.push_back({fmt::format("{:.2f}-{:.2f}", bin.low, bin.high), with_commas(bin.count),
                           percent(bin.mean_confidence), percent(bin.accuracy),
                           reliability_bar(bin.accuracy.value, bin.mean_confidence)});

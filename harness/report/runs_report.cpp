@@ -84,10 +84,10 @@ void render_classes(const Figures& figures, Detail detail, Page& page) {
 std::string describe_other_figures(const Figures& figures, bool with_intervals) {
   std::vector<std::string> parts;
   for (const Figure& figure : figure_table()) {
-    if (figure.has_interval() != with_intervals || (with_intervals && figure.on_leaderboard) ||
+    if (figure.is_of_counts() != with_intervals || (with_intervals && figure.on_leaderboard) ||
         !figures.values[figure.name])
       continue;
-    parts.push_back(fmt::format("{} {}", figure.title, figure_text(figure, figures.values)));
+    parts.push_back(fmt::format("{} {}", figure.title, figure_text(figure, figures.values, true)));
   }
   return capitalised(join(parts, ", "));
 }
@@ -95,6 +95,7 @@ std::string describe_other_figures(const Figures& figures, bool with_intervals) 
 void render_calibration(const Figures& figures, Page& page) {
   if (figures.calibration.count == 0) return;
   page.heading("Calibration");
+  page.paragraph(describe_calibration(figures.calibration), Tone::strong, 2);
   page.paragraph(
       fmt::format("{}; chance alone gives an ECE of {}", describe_other_figures(figures, false),
                   decimal(figures.calibration.ece_noise)),
@@ -206,7 +207,9 @@ void render_dropped_citations(std::span<const RunSummary* const> order, Page& pa
 
 // What flags such as --positive asked for.
 void render_requests(const RunSummary& run, bool needs_title, Page& page) {
-  if (!run.curves && run.learning_curve.empty() && !run.floor_choice && !run.recalibration) return;
+  if (!run.curves && run.learning_curve.empty() && !run.floor_choice && !run.conformal &&
+      !run.recalibration)
+    return;
   if (needs_title) page.section("More on " + run.source.classifier);
   if (run.curves) render_curves(*run.curves, page);
   render_learning_curve(run.learning_curve, page);
@@ -246,6 +249,14 @@ void render_leaderboard(const RunsReport& report, Page& page) {
   page.paragraph(std::string("Brackets are 95% intervals.") +
                      (ties ? " ≈ cannot be told from the best on these cases." : ""),
                  Tone::faint, 2);
+  const std::vector<const RunSummary*> order = scored_runs(report);
+  if (order.front()->figures.rows == 0) return;
+  page.paragraph(describe_majority(order.front()->figures), Tone::faint, 2);
+  const RunSummary* unfloored = std::ranges::max(
+      order, {}, [](const RunSummary* run) { return run->figures.floor.accuracy_before.value; });
+  if (unfloored != order.front())
+    page.paragraph(fmt::format("Without the floor, {} would lead.", unfloored->source.classifier),
+                   Tone::plain, 2);
 }
 
 }  // namespace
@@ -274,6 +285,33 @@ std::string describe_training(const RunRecord& record) {
                                  : "with no copy of a scored case";
   return fmt::format("Classifiers that learn are trained on {}, {}", record.settings.training,
                      leaks);
+}
+
+std::string describe_calibration(const Calibration& calibration) {
+  if (calibration.count == 0) return "";
+  const double gap = 100 * std::abs(calibration.overconfidence.value);
+  switch (calibration.verdict) {
+    case Calibration::Verdict::overconfident:
+      return fmt::format("It is overconfident: it is right {:.1f} points less often than it says.",
+                         gap);
+    case Calibration::Verdict::underconfident:
+      return fmt::format("It is underconfident: it is right {:.1f} points more often than it says.",
+                         gap);
+    case Calibration::Verdict::mixed:
+      return "It is overconfident at some confidences, and underconfident at others.";
+    default:
+      return "These cases show it to be neither overconfident nor underconfident.";
+  }
+}
+
+std::string describe_majority(const Figures& figures) {
+  return fmt::format("Always answering the commonest label, {}, would score {}.",
+                     figures.majority.label, percent(figures.majority.share));
+}
+
+std::string describe_luck(double accuracy, std::optional<double> expected) {
+  if (!expected || percent(*expected) == percent(accuracy)) return "";
+  return fmt::format("Winning takes some luck: on new cases, expect about {}.", percent(*expected));
 }
 
 std::string describe_cache(const Usage& usage) {
@@ -307,6 +345,10 @@ void render(const RunsReport& report, Page& page) {
       order.empty() || order.front()->figures.rows == 0 ? nullptr : order.front();
   if (best != nullptr) {
     page.paragraph(verdict_on(order), Tone::strong);
+    if (const std::string luck =
+            describe_luck(best->figures.accuracy().value, best->expected_accuracy);
+        !luck.empty())
+      page.paragraph(luck);
     page.gap();
   }
   render_setting(report, page);

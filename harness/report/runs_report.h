@@ -27,6 +27,14 @@ std::string describe_scored_corpus(const RunRecord& record);
 // What was learnt from, and what became of copies. Empty if nothing was.
 std::string describe_training(const RunRecord& record);
 
+// Whether it is overconfident, in a sentence. Empty with no confidences.
+std::string describe_calibration(const Calibration& calibration);
+
+std::string describe_majority(const Figures& figures);
+
+// What to expect of a winner on new cases. Empty if that is what it scored.
+std::string describe_luck(double accuracy, std::optional<double> expected);
+
 // "30 of 42 replies came from the cache, the oldest 3 h 5 min old". Empty if nothing was asked.
 std::string describe_cache(const Usage& usage);
 

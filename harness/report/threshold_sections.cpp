@@ -45,24 +45,52 @@ void render_floor(const FloorChoice& choice, bool has_confidences, Page& page) {
     page.paragraph(why_no_floor(choice, has_confidences), Tone::bad, 2);
     return;
   }
-  const FloorFigures& held_out = choice.lowest->held_out;
-  page.paragraph(
-      fmt::format("--min-confidence {} reaches it on the half that chooses.", held_out.floor),
-      Tone::strong, 2);
-  page.paragraph(held_out_verdict(held_out, choice.target), Tone::plain, 2);
+  if (choice.cautious) {
+    const FloorFigures& held_out = choice.cautious->held_out;
+    page.paragraph(
+        fmt::format("--min-confidence {} reaches it, with 95% confidence.", held_out.floor),
+        Tone::strong, 2);
+    page.paragraph(held_out_verdict(held_out, choice.target), Tone::plain, 2);
+  } else {
+    page.paragraph(
+        "No floor can be promised to reach it: that takes more cases, or a lower target.",
+        Tone::bad, 2);
+  }
   Table table{{name_column("held out"), {"floor"}, {"covered"}, {"coverage"}, {"accuracy"}}};
   const auto add = [&](const char* name, const FloorFigures& figures) {
     std::vector<Cell>& row = table.rows.emplace_back(cells_of(figures));
     row.insert(row.begin(), name);
   };
-  add("lowest floor", held_out);
-  if (choice.cautious && choice.cautious->held_out.floor != held_out.floor) {
-    add("with a margin", choice.cautious->held_out);
-  }
+  if (choice.cautious) add("95% sure", choice.cautious->held_out);
+  if (!choice.cautious || choice.cautious->held_out.floor != choice.lowest->held_out.floor)
+    add("at best an even chance", choice.lowest->held_out);
   page.table(table);
   page.paragraph(
       fmt::format("Chosen on {}, and reported on the other {}.",
                   counted(choice.choosing_rows, "row"), with_commas(choice.held_out_rows)),
+      Tone::faint, 2);
+}
+
+void render_conformal(const ConformalSets& sets, Page& page) {
+  page.heading(fmt::format("Sets that hold the gold label {} of the time", percent(sets.target)));
+  page.paragraph(sets.threshold > 0
+                     ? fmt::format("Keep every label with a probability of {} or more.",
+                                   roundest_floor(0.995 * sets.threshold, sets.threshold))
+                     : "Keep every label: the cases are too few, or too many give the gold label "
+                       "no probability.",
+                 Tone::strong, 2);
+  const auto share_of_size = [&](std::size_t size) {
+    return percent(
+        ratio_or_zero(size < sets.sizes.size() ? sets.sizes[size] : 0, sets.held_out_rows));
+  };
+  page.paragraph(
+      fmt::format("A set then has {:.2f} labels on average, and holds the gold one in {}.",
+                  sets.mean_size(), percent(sets.coverage)),
+      Tone::plain, 2);
+  page.paragraph(
+      fmt::format("{} have one label, and {} none. Chosen on {}, and reported on the other {}.",
+                  share_of_size(1), share_of_size(0), counted(sets.choosing_rows, "row"),
+                  with_commas(sets.held_out_rows)),
       Tone::faint, 2);
 }
 
@@ -102,6 +130,7 @@ void render_coverage(const Coverage& coverage, Page& page) {
 
 void render_threshold_advice(const RunSummary& run, Page& page) {
   if (run.floor_choice) render_floor(*run.floor_choice, run.figures.calibration.count > 0, page);
+  if (run.conformal) render_conformal(*run.conformal, page);
   if (run.recalibration) render_recalibration(*run.recalibration, page);
 }
 

@@ -68,9 +68,12 @@ void Experiment::join_copies() {
 }
 
 void Experiment::choose_cases(const ExperimentOptions& options) {
-  asked_ = select_cases(plan_.scored, options.selection, context_.seed, context_.limits);
-  if (asked_.size() < plan_.scored.size() && options.selection.limit == asked_.size()) {
-    record_.settings.limit = options.selection.limit;
+  asked_ = filter_cases(plan_.scored, options.selection, context_.limits);
+  if (const std::optional<std::size_t> limit = options.selection.limit;
+      limit && *limit < asked_.size()) {
+    for (const Case* item : asked_) ++record_.sampled_from[item->label];
+    asked_ = proportional_sample(asked_, *limit, context_.seed);
+    record_.settings.limit = limit;
   }
   record_.cases_hash = hash_of_ids(asked_);
   if (options.shard) {

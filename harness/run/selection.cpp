@@ -23,12 +23,11 @@ void keep_wrong_in(Cases& cases, const Path& path, const Limits& limits) {
 
 }  // namespace
 
-Cases select_cases(const Cases& cases, const Selection& selection, std::uint64_t seed,
-                   const Limits& limits) {
+Cases filter_cases(const Cases& cases, const Selection& selection, const Limits& limits) {
   Cases chosen = cases;
   keep_where(chosen, selection.where);
   if (!selection.wrong_in.empty()) keep_wrong_in(chosen, selection.wrong_in, limits);
-  return selection.limit ? stratified_sample(chosen, *selection.limit, seed) : chosen;
+  return chosen;
 }
 
 std::vector<std::string> describe_filters(const Selection& selection) {

@@ -18,9 +18,8 @@ struct Selection {
   std::optional<std::size_t> limit;
 };
 
-// Filters first, then the sample. Never empty.
-Cases select_cases(const Cases& cases, const Selection& selection, std::uint64_t seed,
-                   const Limits& limits);
+// Those that the sample is then drawn from. Never empty.
+Cases filter_cases(const Cases& cases, const Selection& selection, const Limits& limits);
 
 // The filters, as they would be typed.
 std::vector<std::string> describe_filters(const Selection& selection);

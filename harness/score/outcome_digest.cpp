@@ -136,7 +136,8 @@ std::optional<LoadedRun> restored_run(const OutcomeDigest& digest, const RunSour
                              .class_count = like.outcomes.class_count,
                              .case_count = like.outcomes.case_count,
                              .unit_count = like.outcomes.unit_count},
-                .ids = like.ids};
+                .ids = like.ids,
+                .is_restored = true};
   std::vector<std::string>& labels = run.outcomes.labels;
   if (labels.back() != error_column) labels.emplace_back(error_column);
   const std::vector<std::uint32_t> right = digest.right_counts();

@@ -20,7 +20,7 @@ FigureValues values_in(const Json& json) {
   FigureValues values;
   values.set("accuracy", estimate_in(json.at("accuracy")));
   for (const Figure& figure : figure_table()) {
-    const Json& stored = member_of(figure.has_interval() ? json : member_of(json, "calibration"),
+    const Json& stored = member_of(figure.is_of_counts() ? json : member_of(json, "calibration"),
                                    std::string(figure.name).c_str());
     if (stored.is_number()) values.set(figure.name, {stored, stored, stored});
     if (member_of(stored, "value").is_number()) values.set(figure.name, estimate_in(stored));

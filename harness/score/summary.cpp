@@ -27,13 +27,15 @@ RunSummary summarise(LoadedRun loaded, const SummaryOptions& options) {
       options.seed.value_or(run.source.record ? run.source.record->settings.seed : 0);
   RunSummary summary{
       .source = run.source, .totals = run.totals, .no_score = unfit_for(Purpose::score, run)};
-  summary.figures = compute_figures(run.outcomes, seed, abstain_label(run));
+  summary.figures =
+      compute_figures(run.outcomes, abstain_label(run),
+                      run.source.record ? run.source.record->sampled_from : SampledLabels());
   summary.rows = rows;
   add_thresholds(run, options, seed, summary);
   if (options.positive.empty()) return summary;
   const std::vector<std::string>& labels = run.outcomes.labels;
   const auto positive = std::ranges::find(labels, label_key(options.positive), label_key);
-  summary.curves = curves_of(run.outcomes, positive - labels.begin(), seed);
+  summary.curves = curves_of(run.outcomes, positive - labels.begin());
   if (!summary.curves) {
     summary.figures.warnings.push_back(fmt::format(
         "no curves for {}: they need confidences on cases of both labels", run.source.classifier));

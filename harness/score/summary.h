@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/import/loaded_run.h"
+#include "harness/metrics/conformal.h"
 #include "harness/metrics/coverage.h"
 #include "harness/metrics/curves.h"
 #include "harness/metrics/figures.h"
@@ -22,7 +23,7 @@ struct LearningPoint {
 };
 
 inline bool is_on_learning_curve(const Figure& figure) {
-  return figure.on_leaderboard && figure.has_interval();
+  return figure.on_leaderboard && figure.is_of_counts();
 }
 
 // All that is reported about one run.
@@ -32,9 +33,11 @@ struct RunSummary {
   Totals totals;
   std::optional<Curves> curves;
   std::vector<LearningPoint> learning_curve;
-  std::shared_ptr<const LoadedRun> rows;  // Null for a shard with no cases.
-  std::optional<bool> tied_with_best;     // Whether a paired test cannot tell it from the leader.
+  std::shared_ptr<const LoadedRun> rows;    // Null for a shard with no cases.
+  std::optional<bool> tied_with_best;       // Whether a paired test cannot tell it from the leader.
+  std::optional<double> expected_accuracy;  // Of the leader on new cases, without a winner's luck.
   std::optional<FloorChoice> floor_choice;
+  std::optional<ConformalSets> conformal;
   std::optional<Recalibration> recalibration;
   std::optional<Unfit> no_score;  // If set, the figures are not shown.
 };
@@ -43,6 +46,7 @@ struct SummaryOptions {
   std::optional<std::uint64_t> seed;  // Absent: the run's own, else 0.
   std::string positive;               // The label to draw curves for, if any.
   std::optional<double> target_accuracy;
+  std::optional<double> conformal;  // How often a set of labels is to hold the gold one.
   bool recalibrate = false;
 };
 

@@ -1,5 +1,7 @@
 #include "harness/score/summary_json.h"
 
+#include <array>
+
 #include "harness/score/outcome_digest.h"
 #include "support/json/json_optional.h"
 
@@ -43,22 +45,38 @@ Json confusion_json(const Figures& figures) {
   return confusion;
 }
 
-Json calibration_json(const Figures& figures) {
-  const Calibration& calibration = figures.calibration;
+Json bins_json(std::span<const CalibrationBin> filled) {
   Json bins = Json::array();
-  for (const CalibrationBin& bin : calibration.bins) {
+  for (const CalibrationBin& bin : filled) {
     bins.push_back({{"low", bin.low},
                     {"high", bin.high},
                     {"count", bin.count},
                     {"mean_confidence", bin.mean_confidence},
                     {"accuracy", bin.accuracy}});
   }
+  return bins;
+}
+
+Json calibration_json(const Figures& figures) {
+  constexpr std::array verdicts{"no_evidence", "overconfident", "underconfident", "mixed"};
+  const Calibration& calibration = figures.calibration;
   Json json{{"n", calibration.count}};
-  json.update(figures_json(figures.values, std::not_fn(&Figure::has_interval)));
+  json.update(figures_json(figures.values, std::not_fn(&Figure::is_of_counts)));
   json.update({{"ece_noise", calibration.ece_noise},
                {"mean_confidence_right", calibration.mean_confidence_right},
                {"mean_confidence_wrong", calibration.mean_confidence_wrong},
-               {"bins", bins}});
+               {"verdict", calibration.count > 0
+                               ? Json(verdicts.at(static_cast<std::size_t>(calibration.verdict)))
+                               : Json()},
+               {"overconfidence",
+                optional_estimate(calibration.count > 0 ? std::optional(calibration.overconfidence)
+                                                        : std::nullopt)},
+               {"bins", bins_json(calibration.bins)},
+               {"wide_bins", bins_json(calibration.wide_bins)}});
+  for (const Figure& figure : figure_table()) {
+    if (figure.interval)
+      json["intervals"][figure.name] = optional_estimate(figures.values[figure.name]);
+  }
   return json;
 }
 
@@ -136,13 +154,24 @@ Json floor_choice_json(const FloorChoice& choice) {
                 {"held_out", chosen ? Json(chosen->held_out) : Json()}};
   };
   Json json{{"target", choice.target},
-            {"reached", choice.lowest.has_value()},
+            {"reached", choice.cautious.has_value()},
             {"n_chosen_on", choice.choosing_rows},
             {"n_held_out", choice.held_out_rows}};
-  json.update(chosen_json(choice.lowest));
+  json.update(chosen_json(choice.cautious));
   json["with_margin"] = chosen_json(choice.cautious);
+  json["without_margin"] = chosen_json(choice.lowest);
   json["best"] = choice.best ? floor_json(*choice.best) : Json();
   return json;
+}
+
+Json conformal_json(const ConformalSets& sets) {
+  return {{"target", sets.target},
+          {"threshold", sets.threshold},
+          {"n_chosen_on", sets.choosing_rows},
+          {"n_held_out", sets.held_out_rows},
+          {"coverage", sets.coverage},
+          {"mean_size", sets.mean_size()},
+          {"sizes", sets.sizes}};
 }
 
 Json recalibration_json(const Recalibration& result) {
@@ -170,7 +199,13 @@ void add_figures(const RunSummary& summary, Json& json) {
   json["errors_by_kind"] = summary.totals.errors_by_kind;
   json["repairs_by_kind"] = summary.totals.repairs_by_kind;
   json.update(
-      figures_json(summary.no_score ? FigureValues() : figures.values, &Figure::has_interval));
+      figures_json(summary.no_score ? FigureValues() : figures.values, &Figure::is_of_counts));
+  const bool is_score = !summary.no_score && figures.rows > 0;
+  json["answered"] = figures.floor.answered;
+  json["floored"] = figures.floor.floored;
+  json["accuracy_before_floor"] =
+      optional_estimate(is_score ? std::optional(figures.floor.accuracy_before) : std::nullopt);
+  json["majority"] = {{"label", figures.majority.label}, {"share", figures.majority.share}};
   json["calibration"] = calibration_json(figures);
   json["citations"] = citations_json(summary.totals.citations);
   json["usage"] = usage_json(summary.totals);
@@ -179,6 +214,7 @@ void add_figures(const RunSummary& summary, Json& json) {
   json["warnings"] = figures.warnings;
   json["coverage"] = coverage_json(summary.figures.coverage);
   if (summary.floor_choice) json["threshold"] = floor_choice_json(*summary.floor_choice);
+  if (summary.conformal) json["conformal"] = conformal_json(*summary.conformal);
   if (summary.recalibration) json["recalibration"] = recalibration_json(*summary.recalibration);
   if (summary.curves) json["curves"] = curves_json(*summary.curves);
   for (const LearningPoint& point : summary.learning_curve) {
@@ -209,7 +245,7 @@ Json figures_json(const FigureValues& values, const std::function<bool(const Fig
   for (const Figure& figure : figure_table()) {
     if (!wanted(figure)) continue;
     const std::optional<Estimate> value = values[figure.name];
-    json[figure.name] = figure.has_interval() ? optional_estimate(value)
+    json[figure.name] = figure.is_of_counts() ? optional_estimate(value)
                         : value               ? Json(value->value)
                                               : Json();
   }
@@ -222,6 +258,7 @@ Json summary_json(const RunSummary& summary) {
             {"path", summary.source.path.string()},
             {"run", record ? run_record_json(*record) : Json()}};
   json["tied_with_best"] = summary.tied_with_best;
+  json["expected_accuracy"] = summary.expected_accuracy;
   add_figures(summary, json);
   return json;
 }

@@ -95,6 +95,27 @@ std::optional<Recalibration> recalibration_of(const LoadedRun& run,
   return result;
 }
 
+ConformalSets conformal_sets_of(const LoadedRun& run, std::span<const std::uint8_t> half_of_row,
+                                double target) {
+  const Outcomes& outcomes = run.outcomes;
+  if (std::ranges::all_of(outcomes.rows,
+                          [](const Outcome& row) { return std::isnan(row.gold_probability); })) {
+    throw Error(Place{run.source.path.string()}, "--conformal needs each label's probability",
+                {"add a column a label, called prob_LABEL, or answer with \"probabilities\""});
+  }
+  ConformalSets sets = conformal_sets(outcomes, half_of_row, target);
+  std::size_t at = 0;
+  reread(run, [&](const Prediction& row) {
+    if (half_of_row[at++] == 0) return;
+    const auto is_kept = [&](const auto& entry) { return entry.second >= sets.threshold; };
+    const std::size_t kept = std::ranges::count_if(row.probabilities, is_kept);
+    const std::size_t size = sets.threshold > 0 ? kept : std::max(kept, outcomes.class_count);
+    sets.sizes.resize(std::max(sets.sizes.size(), size + 1));
+    ++sets.sizes[size];
+  });
+  return sets;
+}
+
 }  // namespace
 
 std::optional<LabelId> abstain_label(const LoadedRun& run) {
@@ -125,13 +146,15 @@ std::vector<std::uint64_t> row_keys(const LoadedRun& run) {
 
 void add_thresholds(const LoadedRun& run, const SummaryOptions& options, std::uint64_t seed,
                     RunSummary& summary) {
-  if (!options.target_accuracy && !options.recalibrate) return;
+  if (!options.target_accuracy && !options.conformal && !options.recalibrate) return;
   const std::optional<LabelId> abstention = abstain_label(run);
   const std::vector<KeyedRow> rows = keyed_rows(run);
   if (options.target_accuracy) {
     summary.floor_choice =
         choose_floor(run.outcomes, abstention, deal_units(rows, 2, seed), *options.target_accuracy);
   }
+  if (options.conformal)
+    summary.conformal = conformal_sets_of(run, deal_units(rows, 2, seed), *options.conformal);
   if (!options.recalibrate) return;
   summary.recalibration = recalibration_of(run, deal_units(rows, recalibration_folds, seed));
   if (!summary.recalibration) {

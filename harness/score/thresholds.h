@@ -14,7 +14,7 @@ std::optional<LabelId> abstain_label(const LoadedRun& run);
 // For each row, a hash of its id, else of its content: what folds are dealt by.
 std::vector<std::uint64_t> row_keys(const LoadedRun& run);
 
-// Adds the floor and the recalibration, if `options` ask for them.
+// Adds the floor, the conformal sets and the recalibration, if `options` ask for them.
 void add_thresholds(const LoadedRun& run, const SummaryOptions& options, std::uint64_t seed,
                     RunSummary& summary);
 

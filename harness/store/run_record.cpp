@@ -80,6 +80,7 @@ RunRecord record_from(const Json& json) {
       .time = json.at("time"),
       .seconds = json.at("seconds"),
       .warnings = json.at("warnings"),
+      .sampled_from = json.value("sampled_from", std::map<std::string, std::size_t>()),
       .beside = json.value("beside", std::vector<std::string>()),
   };
   const Json& copies = member_of(json, "copies");
@@ -126,6 +127,7 @@ Json run_record_json(const RunRecord& record) {
            {{"scored", record.copies.scored},
             {"left_out", record.copies.left_out},
             {"by_time", record.copies.by_time}}},
+          {"sampled_from", record.sampled_from},
           {"beside", record.beside},
           {"overhead", has_replies(record.overhead) ? Json(record.overhead) : Json()}};
 }

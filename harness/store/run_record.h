@@ -77,8 +77,9 @@ struct RunRecord {
   std::optional<Commit> commit;
   std::vector<std::string> warnings;
   CopyCounts copies;
-  std::vector<std::string> beside;  // The other classifiers of its command.
-  Usage overhead;                   // What was spent that no row holds.
+  std::map<std::string, std::size_t> sampled_from;  // With --limit: each label's cases in all.
+  std::vector<std::string> beside;                  // The other classifiers of its command.
+  Usage overhead;                                   // What was spent that no row holds.
 };
 
 // As `RunRecord::time` has it.

@@ -27,7 +27,9 @@ class Baseline(RepositoryTest):
         # Five broken cases could be chance, and so could five more. Ten could not.
         for name, start in [("pull request", self.pull_request), ("branch", self.push_to_topic)]:
             with self.subTest(name):
-                self.assertEqual(start(wrong=5).outputs["compared"], "true")
+                doubted = start(wrong=5, status=2).outputs
+                self.assertEqual((doubted["result"], doubted["compared"]), ("inconclusive", "true"))
+                self.assertEqual(start(wrong=5, gate_options="--margin 0.5").outputs["result"], "passed")
                 self.assertEqual(start(wrong=10, status=1).outputs["result"], "failed")
 
     def push_to_topic(self, **inputs):
@@ -58,7 +60,7 @@ class Baseline(RepositoryTest):
 
     def test_the_history_keeps_the_anchor_so_a_slide_from_it_fails(self):
         for wrong in (19, 0, 4):
-            self.push(wrong=wrong, keep="1")
+            self.push(wrong=wrong, keep="1", gate_options="--margin 0.5")
         self.assertIn("since the anchor", self.push(wrong=8, keep="1", status=1).summary)
 
     def test_a_model_under_a_new_name_is_judged_against_the_one_it_replaced(self):
@@ -75,7 +77,7 @@ class Baseline(RepositoryTest):
         self.push(classifiers="router\nmajority")
         self.write("assay.toml", CONFIG.replace("router", "cheaper"))
         job = self.pull_request(wrong=10, status=2)
-        self.assertEqual(job.outputs["result"], "error")
+        self.assertEqual(job.outputs["result"], "inconclusive")
         self.assertIn("may have replaced any of", job.summary)
         self.pull_request(wrong=10, gate_options="--accept")
 

@@ -49,6 +49,19 @@ class Figures(TwoRuns):
             self.assert_estimate(row[3], run["macro_f1"], scale=1)
             self.assertAlmostEqual(float(row[4]), run["calibration"]["ece"], delta=0.0005001)
 
+    def test_it_opens_on_its_weakest_labels_and_its_calibration_in_words(self):
+        page = self.open()
+        [run] = self.json_of("score", "new.jsonl")["runs"]
+        weakest = min(run["per_class"], key=lambda label: run["per_class"][label]["f1"]["value"])
+        self.assertEqual(cells(page, "weakest")[0][0], weakest)
+        self.assertRegex(page.texts("#in-words")[0], "overconfident|underconfident")
+
+    def test_two_runs_have_their_answers_side_by_side(self):
+        page = self.open(view="compare")
+        self.assertEqual(page.texts(".case-headings.paired span")[2:4], ["old", "new"])
+        marks = [text[0] for text in page.texts("#broken .case:first-child summary .verdict")]
+        self.assertEqual(marks, ["✓", "✗"])
+
     def test_labels_slices_and_the_matrix_have_the_figures_of_json(self):
         page = self.open(view="labels", run="old")
         [run] = self.json_of("score", "old.jsonl")["runs"]

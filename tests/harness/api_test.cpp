@@ -68,7 +68,7 @@ TEST(FigureTable, EveryRowIsScoredComparedBoundedTrackedAndReported) {
   for (const Figure& figure : figure_table()) {
     const std::string name(figure.name);
     const auto value_in = [&](const Json& json) -> double {
-      return figure.has_interval() ? json.at(name).at("value")
+      return figure.is_of_counts() ? json.at(name).at("value")
                                    : json.value("calibration", json).at(name);
     };
     EXPECT_EQ(value_in(pair), 0) << name;

@@ -126,7 +126,7 @@ class Gate : public testing::Test {
 };
 
 TEST_F(Gate, PassesNoiseAndSaysWhatItCouldHaveMissed) {
-  const Finished finished = gate(answers(60, [](int at) { return at >= 5; }));
+  const Finished finished = gate(answers(60, [](int at) { return at >= 2; }));
   EXPECT_EQ(finished.status, 0);
   EXPECT_THAT(finished.out, HasSubstr("could have missed a drop of up to about 13.2 points"));
   EXPECT_EQ(gate(answers(60, [](int at) { return at >= 6; })).status, 1);
@@ -144,6 +144,7 @@ TEST_F(Gate, FindsADeadLabelThatOverallAccuracyHides) {
 
 TEST_F(Gate, HoldsStatedBoundsWithTheirEndsIncluded) {
   const Rows run = answers(60, [](int at) { return at >= 3; });
+  assay.write("assay.toml", "margin = 0.1");
   for (const auto& [flag, held, broken] :
        {std::tuple("--max-drop", "0.05", "0.049"),
         {"--max-broken", "3", "2"},

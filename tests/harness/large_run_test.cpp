@@ -3,11 +3,9 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "harness/import/loaded_run.h"
 #include "harness/metrics/calibration.h"
-#include "harness/metrics/table_sampler.h"
 #include "support/random.h"
 #include "tests/kit/scratch.h"
 
@@ -70,29 +68,10 @@ TEST(SortedConfidences, AreInOrderHoweverTheConfidencesCrowd) {
       if (row.has_confidence()) expected.push_back({row.confidence, row.raw_right()});
     }
     std::sort(expected.begin(), expected.end());  // NOLINT(modernize-use-ranges): a partial order
-    EXPECT_TRUE(sorted_confidences(rows) == expected) << seed;
-  }
-}
-
-TEST(TableSampler, DrawsHaveTheMultinomialsTotalMeansAndVariances) {
-  const std::vector<std::int64_t> counts{0, 1, 3, 40, 956, 9000};
-  constexpr double draws = 20'000;
-  const TableSampler sampler(counts);
-  std::vector<double> gaps(counts.size());
-  std::vector<double> squares(counts.size());
-  for (std::uint64_t draw = 0; draw < 20'000; ++draw) {
-    Random random(0, draw);
-    const std::vector<std::int64_t> drawn = sampler.draw(random);
-    ASSERT_EQ(std::reduce(drawn.begin(), drawn.end()), 10'000);
-    for (std::size_t cell = 0; cell < counts.size(); ++cell) {
-      gaps[cell] += drawn[cell] - counts[cell];
-      squares[cell] += std::pow(drawn[cell] - counts[cell], 2);
-    }
-  }
-  for (std::size_t cell = 0; cell < counts.size(); ++cell) {
-    const double variance = counts[cell] * (1 - counts[cell] / 10'000.0);
-    EXPECT_NEAR(gaps[cell] / draws, 0, 4 * std::sqrt(variance / draws));
-    EXPECT_NEAR(squares[cell] / draws, variance, 0.05 * variance);
+    const auto stated = [](const Confidence& each) {
+      return std::pair(each.confidence, each.right);
+    };
+    EXPECT_TRUE(std::ranges::equal(sorted_confidences(rows), expected, {}, stated, stated)) << seed;
   }
 }
 

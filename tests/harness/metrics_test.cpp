@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
 #include "harness/import/loaded_run.h"
-#include "harness/metrics/bootstrap.h"
 #include "harness/metrics/citations.h"
 #include "harness/metrics/figures.h"
 #include "harness/metrics/proportion.h"
@@ -16,7 +15,7 @@ using Texts = std::vector<std::string>;
 constexpr double exact = 1e-12;
 
 Figures figures_of(const std::vector<Prediction>& rows) {
-  return compute_figures(load_run(predictions_in_memory("test", rows), {}).outcomes, 0);
+  return compute_figures(load_run(predictions_in_memory("test", rows), {}).outcomes);
 }
 
 // A letter a row; "!" is an error.
@@ -88,21 +87,68 @@ TEST(Figures, CopiesOfACaseDoNotNarrowAnInterval) {
   EXPECT_NEAR(width(10, "macro_f1") / width(1, "macro_f1"), 1, 0.1);
 }
 
-TEST(Bootstrap, DrawsAsManyUnitsAsThereAreAndKeepsEachWhole) {
-  for (const std::uint32_t units : {5U, 500U}) {  // Drawn one by one, and by counts.
-    std::vector<CellRow> rows;
-    for (std::uint32_t unit = 0; unit < units; ++unit) {
-      rows.insert(rows.end(), {{unit, unit % 2}, {unit, unit % 2}, {unit, 2}});
-    }
-    const Resampler resampler(rows, 3);
-    for (std::uint64_t draw = 0; draw < 50; ++draw) {
-      Random random(1, draw);
-      const std::vector<std::int64_t> counts = resampler.draw(random);
-      EXPECT_EQ(counts[2], units);
-      EXPECT_EQ(counts[0] + counts[1], 2 * units);
-      EXPECT_EQ(counts[0] % 2, 0);
-    }
+TEST(Jackknife, GivesTheVarianceAndBiasOfTheSquareOfAShare) {
+  // One by one, and in bundles.
+  for (const std::uint32_t cells : {10U, 10'000U}) {
+    const std::vector<std::int64_t> counts(cells, 3);
+    const double size = 3.0 * cells;
+    const auto spreads = Jackknife(counts).spreads([&](std::span<const CellCount> left_out) {
+      double even = size / 2;
+      double all = size;
+      for (const CellCount each : left_out) {
+        even -= each.cell % 2 == 0 ? each.count : 0;
+        all -= each.count;
+      }
+      return std::vector{even / all, even * even / (all * all)};
+    });
+    const double variance = 0.25 / (size - 1);
+    const double tolerance = cells == 10 ? exact : variance / 10;
+    EXPECT_NEAR(spreads[0].variance, variance, tolerance);
+    EXPECT_NEAR(spreads[1].bias, variance, tolerance);
   }
+}
+
+TEST(Figures, ALabelsF1HasWilsonsIntervalOfItsJaccardIndex) {
+  // 6 of 12, for which statsmodels gives 0.2538 to 0.7462.
+  const Estimate f1 = figures_of("aaaaaaaaaabbbb", "aaaaaabbbbaabb").classes[0].f1;
+  EXPECT_NEAR(f1.low, 2 * 0.253781597633706 / 1.253781597633706, exact);
+  EXPECT_NEAR(f1.high, 2 * 0.746218402366294 / 1.746218402366294, exact);
+  EXPECT_NEAR(part_interval(0, 1).high, 0.975, exact);
+}
+
+TEST(Figures, NoIntervalIsAPointAndOneGoldLabelGivesNone) {
+  const Figures perfect = figures_of("aaabbbccc", "aaabbbccc");
+  for (const Figure& figure : figure_table()) {
+    if (!figure.is_of_counts()) continue;
+    EXPECT_LT(perfect.values[figure.name]->low, 0.75) << figure.name;
+  }
+  const Figures one_label = figures_of("aaaaaa", "aaaaab");
+  EXPECT_EQ(one_label.values["mcc"]->low, -1);
+  EXPECT_THAT(one_label.warnings, testing::Contains(testing::HasSubstr("only one gold label")));
+}
+
+TEST(Calibration, CopiesOfACaseChangeNeitherTheNoiseNorTheIntervals) {
+  const auto with_copies = [](std::uint32_t copies) {
+    std::vector<Prediction> rows;
+    for (std::uint32_t at = 0; at < 600 * copies; ++at) {
+      const std::uint32_t item = at % 600;
+      rows.push_back({.id = std::to_string(item),
+                      .repeat = at / 600,
+                      .label = "a",
+                      .predicted = item % 5 < 3 ? "a" : "b",
+                      .confidence = 0.7 + 0.1 * (item % 3)});
+    }
+    return figures_of(rows);
+  };
+  const Figures once = with_copies(1);
+  const Figures often = with_copies(5);
+  EXPECT_NEAR(*often.calibration.ece_noise / *once.calibration.ece_noise, 1, 0.01);
+  for (const char* name : {"ece", "brier", "auroc"}) {
+    EXPECT_LT(once.values[name]->high - once.values[name]->low, 0.12);
+    EXPECT_NEAR(often.values[name]->low, once.values[name]->low, 1e-3) << name;
+  }
+  EXPECT_EQ(often.calibration.verdict, Calibration::Verdict::overconfident);
+  EXPECT_NEAR(often.calibration.overconfidence.value, 0.2, 1e-9);
 }
 
 TEST(Calibration, EqualsScikitLearnsWithTies) {
@@ -123,7 +169,9 @@ TEST(Calibration, BinsAreClosedOnTheRight) {
 }
 
 TEST(Calibration, NoiseIsTheMeanGapOfABinomial) {
-  EXPECT_NEAR(ece_noise(std::vector<Confidence>(20, {0.7})), 0.08048837275644577, exact);  // SciPy
+  std::vector<Confidence> confidences;
+  for (std::uint32_t unit = 0; unit < 20; ++unit) confidences.push_back({0.7, false, unit});
+  EXPECT_NEAR(ece_noise(confidences), 0.08048837275644577, exact);  // SciPy
   EXPECT_EQ(ece_noise(std::vector<Confidence>(20, {1.0})), 0);
 }
 

@@ -55,13 +55,65 @@ TEST_F(Thresholds, CoverageKeepsTiesTogetherJudgesTheRawLabelAndNeverCoversError
   EXPECT_DOUBLE_EQ(points[1]["accuracy"], 2.0 / 3);
 }
 
+TEST_F(Thresholds, TheLeaderboardShowsWhatTheFloorDid) {
+  const Rows rows{answer(0, true, 0.9), answer(1, true, 0.4), answer(2, true, 0.3),
+                  answer(3, false, 0.8)};
+  const Json run = score(rows, {"--min-confidence", "0.5"});
+  EXPECT_EQ(run["answered"], 0.5);
+  EXPECT_EQ(run["accuracy_before_floor"]["value"], 0.75);
+  const std::string screen = assay.run({"score", "p.jsonl", "--min-confidence", "0.5"}).out;
+  EXPECT_THAT(screen, testing::ContainsRegex("25.0%.* 50.0% +75.0%"));
+  EXPECT_THAT(screen, HasSubstr("commonest label, a, would score 100.0%"));
+}
+
+TEST_F(Thresholds, ConformalSetsReachTheirCoverage) {
+  // With a's chance uniform and true, the gold label's is under t in t² of the cases.
+  const Rows rows = answer_rows(6000, [](int at) {
+    return Json{{"id", at},
+                {"label", chance(at, 1) < chance(at, 2) ? "a" : "b"},
+                {"prob_a", chance(at, 2)},
+                {"prob_b", 1 - chance(at, 2)}};
+  });
+  const Json sets = score(rows, {"--conformal", "0.91"})["conformal"];
+  EXPECT_NEAR(sets["threshold"], 0.3, 0.02);
+  EXPECT_NEAR(sets["coverage"]["value"], 0.91, 0.015);
+  EXPECT_NEAR(sets["mean_size"], 1.4, 0.04);
+  EXPECT_EQ(
+      score({rows.begin(), rows.begin() + 10}, {"--conformal", "0.91"})["conformal"]["mean_size"],
+      2);
+  assay.write_rows("p.jsonl", answer_rows(50, honest_answer));
+  EXPECT_THAT(assay.run({"score", "p.jsonl", "--conformal", "0.9"}).err,
+              HasSubstr("needs each label's probability"));
+}
+
+TEST_F(Thresholds, ASampleEstimatesEveryFigureOfALongTail) {
+  // One label of 300 cases that is always right, and 100 of 3 that are right a third of the time.
+  assay.write_rows("c.jsonl", answer_rows(600, [](int at) {
+                     const std::string label = at < 300 ? "head" : "L" + std::to_string(at / 3);
+                     return Json{
+                         {"id", at},
+                         {"text", (at % 3 == 0 ? label : "head") + " " + std::to_string(mix(at))},
+                         {"label", label}};
+                   }));
+  const char* first_word = R"(exec:sed -u 's/.*"text":"\([^ ]*\).*/{"label":"\1"}/')";
+  const Json whole = assay.only_run({"eval", "c.jsonl", "-c", first_word});
+  std::map<std::string, double> means;
+  for (int seed = 0; seed < 10; ++seed) {
+    const Json run = assay.only_run(
+        {"eval", "c.jsonl", "-c", first_word, "--limit", "100", "--seed", std::to_string(seed)});
+    for (const char* name : {"accuracy", "macro_f1", "balanced_accuracy"})
+      means[name] += run[name]["value"].get<double>() / 10;
+  }
+  for (const auto& [name, mean] : means) EXPECT_NEAR(mean, whole[name]["value"], 0.05) << name;
+}
+
 TEST_F(Thresholds, TheFloorForAnHonestClassifierIsWhereTheoryPutsIt) {
   // Confidences are uniform, so those over f are right (1 + f) / 2 of the time.
   const Json found =
       score(answer_rows(6000, honest_answer), {"--target-accuracy", "0.9"})["threshold"];
-  EXPECT_NEAR(found["floor"], 0.8, 0.05);
-  EXPECT_NEAR(found["held_out"]["accuracy"]["value"], 0.9, 0.04);
-  EXPECT_GT(found["with_margin"]["floor"], found["floor"]);
+  EXPECT_NEAR(found["without_margin"]["floor"], 0.8, 0.05);
+  EXPECT_GT(found["held_out"]["accuracy"]["value"], 0.9);
+  EXPECT_NEAR(found["floor"], 0.86, 0.04);
   EXPECT_EQ(found["n_held_out"], 3000);
 }
 

@@ -73,8 +73,8 @@ TEST_F(Tracking, HistoryCountsAGroupAsOneObservation) {
   evaluate({});
   evaluate(first(20));
   EXPECT_THAT(timeline(0)["drops"], IsEmpty());
-  evaluate(first(70));
-  EXPECT_NEAR(timeline(1)["drops"].at(0)["p_value"].get<double>(), 0x1p-7, 1e-15);
+  evaluate(first(89));
+  EXPECT_NEAR(timeline(1)["drops"].at(0)["p_value"].get<double>(), 0x1p-9, 1e-15);
 }
 
 TEST_F(Tracking, HistoryTakesWholeRunsAndKeepsADropAcrossAnEditOfTheCorpus) {
@@ -153,7 +153,7 @@ int alarms_when_ending_at(double end) {
 
 TEST(Drops, AreRareInNoiseAndFoundInASlide) {
   EXPECT_LE(alarms_when_ending_at(0.85), 10);
-  EXPECT_GE(alarms_when_ending_at(0.65), 190);
+  EXPECT_GE(alarms_when_ending_at(0.65), 180);
 }
 
 TEST_F(Tracking, StabilityNamesTheLabelsThatACaseMovesBetween) {

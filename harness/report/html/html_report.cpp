@@ -29,7 +29,7 @@ void add_curves(RunSummary& run) {
   if (run.curves || sizes.size() != 2) return;
   const LabelId rarer =
       std::ranges::min_element(sizes, {}, [](auto size) { return size.second; })->first;
-  run.curves = curves_of(outcomes, rarer, run.source.record ? run.source.record->settings.seed : 0);
+  run.curves = curves_of(outcomes, rarer);
 }
 
 Json floors_json(const LoadedRun& run) {
@@ -47,6 +47,9 @@ Json run_json(const RunSummary& run, const HtmlOptions& options) {
   json.erase("confusion");  // It has labels² cells, and the page counts the rows itself.
   json["training"] = run.source.record ? describe_training(*run.source.record) : "";
   json["cache"] = describe_cache(run.totals.usage);
+  json["in_words"] = {{"calibration", describe_calibration(run.figures.calibration)},
+                      {"majority", describe_majority(run.figures)},
+                      {"luck", describe_luck(run.figures.accuracy().value, run.expected_accuracy)}};
   json["floors"] = floors_json(*run.rows);
   const Outcomes& outcomes = run.rows->outcomes;
   if (outcomes.rows.size() > outcomes.case_count) {
@@ -91,16 +94,20 @@ Json figure_table_json() {
                     {"title", capitalised(figure.title)},
                     {"meaning", capitalised(figure.meaning)},
                     {"style", figure.is_percentage ? "percent" : "decimal"},
-                    {"has_interval", figure.has_interval()},
+                    {"is_of_counts", figure.is_of_counts()},
                     {"on_leaderboard", figure.on_leaderboard}});
   }
   return rows;
 }
 
+// Files of predictions name no corpus, so they give the title only where no run does.
 std::string title_of(const RunsReport& report) {
+  const bool has_corpus = std::ranges::any_of(
+      report.runs, [](const RunSummary& run) { return run.source.record.has_value(); });
   std::vector<std::string> names;
   for (const RunSummary& run : report.runs) {
     const RunSource& source = run.source;
+    if (has_corpus && !source.record) continue;
     std::string name = source.record ? source.record->corpus.name : source.classifier;
     if (std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
   }

@@ -57,13 +57,13 @@ TEST_F(GateHistory, ARunThatWasNeverGatedMustPassBeforeItServes) {
 TEST_F(GateHistory, SmallDropsAddUpAgainstTheAnchorEvenWithoutItsPredictions) {
   const std::string anchor = run(0);
   std::filesystem::remove(assay.path() / anchor / "predictions.jsonl");
-  const std::string step = run(5);
+  const std::string step = run(4);
   gate(step, 0);
-  const Json verdict = gate(run(10), 1);
+  const Json verdict = gate(run(8), 1);
   EXPECT_EQ(verdict["baseline"], step);
   EXPECT_EQ(verdict["anchor"], anchor);
   EXPECT_THAT(verdict["checks"].back()["finding"].get<std::string>(),
-              HasSubstr("anchor, accuracy fell by 11.1"));
+              HasSubstr("anchor, accuracy fell by 8.9"));
 }
 
 TEST_F(GateHistory, TheAnchorMovesOnlyToAClearGainOrAChangedCorpus) {
@@ -81,9 +81,9 @@ TEST_F(GateHistory, TheAnchorMovesOnlyToAClearGainOrAChangedCorpus) {
 TEST_F(GateHistory, SmallEditsOfTheCorpusDoNotMoveTheAnchor) {
   run(0);
   assay.write_rows("c.jsonl", tickets(91));
-  gate(run(5), 0);
+  gate(run(4), 0);
   assay.write_rows("c.jsonl", tickets(92));
-  gate(run(10), 1);
+  gate(run(8), 1);
 }
 
 TEST_F(GateHistory, CasesThatArePutBackAnswerToTheAnchorThatTheyHad) {
@@ -114,8 +114,8 @@ TEST_F(GateHistory, ANewNameAnswersToTheOneThatItReplaced) {
   EXPECT_EQ(verdict["baseline"], old);
   EXPECT_EQ(verdict["replaced"], Json({"router"}));
   gate(run(40, {"cheap"}), 1, leave);
-  gate(run(5, {"second"}), 0);
-  EXPECT_EQ(gate(run(10, {"third"}), 1, leave)["anchor"], old);
+  gate(run(4, {"second"}), 0);
+  EXPECT_EQ(gate(run(8, {"third"}), 1, leave)["anchor"], old);
 }
 
 TEST_F(GateHistory, ANewNameEarnsNoHistoryByBeingEvaluatedTwice) {

@@ -40,9 +40,8 @@ export function sliceColumns(filter = {}) {
   ];
 }
 
-export function drawBreakdown() {
-  const run = chosenRun();
-  const labels = [
+export function labelsTable(id, rows) {
+  const columns = [
     linkedColumn(
       "Label",
       (row) => row.label,
@@ -53,12 +52,17 @@ export function drawBreakdown() {
     estimateColumn("Recall", (row) => row.recall, "percent", WHOLE),
     estimateColumn("F1", (row) => row.f1, "decimal", WHOLE),
   ];
+  return table(id, columns, rows, { by: "F1" });
+}
+
+export function drawBreakdown() {
+  const run = chosenRun();
   const slices = sliceRows(run.slices);
   const accuracy = estimateColumn("Accuracy", (row) => row.accuracy, "percent", WHOLE);
   return [
     controls(runMenu()),
     h("div.tiles", figureTiles(run)),
-    card("By label", table("labels", labels, labelRows(run.per_class), { by: "F1" })),
+    card("By label", labelsTable("labels", labelRows(run.per_class))),
     slices.length > 0 && card("By slice", table("slices", [...sliceColumns(), accuracy], slices)),
   ];
 }

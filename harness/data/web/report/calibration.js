@@ -12,6 +12,7 @@ import { card, controls, tile } from "../parts/controls.js";
 import { h, named, svg } from "../parts/dom.js";
 import { count, counted, decimal, percent } from "../parts/format.js";
 import { shareTick } from "../parts/scales.js";
+import { estimate } from "../parts/table.js";
 import { coverageCard } from "./coverage.js";
 import { curveCards } from "./curves.js";
 import { chosenRun, runMenu } from "./runs.js";
@@ -19,7 +20,7 @@ import { chosenRun, runMenu } from "./runs.js";
 const BARS_HEIGHT = 56;
 
 function reliabilityChart(run) {
-  const bins = run.calibration.bins.filter((bin) => bin.count > 0);
+  const bins = run.calibration.wide_bins;
   const axis = (title) => ({ domain: [0, 1], tick: shareTick, title });
   const width = chartWidth(true);
   const plot = frame({ width, height: 320, x: axis("Stated confidence"), y: axis("Right") });
@@ -67,17 +68,19 @@ function calibrationOf(run) {
     );
   }
   const reading =
-    "On the dashed line, confidence means what it says; below it, the classifier is too sure. Bars are 95% intervals.";
+    "On the dashed line, confidence means what it says; below it, the classifier is overconfident. Bars are 95% intervals.";
+  const shown = (name) => estimate(figures[name] == null ? null : figures.intervals[name], "decimal");
   return [
+    h("p.conclusion", { id: "calibrated" }, run.in_words.calibration),
     h(
       "div.tiles",
       tile(
         "Calibration error (ECE)",
-        decimal(figures.ece),
+        shown("ece"),
         `${decimal(figures.ece_noise)} would come from chance alone`,
       ),
-      tile("Brier score", decimal(figures.brier), "lower is better"),
-      tile("AUROC", decimal(figures.auroc), "how well confidence ranks right over wrong"),
+      tile("Brier score", shown("brier"), "lower is better"),
+      tile("AUROC", shown("auroc"), "how well confidence ranks right over wrong"),
       figures.log_loss != null && tile("Log loss", decimal(figures.log_loss), "lower is better"),
     ),
     h(

@@ -33,7 +33,12 @@ function othersOn(run, item) {
     });
 }
 
-function caseEntry(run, row, open) {
+function answerIn(base, item) {
+  const rows = rowsOf(base);
+  return h("span", verdict(rows, rows.first[item]));
+}
+
+function caseEntry(run, row, open, base) {
   const rows = rowsOf(run);
   const id = caseIds()[rows.case[row]];
   const mark = h("span", correctionChip(id));
@@ -41,14 +46,15 @@ function caseEntry(run, row, open) {
     "summary",
     h("span.snippet", { dir: "auto" }, shortened(snippet(run, row), 220)),
     h("span.gold", named(labelNames()[rows.gold[row]]), " ", mark),
+    base && answerIn(base, rows.case[row]),
     h(
       "span",
       verdict(rows, row),
       run.stability && h("small", ` #${rows.repeat[row]}`),
       rows.invented.has(row) && [" ", h("span.chip.wrong", "invented quote")],
     ),
-    h("small.sure", percent(confidenceOf(rows, row), 0)),
-    h("span.others", othersOn(run, rows.case[row])),
+    !base && h("small.sure", percent(confidenceOf(rows, row), 0)),
+    !base && h("span.others", othersOn(run, rows.case[row])),
   );
   const entry = h("details.case", { open, "data-id": id, "data-target": open }, summary);
   entry.addEventListener("toggle", () => {
@@ -62,15 +68,20 @@ function caseEntry(run, row, open) {
   return entry;
 }
 
-/** A list of some of a run's rows, each of which opens. `opened` is one that starts open. */
-export function caseEntries(run, found, id, part, opened) {
-  const list = h("div", { id });
-  const more = inParts(list, found, (row) => caseEntry(run, row, row === opened), part);
-  const headings = ["Text", "Gold", "Answer", "Sure", ranked.length > 1 ? "Others" : ""];
+/**
+ * A list of some of a run's rows, each of which opens. `opened` is one that starts open. A `base`
+ * run's answers stand beside its own.
+ */
+export function caseEntries(run, found, id, part, { opened, base } = {}) {
+  const list = h(base ? "div.paired" : "div", { id });
+  const more = inParts(list, found, (row) => caseEntry(run, row, row === opened, base), part);
+  const headings = base
+    ? ["Text", "Gold", named(base.classifier), named(run.classifier)]
+    : ["Text", "Gold", "Answer", "Sure", ranked.length > 1 ? "Others" : ""];
   return [
     found.length > 0 &&
       h(
-        "div.case-headings",
+        base ? "div.case-headings.paired" : "div.case-headings",
         headings.map((heading) => h("span", heading)),
       ),
     list,

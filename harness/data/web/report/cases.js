@@ -36,7 +36,7 @@ function caseList(run) {
         "p.note",
         "Where all agree on another label, the gold one may be the mistake. The likeliest come first.",
       ),
-    caseEntries(run, found, "cases", CASES_A_PART, opened),
+    caseEntries(run, found, "cases", CASES_A_PART, { opened }),
   ];
 }
 

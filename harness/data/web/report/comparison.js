@@ -33,9 +33,9 @@ function differencesCard(id, title, leading, rows, [name, key], pair) {
     ...leading,
     estimateColumn(name, (row) => pair.turn(row[key]), "points", [-reach, reach]),
     {
-      title: "p, corrected",
-      value: (row) => row.p_holm,
-      show: (row) => h(row.p_holm < 0.05 ? "b" : "span", pValue(row.p_holm)),
+      title: "Beyond chance",
+      value: (row) => -row.p_holm,
+      show: (row) => h(row.p_holm < 0.05 ? "b" : "span", { title: `p ${pValue(row.p_holm)}, corrected` }, row.p_holm < 0.05 ? "yes" : "no"),
     },
   ];
   return card(title, table(id, columns, rows, { by: name, part: 20 }));
@@ -56,20 +56,24 @@ function promptCard(base, run) {
   return parts.some(Boolean) && card("How the prompts differ", parts);
 }
 
+// Hashes mean nothing to a reader, nor does a setting that only one kind of classifier has.
 function changesCard(pair) {
-  const side = (title, key) => ({ title, text: true, show: (change) => named(change[key] || "–") });
+  const changes = pair.changes.filter((change) => change.a && change.b);
+  const isHashed = (change) => /\b[0-9a-f]{8,}\b/.test(`${change.a} ${change.b}`);
+  const side = (title, key, ifHashed) => ({
+    title,
+    text: true,
+    show: (change) => (isHashed(change) ? ifHashed : named(change[key])),
+  });
   const columns = [
-    side("What", "what"),
-    side("Baseline", pair.sides[0]),
-    side("Classifier", pair.sides[1]),
+    { title: "What", text: true, show: (change) => (change.what === "SPEC" ? "classifier" : change.what) },
+    side("Baseline", pair.sides[0], ""),
+    side("Classifier", pair.sides[1], "changed"),
   ];
-  return (
-    pair.changes.length > 0 &&
-    card("What differs between the runs", table("changes", columns, pair.changes))
-  );
+  return changes.length > 0 && card("What differs between the runs", table("changes", columns, changes));
 }
 
-function changedCases(run, outcome, title, filter) {
+function changedCases(base, run, outcome, title, filter) {
   const [, , test] = outcomesFor(run).find(([value]) => value === outcome);
   const found = [...rowsOf(run).case.keys()].filter(test);
   const all = h(
@@ -77,12 +81,13 @@ function changedCases(run, outcome, title, filter) {
     { href: linkTo("cases", { ...filter, outcome }) },
     counted(found.length, "case"),
   );
-  return found.length > 0 && card([`${title}: `, all], caseEntries(run, found, outcome, 5));
+  return found.length > 0 && card([`${title}: `, all], caseEntries(run, found, outcome, 5, { base }));
 }
 
 function caveats(pair) {
   const apart = pair.cases_only_in_a + pair.cases_only_in_b;
   return [
+    pair.damage.map((test) => h("p.notice", "From ", named(pair.a), " to ", named(pair.b), `, ${test.finding}.`)),
     apart > 0 &&
       h("p.notice", `${counted(apart, "case")} in only one of the runs could not be paired.`),
     pair.gold_changes.length > 0 &&
@@ -132,17 +137,16 @@ export function drawComparison() {
         `${percent(pair[`accuracy_${before}`])} → ${percent(pair[`accuracy_${after}`])}`,
       ),
       leadingFigures()
-        .filter((figure) => figure.has_interval && figure.name !== "accuracy")
+        .filter((figure) => figure.is_of_counts && figure.name !== "accuracy")
         .map(({ name, title }) =>
           tile(`${title}, in points`, estimate(pair.turn(pair[name]), "points")),
         ),
       tile("Fixed", count(fixed), "wrong before, right now", changed("fixed")),
       tile("Broken", count(broken), "right before, wrong now", changed("broken")),
-      tile("p", pValue(pair.p_holm), "paired, corrected across all pairs"),
     ),
     promptCard(base, run),
-    changedCases(run, "broken", "Broken", filter),
-    changedCases(run, "fixed", "Fixed", filter),
+    changedCases(base, run, "broken", "Broken", filter),
+    changedCases(base, run, "fixed", "Fixed", filter),
     differencesCard(
       "label-differences",
       "By label",

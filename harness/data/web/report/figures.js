@@ -11,7 +11,7 @@ export function valueIn(holder, { name }) {
 }
 
 export function figureColumn(figure) {
-  if (figure.has_interval) {
+  if (figure.is_of_counts) {
     return estimateColumn(figure.title, (row) => valueIn(row, figure), figure.style);
   }
   const value = (row) => valueIn(row, figure)?.value;
@@ -20,7 +20,7 @@ export function figureColumn(figure) {
 
 export function figureTiles(run) {
   return report.figures
-    .filter((figure) => figure.has_interval)
+    .filter((figure) => figure.is_of_counts)
     .map((figure) => tile(figure.title, estimate(valueIn(run, figure), figure.style)));
 }
 

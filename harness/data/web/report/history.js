@@ -121,7 +121,7 @@ function timelineCard(timeline, figure, place) {
     },
     { title: "Cases", value: (point) => point.n, show: (point) => count(point.n) },
     ...leadingFigures()
-      .filter((each) => each.has_interval)
+      .filter((each) => each.is_of_counts)
       .map(figureColumn),
     { title: "What changed", text: true, show: describeChanges },
   ];

@@ -14,11 +14,13 @@ import { h, named } from "../parts/dom.js";
 import { count, counted, decimal, dollars, duration, percent, shortened } from "../parts/format.js";
 import { logScale, shareDomain, shareTick } from "../parts/scales.js";
 import { table } from "../parts/table.js";
+import { labelRows, labelsTable } from "./breakdown.js";
 import { conclusion } from "./conclusion.js";
 import { ranked, report } from "./runs.js";
 import { figureColumn, leadingFigures } from "./figures.js";
 
 const ROW_HEIGHT = 28;
+const WEAKEST = 5;
 
 function costOf(run) {
   const { full_cost_usd: full, cost_usd: paid, cached_replies: cached } = run.usage;
@@ -55,6 +57,25 @@ function intervalsChart() {
   return chart("leaderboard", "Each classifier's accuracy and interval", plot, marks);
 }
 
+function floorColumns() {
+  const share = (title, hint, value) => ({ title, hint, value, show: (run) => percent(value(run)) });
+  return [
+    ranked.some((run) => Math.round(run.answered * run.n) + run.errors < run.n) &&
+      share("Answered", "With no error or abstention", (run) => run.answered),
+    ranked.some((run) => run.floored > 0) &&
+      share("Before floor", "Accuracy with no confidence floor", (run) => run.accuracy_before_floor.value),
+  ].filter(Boolean);
+}
+
+function weakestLabels(run) {
+  const rows = labelRows(run.per_class).sort((a, b) => a.f1.value - b.f1.value);
+  const title = rows.length > WEAKEST ? `The ${WEAKEST} weakest of ${rows.length} labels` : "Labels";
+  return card(
+    ranked.length > 1 ? [`${title}, for `, named(run.classifier)] : title,
+    labelsTable("weakest", rows.slice(0, WEAKEST)),
+  );
+}
+
 function leaderboard() {
   const link = (run, changes, text) =>
     h("a", { href: linkTo("cases", { run: run.classifier, ...changes }) }, text);
@@ -72,6 +93,7 @@ function leaderboard() {
     },
     { title: "Cases", value: (run) => run.cases, show: (run) => count(run.cases) },
     ...leadingFigures().map(figureColumn),
+    ...floorColumns(),
     {
       title: "No answer",
       hint: "They count as wrong",
@@ -133,7 +155,10 @@ function tradeOffs() {
   const kinds = [
     ["cost", "Cost of 1,000 cases, uncached", costOf, dollars],
     ["latency", "Time a case", secondsOf, duration],
-  ].filter(([, , priceOf]) => ranked.some((run) => priceOf(run) > 0));
+  ].filter(([, , priceOf]) => {
+    const prices = ranked.map(priceOf).filter((price) => price != null);
+    return prices.length > 1 && prices.some((price) => price > 0);
+  });
   const half = kinds.length === 2;
   return h(
     half ? "div.halves" : "div",
@@ -154,23 +179,27 @@ function circumstances() {
 }
 
 export function drawOverview() {
+  const [best] = ranked;
   const tied = ranked.some((run) => run.tied_with_best);
   return [
     h("p.conclusion", { id: "conclusion" }, conclusion()),
+    h("p", { id: "in-words" }, [best.in_words.luck, best.in_words.calibration].filter(Boolean).join(" ")),
     report.left_out && h("p.notice", report.left_out),
     warnings(),
     card(
       "Leaderboard",
-      intervalsChart(),
+      ranked.length > 1 && intervalsChart(),
       leaderboard(),
       h(
         "p.note",
         "Brackets are 95% intervals. ",
         tied && "≈ cannot be told from the best by a paired test. ",
-        "A name leads to its mistakes.",
+        "A name leads to its mistakes. ",
+        best.in_words.majority,
       ),
       circumstances().map((line) => h("p.note", `${line}.`)),
     ),
+    weakestLabels(best),
     tradeOffs(),
   ];
 }

@@ -96,7 +96,7 @@ def bootstrap(options, folder):
     count = round(100_000 * options.scale)
     predictions(count).drop(columns="confidence").to_csv(folder / "rows.csv", index=False)
     yield Contest(
-        work=f"2,000 bootstrap draws of macro F1 on {count:,} cases",
+        work=f"The interval of macro F1 on {count:,} cases",
         peer="SciPy, scikit-learn",
         ours=[ASSAY, "score", folder / "rows.csv", "--json"],
         theirs={

@@ -1,0 +1,181 @@
+#include "harness/metrics/count_figures.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "harness/metrics/proportion.h"
+#include "harness/metrics/scarce_labels.h"
+
+namespace assay {
+namespace {
+
+using RunMargins = std::vector<Margins>;  // In the order of a cell's answers.
+
+void add_cell(const AnswerCell& cell, double count, RunMargins& runs) {
+  for (std::size_t run = 0; run < runs.size(); ++run)
+    runs[run].add(cell.gold, cell.answers[run], count);
+}
+
+// How many units have each class as gold.
+std::vector<double> units_of_classes(const AnswerTable& table, const Margins& margins) {
+  if (table.rows.empty()) return {margins.gold.begin(), margins.gold.begin() + table.class_count};
+  std::vector<std::pair<LabelId, std::uint32_t>> met;
+  met.reserve(table.rows.size());
+  for (const CellRow row : table.rows) met.emplace_back(table.cells[row.cell].gold, row.unit);
+  std::ranges::sort(met);
+  met.erase(std::unique(met.begin(), met.end()), met.end());
+  std::vector<double> units(table.class_count);
+  for (const auto& [label, unit] : met) ++units[label];
+  return units;
+}
+
+Jackknife jackknife_of(AnswerTable& table) {
+  if (!table.rows.empty()) return Jackknife(std::move(table.rows));
+  std::vector<std::int64_t> counts;
+  counts.reserve(table.cells.size());
+  for (const AnswerCell& cell : table.cells) counts.push_back(cell.count);
+  return Jackknife(counts);
+}
+
+class CountEstimator {
+ public:
+  CountEstimator(AnswerTable table, const SampledLabels& sampled_from)
+      : table_(std::move(table)),
+        observed_(table_.is_pair ? 2 : 1, Margins(table_.labels.size(), table_.class_count)) {
+    for (const AnswerCell& cell : table_.cells) add_cell(cell, cell.count, observed_);
+    units_ = units_of_classes(table_, observed_.front());
+    for (const Figure& figure : figure_table()) {
+      if (figure.is_of_counts()) figures_.push_back(&figure);
+    }
+    scarce_ = sampled_from.empty() ? ScarceLabels(units_) : scarce_in_sample(sampled_from);
+  }
+
+  CountFigures estimate() && {
+    const Jackknife jackknife = jackknife_of(table_);
+    spreads_ = jackknife.spreads([&](std::span<const CellCount> left_out) {
+      RunMargins rest = observed_;
+      for (const CellCount each : left_out) add_cell(table_.cells[each.cell], -each.count, rest);
+      return values_of(rest);
+    });
+    const double quantile = t_for_units(jackknife.units());
+    add_further_units(quantile * quantile);
+    CountFigures found;
+    for (std::size_t at = 0; at < figures_.size(); ++at) {
+      const Figure& figure = *figures_[at];
+      const double span = 1 - figure.lowest;
+      const auto interval = [&](const Spread& spread) {
+        return table_.is_pair ? score_interval(spread, quantile, -span, span)
+                              : score_interval(spread, quantile, figure.lowest, 1);
+      };
+      const Estimate plain = interval(spreads_[2 * at]);
+      const Estimate pooled = interval(spreads_[2 * at + 1]);
+      if (std::isnan(plain.value)) continue;
+      found.values.set(figure.name,
+                       {lacks_labels_ && !std::isnan(pooled.value) ? pooled.value : plain.value,
+                        std::fmin(plain.low, pooled.low), std::fmax(plain.high, pooled.high)});
+    }
+    for (const Spread& spread : std::span(spreads_).subspan(2 * figures_.size()))
+      found.f1s.push_back(score_interval(spread, quantile, -1, 1));
+    return found;
+  }
+
+ private:
+  ScarceLabels scarce_in_sample(const SampledLabels& sampled_from) {
+    double cases = 0;
+    for (const auto& entry : sampled_from) cases += entry.second;
+    const double share = std::reduce(units_.begin(), units_.end()) / cases;
+    std::vector<double> expected(units_.size(), INFINITY);  // What is only an answer is not pooled.
+    std::size_t unseen = sampled_from.size();
+    for (LabelId label = 0; label < units_.size(); ++label) {
+      const auto whole = sampled_from.find(table_.labels[label]);
+      if (whole == sampled_from.end()) continue;
+      expected[label] = share * whole->second;
+      --unseen;
+    }
+    lacks_labels_ =
+        std::cmp_less(std::ssize(units_) - std::ranges::count(units_, 0), sampled_from.size());
+    return {units_, expected, unseen};
+  }
+
+  // Each figure as it is and with scarce labels pooled; then, of a pair, each class's F1.
+  std::vector<double> values_of(const RunMargins& runs) const {
+    std::vector<double> values(2 * figures_.size() + (table_.is_pair ? table_.class_count : 0));
+    for (double sign = 1; const Margins& margins : runs) {
+      const std::optional<Margins> pooled =
+          scarce_->any() ? std::optional(scarce_->pooled(margins)) : std::nullopt;
+      auto value = values.begin();
+      for (const Figure* figure : figures_) {
+        *value++ += sign * figure->of(margins).value_or(NAN);
+        *value++ += pooled ? sign * figure->of(*pooled).value_or(NAN) : NAN;
+      }
+      for (LabelId label = 0; value != values.end(); ++label) *value++ += sign * f1(margins, label);
+      sign = -sign;
+    }
+    return values;
+  }
+
+  double rows_a_unit(LabelId label) const { return observed_.front().gold[label] / units_[label]; }
+
+  // Rows that a run gets right and the one before it wrong, or the other way about.
+  static AnswerCell further_cell(LabelId gold, LabelId mistake, bool right) {
+    return {gold, right ? std::array{gold, mistake} : std::array{mistake, gold}};
+  }
+
+  // They are spread evenly over the labels, or all of one scarce label, or all mistaken for it.
+  void add_further_units(double count) {
+    constexpr std::size_t most_tried = 200;
+    std::vector<LabelId> golds;
+    for (LabelId label = 0; label < units_.size(); ++label) {
+      if (units_[label] > 0) golds.push_back(label);
+    }
+    std::ranges::stable_sort(golds, {}, [&](LabelId label) { return units_[label]; });
+    // One gold label says nothing of how well labels are told apart.
+    if (golds.size() == 1) {
+      for (Spread& spread : spreads_) spread.variance = INFINITY;
+      return;
+    }
+    const auto mistake_for = [&](LabelId gold) -> LabelId {
+      return gold == golds.back() ? golds[golds.size() - 2] : golds.back();
+    };
+    const auto reach = [&](const RunMargins& runs) {
+      for (std::size_t at = 0; const double value : values_of(runs)) spreads_[at++].reach(value);
+    };
+    for (const bool right : {true, false}) {
+      RunMargins evenly = observed_;
+      for (std::size_t at = 0; at < golds.size(); ++at) {
+        const LabelId label = golds[at];
+        const LabelId other = mistake_for(label);
+        add_cell(further_cell(label, at > 0 ? golds[at - 1] : other, right),
+                 count * rows_a_unit(label) / golds.size(), evenly);
+        for (const auto& [gold, mistake] : {std::pair(label, other), {golds.back(), label}}) {
+          if (gold == mistake || (at >= most_tried && !table_.is_pair)) continue;
+          RunMargins runs = observed_;
+          add_cell(further_cell(gold, mistake, right), count * rows_a_unit(label), runs);
+          if (at < most_tried) reach(runs);
+          if (table_.is_pair)
+            spreads_[2 * figures_.size() + label].reach(f1(runs[0], label) - f1(runs[1], label));
+        }
+      }
+      reach(evenly);
+    }
+  }
+
+  AnswerTable table_;
+  RunMargins observed_;
+  std::vector<double> units_;
+  std::vector<const Figure*> figures_;
+  std::optional<ScarceLabels> scarce_;
+  bool lacks_labels_ = false;
+  std::vector<Spread> spreads_;
+};
+
+}  // namespace
+
+CountFigures count_figures(AnswerTable table, const SampledLabels& sampled_from) {
+  return CountEstimator(std::move(table), sampled_from).estimate();
+}
+
+}  // namespace assay
