@@ -91,7 +91,7 @@ inputs:
 
 outputs:
   result:
-    description: passed, failed, error, or for a shard, evaluated; for a digest clean, flaky or partial; for known flakes matched, unmatched or error
+    description: passed, failed, inconclusive, error, or for a shard, evaluated; for a digest clean, flaky or partial; for known flakes matched, unmatched or error
     value: ${{ steps.gate.outputs.result || steps.evaluate.outputs.result || steps.digest.outputs.result || steps.match.outputs.result || steps.tests-summary.outputs.result }}
   compared:
     description: true if every classifier, or the tests, had a baseline

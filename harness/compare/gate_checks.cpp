@@ -164,7 +164,7 @@ void add_anchor_checks(const Checks& held, Checks& checks) {
   }
   for (const GateCheck& check : held) {
     const auto same = std::ranges::find(checks, check.name, &GateCheck::name);
-    if (check.passed() || (same != checks.end() && !same->passed())) continue;
+    if (check.passed() || (same != checks.end() && same->outcome >= check.outcome)) continue;
     checks.push_back({"anchor:" + check.name, check.outcome, "since the anchor, " + check.finding,
                       check.to_settle});
   }
