@@ -171,7 +171,7 @@ void add_expected_accuracy(std::span<const LoadedRun> runs, std::uint64_t seed,
   const LoadedRun& best = *std::ranges::max_element(runs, {}, accuracy_of);
   Winner winner(best);
   for (const LoadedRun& run : runs) {
-    if (&run != &best) winner.add_rival(pair_runs(run, best));
+    if (&run != &best) winner.add_rival(run.source.classifier, pair_runs(run, best));
   }
   const double expected = winner.expected_accuracy(seed);
   for (Comparison& pair : comparisons) {
@@ -279,7 +279,7 @@ void mark_ties(std::span<RunSummary> runs) {
       continue;
     p_values.push_back(pairing->overall.p_two_sided());
     rivals.push_back(&run);
-    winner.add_rival(*pairing);
+    winner.add_rival(run.source.classifier, *pairing);
   }
   if (!rivals.empty()) best.expected_accuracy = winner.expected_accuracy(0);
   const std::vector<double> corrected = holm(p_values);

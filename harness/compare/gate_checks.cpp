@@ -35,11 +35,20 @@ void check_paired_tests(const Pairing& pairing, double alpha, Checks& checks) {
   for (const RegressionTest& test : regression_tests(pairing, alpha))
     checks.push_back({test.name(), passed_if(!test.failed), test.finding()});
   if (checks.size() > 1) return;
-  checks.push_back(
-      {"labels", GateOutcome::passed,
-       pairing.knows_mistakes
-           ? "no label's recall or false positives got worse beyond chance, nor did the confidences"
-           : "no label's recall fell beyond chance"});
+  if (const std::vector<std::string> silenced = silenced_labels(pairing);
+      !silenced.empty() && checks.front().passed()) {
+    checks.push_back({"labels", GateOutcome::inconclusive,
+                      "these labels were found and are now never answered, in too few cases to "
+                      "rule out chance: " +
+                          join_some(silenced)});
+    return;
+  }
+  const bool has_brier = std::ranges::any_of(
+      pairing.rows, [](const PairedRow& row) { return row.brier[0] + row.brier[1] > 0; });
+  checks.push_back({"labels", GateOutcome::passed,
+                    fmt::format("no label's recall{} got worse beyond chance{}",
+                                pairing.knows_mistakes ? " or false positives" : "",
+                                has_brier ? ", nor did the Brier score" : "")});
 }
 
 // A drop that would matter, and that the test is too weak to judge, is no pass.
@@ -250,7 +259,7 @@ Checks judge_alone(const RunSummary& run, const GateOptions& options) {
                                   bound.is_minimum ? "least" : "most", bound.limit)});
     if (!held && bound.is_minimum && bound.figure == "pass_rate")
       checks.back().finding +=
-          " in each case; under it: " + join_some(cases_under(*run.rows, bound.limit));
+          " in each case; the ids under it: " + join_some(cases_under(*run.rows, bound.limit));
   }
   return checks;
 }

@@ -134,10 +134,12 @@ void sort_by_unit(const Outcomes& a, const Outcomes& b, Pairing& pairing) {
   }
 }
 
-float brier_rise(const Outcome& a, const Outcome& b) {
-  const auto error = [](const Outcome& row) { return row.confidence - (row.raw_right() ? 1 : 0); };
-  const double rise = error(b) * error(b) - error(a) * error(a);
-  return std::isnan(rise) ? 0 : static_cast<float>(rise);
+std::array<float, 2> brier_errors(const Outcome& a, const Outcome& b) {
+  if (!a.has_confidence() || !b.has_confidence()) return {};
+  const auto error = [](const Outcome& row) {
+    return static_cast<float>(std::pow(row.confidence - (row.raw_right() ? 1 : 0), 2));
+  };
+  return {error(a), error(b)};
 }
 
 // `count_row` is given each row, and a function that takes a part and the row's gain in it.
@@ -195,7 +197,8 @@ Pairing pair_runs(const LoadedRun& a, const LoadedRun& b) {
       pairing.rows.push_back(
           {gold, label_a[a.outcomes.rows[at_a].predicted], label_b[b.outcomes.rows[at_b].predicted],
            b.outcomes.rows[at_b].unit, at_a, at_b,
-           before == gold ? brier_rise(a.outcomes.rows[at_a], b.outcomes.rows[at_b]) : 0});
+           before == gold ? brier_errors(a.outcomes.rows[at_a], b.outcomes.rows[at_b])
+                          : std::array<float, 2>()});
     }
   }
   pairing.cases_only_in_a = a.outcomes.case_count - pairing.cases;

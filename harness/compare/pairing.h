@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -20,7 +21,7 @@ struct PairedRow {
   std::uint32_t unit = 0;
   std::uint32_t row_a = 0;  // In each run's own outcomes.
   std::uint32_t row_b = 0;
-  float brier_rise = 0;  // b's squared error of confidence less a's, where both state one.
+  std::array<float, 2> brier{};  // a's squared error of confidence and b's, where both state one.
 
   int gain() const { return (b == gold ? 1 : 0) - (a == gold ? 1 : 0); }
 };

@@ -22,16 +22,27 @@ constexpr double share_for_brier = 0.1;
 
 constexpr double usual_power = 0.8;
 
+std::array<Margins, 2> margins_of(const Pairing& pairing) {
+  // A digest's wrong answer is one past the labels.
+  const Margins none(pairing.labels.size() + 1, pairing.class_count);
+  std::array both{none, none};
+  for (const PairedRow& row : pairing.rows) {
+    both[0].add(row.gold, row.a, 1);
+    both[1].add(row.gold, row.b, 1);
+  }
+  return both;
+}
+
 void add_failed_labels(const Pairing& pairing, double alpha, std::vector<RegressionTest>& tests) {
   std::vector<PairedDifference> parts =
       differences(pairing, pairing.class_count, [](const PairedRow& row) { return row.gold; });
-  if (pairing.knows_mistakes)
-    std::ranges::move(false_positives(pairing), std::back_inserter(parts));
-  Margins a(pairing.labels.size() + 1, pairing.class_count);
-  Margins b = a;
-  for (const PairedRow& row : pairing.rows) {
-    a.add(row.gold, row.a, 1);
-    b.add(row.gold, row.b, 1);
+  const std::array<Margins, 2> both = margins_of(pairing);
+  const Margins& a = both[0];
+  const Margins& b = both[1];
+  if (pairing.knows_mistakes) {
+    // An answer that is never the gold label, such as "unsure", has no precision to lose.
+    for (LabelId label = 0; const PairedDifference& part : false_positives(pairing))
+      parts.push_back(a.gold[label++] > 0 ? part : PairedDifference());
   }
   const std::vector<double> p_values = tarone(parts, alpha);
   for (std::size_t at = 0; at < parts.size(); ++at) {
@@ -45,20 +56,26 @@ void add_failed_labels(const Pairing& pairing, double alpha, std::vector<Regress
       const auto precision = [&](const Margins& run) {
         return ratio_or_zero(run.right[label], run.predicted[label]);
       };
-      tests.push_back({Kind::precision, name, precision(b) - precision(a), p_values[at], true});
+      tests.push_back({Kind::precision,
+                       name,
+                       precision(b) - precision(a),
+                       p_values[at],
+                       true,
+                       {a.predicted[label] - a.right[label], b.predicted[label] - b.right[label]}});
     }
   }
 }
 
 // The sign of each unit's rise is taken as a coin's toss, in the normal approximation.
 RegressionTest brier_test(const Pairing& pairing, double alpha) {
-  // Confidences that all move by a hair are significant, and no damage.
-  constexpr double least_rise = 0.01;
+  double before = 0;
   double total = 0;
   double squares = 0;
   double of_unit = 0;
   for (std::size_t at = 0; at < pairing.rows.size(); ++at) {
-    of_unit += pairing.rows[at].brier_rise;
+    const auto [a, b] = pairing.rows[at].brier;
+    before += a;
+    of_unit += b - a;
     if (at + 1 < pairing.rows.size() && pairing.rows[at + 1].unit == pairing.rows[at].unit)
       continue;
     total += of_unit;
@@ -67,6 +84,9 @@ RegressionTest brier_test(const Pairing& pairing, double alpha) {
   }
   const double rise = ratio_or_zero(total, pairing.rows.size());
   const double p_value = std::erfc(ratio_or_zero(total, std::sqrt(2 * squares))) / 2;
+  // Confidences that all move by a hair are significant, and no damage.
+  const double least_rise =
+      std::clamp(0.1 * ratio_or_zero(before, pairing.rows.size()), 0.002, 0.01);
   // A classifier that goes from mostly wrong to half right has a higher score, however calibrated.
   const bool matters = rise >= least_rise && rise > pairing.overall.estimate().value;
   return {Kind::brier, "", rise, p_value, matters && p_value <= alpha};
@@ -91,10 +111,13 @@ std::string RegressionTest::finding() const {
   if (kind == Kind::brier)
     return fmt::format("the confidences got worse: the Brier score rose by {:.3f} {}", difference,
                        p);
-  const std::string figure = kind == Kind::accuracy ? "accuracy"
-                             : kind == Kind::recall
-                                 ? "the recall of " + label
-                                 : label + " has more false positives, and its precision";
+  if (kind == Kind::precision) {
+    return fmt::format(
+        "the false positives of {} rose from {} to {} {}, and its precision moved by {:+.1f} "
+        "points",
+        label, false_positives[0], false_positives[1], p, 100 * difference);
+  }
+  const std::string figure = kind == Kind::accuracy ? "accuracy" : "the recall of " + label;
   if (difference == 0) return figure + " is unchanged";
   return fmt::format("{} {} by {:.1f} points {}", figure, difference < 0 ? "fell" : "rose",
                      100 * std::abs(difference), p);
@@ -116,6 +139,17 @@ std::optional<RegressionTest> clearest_regression(const Pairing& pairing, double
   std::erase_if(tests, [](const RegressionTest& test) { return test.kind != Kind::recall; });
   if (tests.empty()) return std::nullopt;
   return std::ranges::min(tests, {}, &RegressionTest::p_value);
+}
+
+std::vector<std::string> silenced_labels(const Pairing& pairing) {
+  const auto [a, b] = margins_of(pairing);
+  const double fewest_rows = 4.0 * pairing.rows.size() / pairing.cases;
+  std::vector<std::string> labels;
+  for (LabelId label = 0; label < pairing.class_count; ++label) {
+    if (a.right[label] >= fewest_rows && b.predicted[label] == 0)
+      labels.push_back(pairing.labels[label]);
+  }
+  return labels;
 }
 
 double errors_to_find(double alpha) {

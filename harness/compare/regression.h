@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,7 @@ struct RegressionTest {
   double difference = 0;  // b's figure minus a's.
   double p_value = 1;     // For a label, after the correction across the labels.
   bool failed = false;
+  std::array<double, 2> false_positives{};  // a's and b's, in a test of precision.
 
   // "recall:spam", as a bound names it.
   std::string name() const;
@@ -29,6 +31,9 @@ std::vector<RegressionTest> regression_tests(const Pairing& pairing, double alph
 
 // Of those of accuracy and recall that fail, if any does: accuracy's, else the clearest.
 std::optional<RegressionTest> clearest_regression(const Pairing& pairing, double alpha);
+
+// Those that a got right in four cases or more, and that b never answers at all.
+std::vector<std::string> silenced_labels(const Pairing& pairing);
 
 // The standard errors of a drop in accuracy that its test finds 80% of the time.
 double errors_to_find(double alpha);

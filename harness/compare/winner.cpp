@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "support/random.h"
 
@@ -36,19 +37,21 @@ double accuracy_of(const LoadedRun& run) {
                        run.outcomes.rows.size());
 }
 
-void Winner::add_rival(const Pairing& pairing) {
-  std::vector<std::int32_t>& leads = leads_.emplace_back(run_.outcomes.unit_count);
-  for (const PairedRow& row : pairing.rows) leads[run_.outcomes.rows[row.row_b].unit] += row.gain();
-  rows_.push_back(pairing.rows.size());
+void Winner::add_rival(const std::string& name, const Pairing& pairing) {
+  Rival rival{std::vector<std::int32_t>(run_.outcomes.unit_count),
+              static_cast<double>(pairing.rows.size())};
+  for (const PairedRow& row : pairing.rows)
+    rival.leads[run_.outcomes.rows[row.row_b].unit] += row.gain();
+  rivals_.emplace(name, std::move(rival));
 }
 
 double Winner::expected_accuracy(std::uint64_t seed) const {
   // Units that are alike are dealt together, and so in an order that is not that of the rows.
   std::map<Leads, std::int64_t> alike;
-  Leads leads(leads_.size());
+  Leads leads(rivals_.size());
   for (std::size_t unit = 0; unit < run_.outcomes.unit_count; ++unit) {
-    for (std::size_t rival = 0; rival < leads.size(); ++rival)
-      leads[rival] = leads_[rival][unit] / rows_[rival];
+    for (std::size_t at = 0; const auto& [name, rival] : rivals_)
+      leads[at++] = rival.leads[unit] / rival.rows;
     ++alike[leads];
   }
   const std::size_t deals =
@@ -70,7 +73,12 @@ double Winner::expected_accuracy(std::uint64_t seed) const {
     }
     for (const Leads& held_out : folds) loss += held_out_loss(whole, held_out);
   }
-  return accuracy_of(run_) - loss / deals;
+  // What one part of the cases gives a run, the rest must take away, which can overshoot.
+  double widest_lead = 0;
+  for (const auto& [name, rival] : rivals_)
+    widest_lead =
+        std::max(widest_lead, std::reduce(rival.leads.begin(), rival.leads.end()) / rival.rows);
+  return accuracy_of(run_) - std::min(loss / deals, widest_lead);
 }
 
 }  // namespace assay

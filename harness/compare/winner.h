@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "harness/compare/pairing.h"
@@ -15,15 +17,19 @@ class Winner {
   explicit Winner(const LoadedRun& run) : run_(run) {}
 
   // `pairing` has the winner as b.
-  void add_rival(const Pairing& pairing);
+  void add_rival(const std::string& name, const Pairing& pairing);
 
   // The choice is cross-validated: the best on four fifths of the units is scored on the rest.
   double expected_accuracy(std::uint64_t seed) const;
 
  private:
+  struct Rival {
+    std::vector<std::int32_t> leads;  // The winner's, in rows, in each unit.
+    double rows = 0;
+  };
+
   const LoadedRun& run_;
-  std::vector<std::vector<std::int32_t>> leads_;  // In rows, over each rival, in each unit.
-  std::vector<double> rows_;                      // That each rival shares.
+  std::multimap<std::string, Rival> rivals_;  // By name, so that their order changes nothing.
 };
 
 }  // namespace assay

@@ -200,6 +200,8 @@ LoadedRun load_run(const RunSource& source, const LoadOptions& options) {
                   [&](const Mistake& mistake) { return mistake.confidence < *floor; });
   }
   run.outcomes = builder.take_outcomes();
+  run.outcomes.floor =
+      options.min_confidence.value_or(source.record ? source.record->settings.min_confidence : 0);
   run.ids = builder.take_ids();
   check_whole(source, run.outcomes.rows.size());
   if (source.record) run.totals.usage += source.record->overhead;

@@ -207,13 +207,15 @@ Calibration calibration(std::span<const Confidence> confidences,
                     .overconfidence = gap_interval(confidences)};
   for (const auto members : split_into_bins(confidences))
     found.bins.push_back(bin_with(members, units < confidences.size()));
-  // A small mean gap does not describe large ones on both sides.
+  // What the mean gap leaves of the ECE lies on both sides.
   const Estimate gap = found.overconfidence;
-  found.verdict = ece->low > 2 * std::abs(gap.value) ? Verdict::mixed
-                  : gap.low > 0                      ? Verdict::overconfident
-                  : gap.high < 0                     ? Verdict::underconfident
-                  : ece->low > 0                     ? Verdict::mixed
-                                                     : Verdict::no_evidence;
+  found.verdict =
+      ece->low > 0 && ece->value - std::abs(gap.value) > std::max(2 * *found.ece_noise, 0.02)
+          ? Verdict::mixed
+      : gap.low > 0  ? Verdict::overconfident
+      : gap.high < 0 ? Verdict::underconfident
+      : ece->low > 0 ? Verdict::mixed
+                     : Verdict::no_evidence;
   return found;
 }
 

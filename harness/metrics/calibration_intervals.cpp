@@ -35,17 +35,28 @@ class UnitTotals {
   std::vector<std::int64_t> totals_;
 };
 
+double effective_units(std::span<const Confidence> confidences) {
+  if (count_units(confidences) == confidences.size()) return confidences.size();
+  std::vector<std::int64_t> rows(std::ranges::max(confidences, {}, &Confidence::unit).unit + 1);
+  for (const Confidence& stated : confidences) ++rows[stated.unit];
+  UnitSums sizes;
+  for (const std::int64_t size : rows) {
+    if (size > 0) sizes.add(0, size);
+  }
+  return sizes.effective_units();
+}
+
 double gap_of(const Confidence& stated) { return stated.confidence - (stated.right ? 1 : 0); }
 
 // Of a mean over rows that lies from 0 to 1, with the rows' influences in `totals`. It is no
-// surer than a share of `units` would be if they all agreed.
+// surer than a share of `units` would be if they all agreed, nor than `spread` is already.
 Estimate mean_interval(Spread spread, UnitTotals& totals, std::span<const Confidence> confidences,
                        double units) {
   const double rows = confidences.size();
   const double quantile = t_for_units(units);
   const double pull = quantile * quantile / (units + quantile * quantile);
-  spread.variance =
-      totals.take_squares(confidences) / (rows * rows) * units / std::max(units - 1, 1.0);
+  spread.variance = std::max(spread.variance, totals.take_squares(confidences) / (rows * rows)) *
+                    (1 + 1 / std::max(units - 1, 1.0));
   for (const double end : {0.0, 1.0}) spread.reach(std::lerp(spread.value, end, pull));
   return score_interval(spread, quantile, 0, 1);
 }
@@ -82,15 +93,21 @@ Estimate ece_interval(double value, std::span<const Confidence> confidences) {
     const double sign = mean_gap(bin) < 0 ? -1 : 1;
     for (const Confidence& stated : bin) totals.add(stated.unit, sign * gap_of(stated) - value);
   }
-  return mean_interval({.value = value, .bias = ece_noise(confidences)}, totals, confidences,
-                       count_units(confidences));
+  // Answers that all came true vary no less than their confidences say.
+  double stated_variance = 0;
+  for (const Confidence& stated : confidences)
+    stated_variance += stated.confidence * (1 - stated.confidence);
+  const double rows = confidences.size();
+  return mean_interval(
+      {value, design_effect(confidences) * stated_variance / (rows * rows), ece_noise(confidences)},
+      totals, confidences, effective_units(confidences));
 }
 
 Estimate brier_interval(double value, std::span<const Confidence> confidences) {
   UnitTotals totals(confidences);
   for (const Confidence& stated : confidences)
     totals.add(stated.unit, gap_of(stated) * gap_of(stated) - value);
-  return mean_interval({value}, totals, confidences, count_units(confidences));
+  return mean_interval({value}, totals, confidences, effective_units(confidences));
 }
 
 // DeLong's variance, by units. The fewer of the right and the wrong answers set the size.
@@ -114,7 +131,7 @@ Estimate auroc_interval(double value, std::span<const Confidence> confidences) {
     wrong_below += tied_wrong;
   }
   return mean_interval({value}, totals, confidences,
-                       count_units(confidences) * std::min(right, wrong) / rows + 1);
+                       effective_units(confidences) * std::min(right, wrong) / rows + 1);
 }
 
 Estimate gap_interval(std::span<const Confidence> confidences) {
@@ -123,7 +140,7 @@ Estimate gap_interval(std::span<const Confidence> confidences) {
   const double right = std::ranges::count(confidences, true, &Confidence::right) / rows;
   UnitTotals totals(confidences);
   for (const Confidence& stated : confidences) totals.add(stated.unit, gap_of(stated) - value);
-  const Estimate share = mean_interval({right}, totals, confidences, count_units(confidences));
+  const Estimate share = mean_interval({right}, totals, confidences, effective_units(confidences));
   return {value, value + right - share.high, value + right - share.low};
 }
 

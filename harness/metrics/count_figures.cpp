@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <optional>
 #include <utility>
 
 #include "harness/metrics/proportion.h"
@@ -50,7 +49,9 @@ class CountEstimator {
     for (const Figure& figure : figure_table()) {
       if (figure.is_of_counts()) figures_.push_back(&figure);
     }
-    scarce_ = sampled_from.empty() ? ScarceLabels(units_) : scarce_in_sample(sampled_from);
+    poolings_ = sampled_from.empty() ? likely_poolings(units_)
+                                     : std::vector{scarce_in_sample(sampled_from)};
+    first_f1_ = figures_.size() * (1 + poolings_.size());
   }
 
   CountFigures estimate() && {
@@ -60,7 +61,7 @@ class CountEstimator {
       for (const CellCount each : left_out) add_cell(table_.cells[each.cell], -each.count, rest);
       return values_of(rest);
     });
-    const double quantile = t_for_units(jackknife.units());
+    const double quantile = t_for_units(jackknife.effective_units());
     add_further_units(quantile * quantile);
     CountFigures found;
     for (std::size_t at = 0; at < figures_.size(); ++at) {
@@ -70,14 +71,17 @@ class CountEstimator {
         return table_.is_pair ? score_interval(spread, quantile, -span, span)
                               : score_interval(spread, quantile, figure.lowest, 1);
       };
-      const Estimate plain = interval(spreads_[2 * at]);
-      const Estimate pooled = interval(spreads_[2 * at + 1]);
-      if (std::isnan(plain.value)) continue;
-      found.values.set(figure.name,
-                       {lacks_labels_ && !std::isnan(pooled.value) ? pooled.value : plain.value,
-                        std::fmin(plain.low, pooled.low), std::fmax(plain.high, pooled.high)});
+      Estimate widest = interval(spreads_[at]);
+      if (std::isnan(widest.value)) continue;
+      for (std::size_t other = at + figures_.size(); other < first_f1_; other += figures_.size()) {
+        const Estimate pooled = interval(spreads_[other]);
+        if (std::isnan(pooled.value)) continue;
+        widest = {lacks_labels_ ? pooled.value : widest.value, std::min(widest.low, pooled.low),
+                  std::max(widest.high, pooled.high)};
+      }
+      found.values.set(figure.name, widest);
     }
-    for (const Spread& spread : std::span(spreads_).subspan(2 * figures_.size()))
+    for (const Spread& spread : std::span(spreads_).subspan(first_f1_))
       found.f1s.push_back(score_interval(spread, quantile, -1, 1));
     return found;
   }
@@ -100,17 +104,16 @@ class CountEstimator {
     return {units_, expected, unseen};
   }
 
-  // Each figure as it is and with scarce labels pooled; then, of a pair, each class's F1.
+  // The figures as they are, and under each pooling; then, of a pair, each class's F1.
   std::vector<double> values_of(const RunMargins& runs) const {
-    std::vector<double> values(2 * figures_.size() + (table_.is_pair ? table_.class_count : 0));
+    std::vector<double> values(first_f1_ + (table_.is_pair ? table_.class_count : 0));
     for (double sign = 1; const Margins& margins : runs) {
-      const std::optional<Margins> pooled =
-          scarce_->any() ? std::optional(scarce_->pooled(margins)) : std::nullopt;
       auto value = values.begin();
-      for (const Figure* figure : figures_) {
-        *value++ += sign * figure->of(margins).value_or(NAN);
-        *value++ += pooled ? sign * figure->of(*pooled).value_or(NAN) : NAN;
-      }
+      const auto add_figures = [&](const Margins& counts) {
+        for (const Figure* figure : figures_) *value++ += sign * figure->of(counts).value_or(NAN);
+      };
+      add_figures(margins);
+      for (const ScarceLabels& pooling : poolings_) add_figures(pooling.pooled(margins));
       for (LabelId label = 0; value != values.end(); ++label) *value++ += sign * f1(margins, label);
       sign = -sign;
     }
@@ -156,7 +159,7 @@ class CountEstimator {
           add_cell(further_cell(gold, mistake, right), count * rows_a_unit(label), runs);
           if (at < most_tried) reach(runs);
           if (table_.is_pair)
-            spreads_[2 * figures_.size() + label].reach(f1(runs[0], label) - f1(runs[1], label));
+            spreads_[first_f1_ + label].reach(f1(runs[0], label) - f1(runs[1], label));
         }
       }
       reach(evenly);
@@ -167,7 +170,8 @@ class CountEstimator {
   RunMargins observed_;
   std::vector<double> units_;
   std::vector<const Figure*> figures_;
-  std::optional<ScarceLabels> scarce_;
+  std::vector<ScarceLabels> poolings_;
+  std::size_t first_f1_ = 0;  // Among the values.
   bool lacks_labels_ = false;
   std::vector<Spread> spreads_;
 };

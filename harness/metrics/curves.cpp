@@ -86,11 +86,11 @@ void add_intervals(std::vector<CellRow> rows, std::size_t steps, Curves& curves)
     for (const CellCount each : left_out) rest[each.cell] -= each.count;
     return areas_of(rest);
   });
-  const double quantile = t_for_units(jackknife.units());
+  const double quantile = t_for_units(jackknife.effective_units());
   for (const std::size_t cell :
        {std::size_t{0}, std::size_t{1}, counts.size() - 2, counts.size() - 1}) {
     std::vector<double> more = counts;
-    more[cell] = quantile * quantile * row_count / jackknife.units();
+    more[cell] = quantile * quantile * row_count / jackknife.effective_units();
     for (std::size_t at = 0; const double area : areas_of(more)) spreads[at++].reach(area);
   }
   for (std::size_t at = 0; Estimate* area : {&curves.roc_auc, &curves.average_precision}) {

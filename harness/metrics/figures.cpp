@@ -88,8 +88,9 @@ FloorEffect floor_effect(const Outcomes& outcomes, std::optional<LabelId> absten
   for (const Outcome& row : outcomes.rows) {
     const bool abstained =
         row.raw >= outcomes.class_count || (row.raw == abstention && !row.has_confidence());
-    if (row.predicted != row.raw) ++effect.floored;
-    if (row.predicted == row.raw && !abstained) ++answered;
+    const bool floored = row.predicted != row.raw || row.confidence < outcomes.floor;
+    if (floored) ++effect.floored;
+    if (!floored && !abstained) ++answered;
     if (row.raw_right()) ++right;
   }
   effect.answered = ratio_or_zero(answered, outcomes.rows.size());
@@ -131,13 +132,22 @@ std::vector<double> cases_by_label(const Outcomes& outcomes, const Margins& marg
 
 std::vector<std::string> small_sample_warnings(const Outcomes& outcomes, const Margins& margins) {
   std::vector<std::string> warnings;
-  if (outcomes.unit_count < fewest_units) {
-    const bool grouped = outcomes.unit_count < outcomes.case_count;
-    warnings.push_back(fmt::format(
-        "only {}: {}", counted(outcomes.unit_count, grouped ? "group" : "case"),
-        outcomes.unit_count == 1 ? "too few for any interval"
-                                 : fmt::format("under {}, the intervals are rough", fewest_units)));
+  const bool grouped = outcomes.unit_count < outcomes.case_count;
+  if (outcomes.unit_count == 1 && grouped) {
+    warnings.emplace_back("only 1 group: too few for any interval");
+  } else if (outcomes.unit_count < fewest_units) {
+    warnings.push_back(fmt::format("only {}: under {}, the intervals are rough",
+                                   counted(outcomes.unit_count, grouped ? "group" : "case"),
+                                   fewest_units));
   }
+  std::vector<std::string> invented;
+  for (LabelId label = 0; label < outcomes.class_count; ++label) {
+    if (margins.gold[label] == 0 && margins.predicted[label] > 0)
+      invented.push_back(outcomes.labels[label]);
+  }
+  if (10 * invented.size() >= outcomes.class_count)
+    warnings.push_back("macro F1 counts a 0 for each answer that is no case's gold label: " +
+                       join_some(invented, 5));
   if (std::ranges::max(margins.gold) == margins.total)
     warnings.emplace_back(
         "only one gold label: too few for an interval of macro F1, MCC and the like");

@@ -33,7 +33,7 @@ struct SliceFigures {
 
 // What the confidence floor did.
 struct FloorEffect {
-  std::size_t floored = 0;  // Rows whose label it changed.
+  std::size_t floored = 0;  // Rows that were under it.
   double answered = 0;      // The share of rows that are no error, abstention or floored label.
   Estimate accuracy_before;
 };

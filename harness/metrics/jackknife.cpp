@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "support/parallel.h"
 #include "support/random.h"
@@ -12,7 +13,7 @@ namespace assay {
 Jackknife::Jackknife(std::span<const std::int64_t> cell_counts) {
   for (std::uint32_t cell = 0; cell < cell_counts.size(); ++cell) {
     kinds_.push_back({{{cell, 1}}, cell_counts[cell]});
-    units_ += cell_counts[cell];
+    sizes_.units = sizes_.rows += cell_counts[cell];
   }
   bundle_if_many();
 }
@@ -21,12 +22,12 @@ Jackknife::Jackknife(std::vector<CellRow> rows) {
   std::ranges::sort(rows, {}, [](CellRow row) { return std::uint64_t{row.unit} << 32 | row.cell; });
   std::map<std::vector<CellCount>, std::int64_t> alike;
   std::vector<CellCount> cells;
-  for (std::size_t at = 0; at < rows.size(); ++at) {
+  for (std::size_t at = 0, start = 0; at < rows.size(); ++at) {
     if (cells.empty() || cells.back().cell != rows[at].cell) cells.push_back({rows[at].cell, 0});
     ++cells.back().count;
     if (at + 1 == rows.size() || rows[at + 1].unit != rows[at].unit) {
       ++alike[cells];
-      ++units_;
+      sizes_.add(0, static_cast<std::int64_t>(at + 1 - std::exchange(start, at + 1)));
       cells.clear();
     }
   }

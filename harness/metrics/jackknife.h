@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/metrics/spread.h"
+#include "harness/metrics/unit_sums.h"
 
 namespace assay {
 
@@ -30,7 +31,7 @@ class Jackknife {
 
   explicit Jackknife(std::vector<CellRow> rows);
 
-  std::int64_t units() const { return units_; }
+  double effective_units() const { return sizes_.effective_units(); }
 
   // The figures of the table without some counts. NaN is undefined.
   using FiguresWithout = std::function<std::vector<double>(std::span<const CellCount>)>;
@@ -47,7 +48,7 @@ class Jackknife {
   void bundle_if_many();
 
   std::vector<UnitKind> kinds_;
-  std::int64_t units_ = 0;
+  UnitSums sizes_;
 };
 
 }  // namespace assay

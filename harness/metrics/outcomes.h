@@ -48,6 +48,7 @@ struct Outcomes {
   std::vector<Outcome> rows;
   std::vector<SliceColumn> slices;
   std::vector<std::uint32_t> must_pass;  // The cases that are marked so.
+  double floor = 0;                      // Of confidence, where it is known.
 
   // Whether some unit has several rows.
   bool clustered() const { return unit_count < rows.size(); }

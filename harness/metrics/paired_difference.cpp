@@ -74,7 +74,10 @@ Estimate PairedDifference::estimate() const {
   // The half row is a continuity correction. Without it, the interval often leaves out 0 where the
   // exact test finds no evidence.
   const double half_width =
-      ((sums_.units == sums_.rows ? z_95 : t_95(sums_.units - 1)) * std::sqrt(spread) + 0.5) / rows;
+      ((sums_.units == sums_.rows ? z_95 : t_for_units(sums_.effective_units())) *
+           std::sqrt(spread) +
+       0.5) /
+      rows;
   return {difference, std::clamp(centre - half_width, -1.0, difference),
           std::clamp(centre + half_width, difference, 1.0)};
 }

@@ -37,20 +37,24 @@ void Proportion::add_unit(std::int64_t successes, std::int64_t trials) {
 }
 
 double Proportion::effective_size() const {
-  const auto units = static_cast<double>(sums_.units);
+  const auto units = sums_.effective_units();
   if (sums_.units == sums_.rows || sums_.units < 2) return units;
   const auto trials = static_cast<double>(sums_.rows);
   const double share = static_cast<double>(sums_.amount) / trials;
   const double scatter = sums_.scatter_about(share);
   if (scatter <= 1e-12 * static_cast<double>(sums_.rows_squared)) return units;
-  const double variance = units / (units - 1) * scatter / (trials * trials);
+  // A large unit pulls the share towards itself, and so hides some of its own scatter.
+  const auto bessel = [](double count) { return 1 + 1 / std::max(count - 1, 1.0); };
+  const double variance =
+      bessel(units) * bessel(units) / bessel(sums_.units) * scatter / (trials * trials);
   return std::min(share * (1 - share) / variance, trials);
 }
 
 Estimate Proportion::at_size(double size) const {
   const double share = ratio_or_zero(sums_.amount, sums_.rows);
   if (sums_.units == 1) return {share, 0, 1};
-  const Estimate interval = wilson_interval(share * size, size, t_95(sums_.units - 1));
+  const Estimate interval =
+      wilson_interval(share * size, size, t_for_units(sums_.effective_units()));
   return {share, interval.low, interval.high};
 }
 

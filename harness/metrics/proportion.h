@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "harness/metrics/estimate.h"
@@ -14,7 +15,7 @@ constexpr double z_95 = 1.959963984540054;
 double t_95(double degrees_of_freedom);
 
 // The same for a mean of so many units. One alone tells nothing, and its t spans any range.
-inline double t_for_units(double units) { return units > 1 ? t_95(units - 1) : 1e3; }
+inline double t_for_units(double units) { return units > 1 ? t_95(std::max(units - 1, 1.0)) : 1e3; }
 
 // Wilson's score interval. With no trials the value is 0, and the interval is all of [0, 1].
 Estimate wilson_interval(double successes, double trials, double quantile = z_95);

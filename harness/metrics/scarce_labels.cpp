@@ -17,12 +17,11 @@ std::size_t likely_unseen(std::span<const double> units) {
 
 }  // namespace
 
-ScarceLabels::ScarceLabels(std::span<const double> units) : unseen_(likely_unseen(units)) {
-  for (LabelId label = 0; label < units.size(); ++label) {
-    if (units[label] >= scarce_under) continue;
-    bands_.resize(1);
-    bands_.front().push_back(label);
-  }
+std::vector<ScarceLabels> likely_poolings(std::span<const double> units) {
+  if (std::ranges::min(units) >= scarce_under) return {};
+  std::vector<double> alike(units.begin(), units.end());
+  std::ranges::replace_if(alike, [](double count) { return count < scarce_under; }, 0);
+  return {{units, units, likely_unseen(units)}, {units, alike, likely_unseen(units)}};
 }
 
 ScarceLabels::ScarceLabels(std::span<const double> units, std::span<const double> expected,

@@ -12,13 +12,9 @@ namespace assay {
 // takes scarce labels of a like size to do equally well, and unseen ones as well as the scarcest.
 class ScarceLabels {
  public:
-  // From the `units` of each class. Counts so small are mostly chance, so there is one band.
-  explicit ScarceLabels(std::span<const double> units);
-
-  // For a sample that was `expected` to have so many, and has no trace of `unseen` more classes.
+  // The `units` of each class, as many as were `expected`, and the classes of which there is no
+  // trace.
   ScarceLabels(std::span<const double> units, std::span<const double> expected, std::size_t unseen);
-
-  bool any() const { return !bands_.empty(); }
 
   // With each label of a band given the band's mean counts.
   Margins pooled(const Margins& margins) const;
@@ -27,5 +23,9 @@ class ScarceLabels {
   std::vector<std::vector<LabelId>> bands_;  // The scarcest first.
   std::size_t unseen_;
 };
+
+// Where nothing is known but the units. Counts so small may show the labels' sizes or mere chance,
+// so one pooling goes by them, and one has a single band. None if no label is scarce.
+std::vector<ScarceLabels> likely_poolings(std::span<const double> units);
 
 }  // namespace assay

@@ -113,7 +113,8 @@ void render(const GateResult& result, Page& page) {
                              join(result.reasons(), "; ")),
                  Tone::bad);
   const auto could_be_accepted = [](const GateVerdict& verdict) {
-    return std::ranges::any_of(verdict.checks, &GateCheck::can_be_accepted);
+    return verdict.run.source.record &&
+           std::ranges::any_of(verdict.checks, &GateCheck::can_be_accepted);
   };
   if (std::ranges::any_of(result.verdicts, could_be_accepted)) {
     page.paragraph("If the change from the earlier runs is meant, gate again with --accept.",

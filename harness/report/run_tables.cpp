@@ -103,7 +103,9 @@ Table leaderboard_table(std::span<const RunSummary> runs) {
 Table class_table(const Figures& figures, std::size_t most) {
   std::vector<ClassFigures> classes = figures.classes;
   if (classes.size() > most) {
-    std::ranges::stable_sort(classes, {}, [](const ClassFigures& each) { return each.f1.value; });
+    std::ranges::stable_sort(classes, {}, [](const ClassFigures& each) {
+      return std::pair(each.support == 0, each.f1.value);
+    });
     classes.resize(most);
   }
   Table table{{name_column("label"), {"precision"}, {"recall"}, {"F1"}, {"support"}}};

@@ -300,7 +300,7 @@ std::string describe_calibration(const Calibration& calibration) {
     case Calibration::Verdict::mixed:
       return "It is overconfident at some confidences, and underconfident at others.";
     default:
-      return "These cases show it to be neither overconfident nor underconfident.";
+      return "There is no evidence that it is overconfident or underconfident.";
   }
 }
 

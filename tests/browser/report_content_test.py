@@ -92,6 +92,10 @@ class UsersText(PageTestCase):
 
 
 class OtherRuns(PageTestCase):
+    def test_many_warnings_are_folded(self):
+        self.report(tiny=answers(cases(1, ["ham", "spam"]), 1, 1))
+        self.assertEqual(self.open().texts("details.card summary"), ["3 warnings"])
+
     def test_two_labels_get_curves_with_the_area_of_the_definition(self):
         rows = answers(cases(60, ["ham", "spam"]), 0.8, 1)
         scores = {"ham": [], "spam": []}

@@ -65,9 +65,25 @@ TEST_F(Damage, MistakesThatAllGoToOneLabelFailTheGateAndShowInCompare) {
         [&](int at, Json& row) { row["predicted"] = slip(at) ? "" : row["label"]; });
   table("new.jsonl", 300, 10,
         [&](int at, Json& row) { row["predicted"] = slip(at) ? "L0" : row["label"]; });
-  EXPECT_THAT(reasons(1), HasSubstr("L0 has more false positives, and its precision fell by 47.4"));
+  EXPECT_THAT(reasons(1), HasSubstr("false positives of L0 rose from 0 to 27"));
   EXPECT_EQ(assay.json({"compare", "old.jsonl", "new.jsonl"})["pairs"][0]["damage"][0]["name"],
             "precision:L0");
+}
+
+TEST_F(Damage, ARareLabelThatFallsSilentIsInconclusive) {
+  table("old.jsonl", 200, 40, keep);
+  table("new.jsonl", 200, 40,
+        [](int at, Json& row) { row["predicted"] = at % 40 == 7 ? "L0" : row["label"]; });
+  EXPECT_THAT(reasons(2), HasSubstr("never answered, in too few cases to rule out chance: L7"));
+}
+
+TEST_F(Damage, MistakesMayBecomeAnAnswerThatIsNoGoldLabel) {
+  table("old.jsonl", 100, 2,
+        [](int at, Json& row) { row["predicted"] = at < 40 ? "L0" : row["label"]; });
+  table("new.jsonl", 100, 2, [](int at, Json& row) {
+    row["predicted"] = at < 40 && at % 2 == 1 ? "unsure" : row["label"];
+  });
+  EXPECT_EQ(reasons(0), "[]");
 }
 
 TEST_F(Damage, ALabelThatIsFoundAtLastMayHaveFalsePositives) {
@@ -99,7 +115,7 @@ TEST_F(Damage, ABoundOnThePassRateNamesItsCases) {
   assay.write("flaky.json", "[7]");
   const Path run = evaluate({}, {"--repeats", "4"});
   EXPECT_THAT(assay.json({"gate", run, "--min", "pass_rate=0.75"}, 1)["reasons"].dump(),
-              HasSubstr("is 0.5, and must be at least 0.75 in each case; under it: t7"));
+              HasSubstr("is 0.5, and must be at least 0.75 in each case; the ids under it: t7"));
   assay.json({"gate", run, "--min", "pass_rate=0.5"});
 }
 
@@ -113,7 +129,7 @@ TEST_F(Damage, AWinnerByLuckIsExpectedToScoreLessAndAClearOneIsNot) {
   const Arguments files{wrong_on("a.jsonl", 0, 19), wrong_on("b.jsonl", 20, 40),
                         wrong_on("c.jsonl", 40, 60)};
   const Json runs = assay.json({"score", files[0], files[1], files[2]})["runs"];
-  EXPECT_LT(runs[0]["expected_accuracy"], 0.79);
+  EXPECT_LT(runs[0]["expected_accuracy"], 0.805);
   EXPECT_TRUE(runs[1]["expected_accuracy"].is_null());
   EXPECT_THAT(assay.run({"compare", files[0], files[1], files[2]}).out,
               HasSubstr("a is the most accurate, at 81.0%, but cannot be told from b, c.\nWinning "

@@ -58,9 +58,9 @@ TEST(Proportion, TakesWilsonsIntervalAtTheEffectiveSize) {
   for (const auto& [right, rows] : {std::pair(4, 4), {1, 3}, {3, 3}, {0, 2}, {2, 4}}) {
     share.add_unit(right, rows);
   }
-  EXPECT_NEAR(share.effective_size(), 7.876923076923077, exact);  // NumPy
-  EXPECT_NEAR(share.estimate().low, 0.21713348656628528, 1e-9);   // statsmodels, at t(4)
-  EXPECT_NEAR(share.estimate().high, 0.9092161243988379, 1e-9);
+  EXPECT_NEAR(share.effective_size(), 7.4897778832964015, exact);  // NumPy
+  EXPECT_NEAR(share.estimate().low, 0.19885652360735878, 1e-9);    // SciPy, at t(3.55)
+  EXPECT_NEAR(share.estimate().high, 0.9179721118711737, 1e-9);
 }
 
 TEST(Proportion, CountsUnitsWhenTheyDoNotVary) {
@@ -125,6 +125,13 @@ TEST(Figures, NoIntervalIsAPointAndOneGoldLabelGivesNone) {
   const Figures one_label = figures_of("aaaaaa", "aaaaab");
   EXPECT_EQ(one_label.values["mcc"]->low, -1);
   EXPECT_THAT(one_label.warnings, testing::Contains(testing::HasSubstr("only one gold label")));
+}
+
+TEST(Calibration, AHundredRightAtNinetyNineInAHundredShowNoFault) {
+  const Figures figures = figures_of(
+      std::vector<Prediction>(100, {.label = "a", .predicted = "a", .confidence = 0.99}));
+  EXPECT_EQ(figures.calibration.verdict, Calibration::Verdict::no_evidence);
+  EXPECT_EQ(figures.values["ece"]->low, 0);
 }
 
 TEST(Calibration, CopiesOfACaseChangeNeitherTheNoiseNorTheIntervals) {

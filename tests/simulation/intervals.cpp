@@ -15,9 +15,10 @@
 namespace assay::simulation {
 namespace {
 
+constexpr double promised = 92;
 constexpr std::array models{Model{}, Model{.error_scale = 1.3, .overconfident = true}};
 constexpr std::array designs{Design{"independent"}, Design{"groups of 5", 5},
-                             Design{"3 repeats", 1, 3}};
+                             Design{"uneven groups", 5, 1, true}, Design{"3 repeats", 1, 3}};
 
 // A tally's name is its column, a colon and the figure.
 constexpr std::array columns{"Accuracy",   "Macro F1",   "Other counts", "A label's",
@@ -132,6 +133,9 @@ std::map<std::string, double> lowest_coverage(const World& world, std::size_t ca
     });
     if (&design == designs.data()) cover_samples(world, cases, trials, tally);
     for (const auto& [name, coverage] : tally.percentages()) {
+      if (coverage < promised)
+        fmt::print(stderr, "{}, {} cases, {}, {}: {:.1f}\n", world.name(), cases, design.name, name,
+                   coverage);
       double& least = lowest.try_emplace(name.substr(0, name.find(':')), coverage).first->second;
       least = std::min(least, coverage);
     }
@@ -142,7 +146,6 @@ std::map<std::string, double> lowest_coverage(const World& world, std::size_t ca
 }  // namespace
 
 bool simulate_intervals(std::size_t trials, double luck) {
-  constexpr double promised = 92;
   fmt::print("| Labels | Cases | {} |\n|---|--:|",
              join(std::vector<std::string>(columns.begin(), columns.end()), " | "));
   for (std::size_t column = 0; column < columns.size(); ++column) fmt::print("--:|");

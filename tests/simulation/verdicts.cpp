@@ -88,7 +88,7 @@ std::map<std::string, double> winners_luck(const World& world, std::size_t trial
     const LoadedRun& best = *std::ranges::max_element(runs, {}, accuracy_of);
     Winner winner(best);
     for (const LoadedRun& run : runs) {
-      if (&run != &best) winner.add_rival(pair_runs(run, best));
+      if (&run != &best) winner.add_rival(run.source.classifier, pair_runs(run, best));
     }
     tally.add("plain", accuracy_of(best) - truth);
     tally.add("corrected", winner.expected_accuracy(0) - truth);

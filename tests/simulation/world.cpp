@@ -20,7 +20,7 @@ std::vector<Unit> World::draw_units(std::size_t count, Random& random) const {
   for (Unit& unit : units) {
     unit = {static_cast<LabelId>(std::ranges::lower_bound(cumulative_, random.uniform()) -
                                  cumulative_.begin()),
-            -std::log(1 - random.uniform()), random.uniform()};
+            -std::log(1 - random.uniform()), random.uniform(), std::exp(random.normal() - 0.5)};
   }
   return units;
 }
@@ -33,7 +33,9 @@ LoadedRun World::run_on(const std::vector<Unit>& units, Design design, Model mod
     const double recall = 1 - model.error_scale * (0.1 + 0.3 * unit.gold / (labels() - 1));
     const double chance = std::exp(unit.hardness * (1 - 1 / recall));
     const double confidence = model.overconfident ? std::pow(chance, 0.4) : chance;
-    for (std::uint32_t row = 0; row < design.group_size * design.repeats; ++row) {
+    const auto cases = static_cast<std::uint32_t>(
+        std::ceil(design.group_size * (design.is_uneven ? unit.size : 1)));
+    for (std::uint32_t row = 0; row < cases * design.repeats; ++row) {
       const bool right = (random.uniform() < 0.7 ? unit.luck : random.uniform()) < chance;
       // Half of the mistakes go to a neighbouring label.
       const std::size_t step = random.uniform() < 0.5 ? 1 : 1 + random.below(labels() - 1);
@@ -43,7 +45,7 @@ LoadedRun World::run_on(const std::vector<Unit>& units, Design design, Model mod
            static_cast<std::uint32_t>(outcomes.case_count + row / design.repeats),
            static_cast<std::uint32_t>(outcomes.unit_count), row % design.repeats, confidence});
     }
-    outcomes.case_count += design.group_size;
+    outcomes.case_count += cases;
     ++outcomes.unit_count;
   }
   // As in a real run, only the labels that occur are known.

@@ -14,12 +14,14 @@ struct Design {
   const char* name;
   std::uint32_t group_size = 1;
   std::uint32_t repeats = 1;
+  bool is_uneven = false;  // Then groups have that size only on average.
 };
 
 struct Unit {
   LabelId gold = 0;
   double hardness = 0;  // The chance of a right answer is the label's recall to about this power.
   double luck = 0;
+  double size = 1;  // Log-normal, with a mean of 1.
 };
 
 struct Model {

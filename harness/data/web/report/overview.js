@@ -68,7 +68,7 @@ function floorColumns() {
 }
 
 function weakestLabels(run) {
-  const rows = labelRows(run.per_class).sort((a, b) => a.f1.value - b.f1.value);
+  const rows = labelRows(run.per_class).filter((row) => row.support > 0).sort((a, b) => a.f1.value - b.f1.value);
   const title = rows.length > WEAKEST ? `The ${WEAKEST} weakest of ${rows.length} labels` : "Labels";
   return card(
     ranked.length > 1 ? [`${title}, for `, named(run.classifier)] : title,
