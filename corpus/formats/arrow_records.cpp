@@ -64,7 +64,8 @@ NextRows arrow_batches(std::string_view bytes, const std::string& file,
   return [&file, &limits, table, unpacked = std::size_t{0}]() mutable -> SomeRows {
     ArrowBatch batch = with_faults_named(file, limits, [&] { return table->next(); });
     if (batch.rows == 0) return {};
-    if ((unpacked += batch.bytes) > limits.archive_bytes)
+    unpacked += batch.bytes;
+    if (unpacked > limits.archive_bytes)
       throw archive_too_large(file, "what it unpacks to", limits);
     return [&file, &limits, batch = std::move(batch)](const TakeRecord& take) {
       const auto checked = [&](const Record& record) {

@@ -1,6 +1,7 @@
 #include "corpus/formats/row_shaper.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <map>
@@ -173,7 +174,7 @@ void RowShaper::join_labels_and_scores() {
   add_text("probabilities", dump_json(joined));
 }
 
-const Record& RowShaper::reshaped(const Record& record) {
+Record RowShaper::reshaped(const Record& record) {
   const auto may_wrap = [](const Field& field) {
     return field.name == "data" || field.name == "messages" || field.name == "input";
   };
@@ -202,8 +203,7 @@ const Record& RowShaper::reshaped(const Record& record) {
     }
   }
   is_first_ = false;
-  record_ = {record.line, fields_, false, record.delimiter};
-  return record_;
+  return {record.line, fields_, false, record.delimiter};
 }
 
 }  // namespace assay

@@ -18,12 +18,12 @@ class RowShaper {
             bool knows_exports);
 
   // Valid until the next call.
-  const Record& shaped(const Record& record) {
+  Record shaped(const Record& record) {
     return paths_.empty() && !knows_exports_ && !may_be_zero_shot_ ? record : reshaped(record);
   }
 
  private:
-  const Record& reshaped(const Record& record);
+  Record reshaped(const Record& record);
   const Field* field_named(std::string_view key) const;
   const LooseJson& nested_in(std::string_view key);
   void remove(std::string_view key);
@@ -40,7 +40,6 @@ class RowShaper {
   std::string question_;  // The one that Label Studio's tasks have answered so far.
   bool is_first_ = true;
   bool may_be_zero_shot_ = !knows_exports_;  // Until a row of predictions has no "scores".
-  Record record_;
   std::vector<Field> fields_;
   std::deque<LooseJson> parsed_;  // These two hold what the fields refer to.
   std::deque<std::string> texts_;

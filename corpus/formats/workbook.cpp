@@ -180,10 +180,11 @@ class SheetReader {
 
   void put(std::size_t column, std::string text, double number) {
     // One stored text may be shown in any number of cells.
-    if ((row_bytes_ += text.size()) > limits_.case_bytes)
+    row_bytes_ += text.size();
+    bytes_ += text.size();
+    if (row_bytes_ > limits_.case_bytes)
       throw case_too_large({file_, row_.number}, "the row", limits_);
-    if ((bytes_ += text.size()) > limits_.archive_bytes)
-      throw archive_too_large(file_, "the sheet's text", limits_);
+    if (bytes_ > limits_.archive_bytes) throw archive_too_large(file_, "the sheet's text", limits_);
     row_.cells.resize(std::max(row_.cells.size(), column + 1));
     row_.numbers.resize(row_.cells.size(), NAN);
     row_.cells[column] = std::move(text);

@@ -96,7 +96,7 @@ double share_of_look(std::size_t look) { return 1 / std::sqrt(look) - 1 / std::s
 // A drop that some look found stands for as long as the gate would fail it, though later looks have
 // less of alpha.
 std::optional<RegressionTest> lasting_loss(Chain chain, double alpha) {
-  const std::optional<RegressionTest> now = worse(*chain.front(), *chain.back(), alpha);
+  std::optional<RegressionTest> now = worse(*chain.front(), *chain.back(), alpha);
   const std::vector<std::size_t> looks = now ? looks_in(chain) : std::vector<std::size_t>();
   for (std::size_t look = looks.size(); look > 0; --look) {
     const double share = share_of_look(look) * (look > 1 ? 1 - share_for_steps : 1);

@@ -92,7 +92,7 @@ class RowReader final : public PieceReader {
   }
 
   void take(const Record& given) override {
-    const Record& record = shaper_.shaped(given);
+    const Record record = shaper_.shaped(given);
     place_.line = record.line;
     const bool had_details = layout_.has_details;
     if (layout_.names.empty() ||

@@ -29,7 +29,9 @@ class Baseline(RepositoryTest):
             with self.subTest(name):
                 doubted = start(wrong=5, status=2).outputs
                 self.assertEqual((doubted["result"], doubted["compared"]), ("inconclusive", "true"))
-                self.assertEqual(start(wrong=5, gate_options="--margin 0.5").outputs["result"], "passed")
+                self.assertEqual(
+                    start(wrong=5, gate_options="--margin 0.5").outputs["result"], "passed"
+                )
                 self.assertEqual(start(wrong=10, status=1).outputs["result"], "failed")
 
     def push_to_topic(self, **inputs):

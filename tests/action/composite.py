@@ -67,7 +67,9 @@ class Cache:
                 for number, (scope, path, key) in reversed(list(enumerate(self.entries))):
                     if (scope, path) == (ref, settings["path"]) and key.startswith(prefix):
                         source = self.folder / str(number)
-                        shutil.copytree(source, Path(path.splitlines()[0]).parent, dirs_exist_ok=True)
+                        shutil.copytree(
+                            source, Path(path.splitlines()[0]).parent, dirs_exist_ok=True
+                        )
                         hit = str(key == settings["key"]).lower()
                         return outputs | {"cache-matched-key": key, "cache-hit": hit}
         return outputs

@@ -9,7 +9,6 @@ namespace assay {
 namespace {
 
 using namespace std::string_literals;
-using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;

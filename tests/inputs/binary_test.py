@@ -38,27 +38,64 @@ class Workbooks(Reading):
                 ["Tickets, March"],
                 [],
                 [None, "ID", "Text", "Label", "Time", "day", "share", "features.sum"],
-                [None, (7, "0000"), "café & <b>\nnext", 1.0, datetime(2024, 3, 15, 10, 30), date(2024, 3, 1), (0.125, "0.0%"), (1234.567, "#,##0")],
+                [
+                    None,
+                    (7, "0000"),
+                    "café & <b>\nnext",
+                    1.0,
+                    datetime(2024, 3, 15, 10, 30),
+                    date(2024, 3, 1),
+                    (0.125, "0.0%"),
+                    (1234.567, "#,##0"),
+                ],
                 [],
                 [None, 8, 0.1 + 0.2, True, (45367, "dd/mm/yy"), None, (-1234.5, '#,##0.00 "kr"')],
             ]
         )
-        first = {"id": "0007", "text": "café & <b>\nnext", "label": "1", "time": "2024-03-15T10:30:00Z", "day": "2024-03-01", "share": "12.5%", "features": {"sum": 1234.567}}
-        second = {"id": "8", "text": "0.3", "label": "1", "time": "2024-03-16T00:00:00Z", "share": "-1,234.50 kr"}
+        first = {
+            "id": "0007",
+            "text": "café & <b>\nnext",
+            "label": "1",
+            "time": "2024-03-15T10:30:00Z",
+            "day": "2024-03-01",
+            "share": "12.5%",
+            "features": {"sum": 1234.567},
+        }
+        second = {
+            "id": "8",
+            "text": "0.3",
+            "label": "1",
+            "time": "2024-03-16T00:00:00Z",
+            "share": "-1,234.50 kr",
+        }
         cases = self.cases("b.xlsx")
         self.assertEqual([case | {"label": "1"} for case in cases], [first, second])
         self.assertEqual(cases[0]["label"], cases[1]["label"])
 
     def test_a_sheet_is_chosen_by_its_name_and_an_error_names_its_row(self):
-        rows = [["text", "label", "pred", "confidence"], ["one\ntwo", "a", "a", (0.875, "0.0")], ["three", None, "a"]]
+        rows = [
+            ["text", "label", "pred", "confidence"],
+            ["one\ntwo", "a", "a", (0.875, "0.0")],
+            ["three", None, "a"],
+        ]
         self.book(notes=[["Read me first"]], Data=rows)
         self.assertIn("--sheet", self.refusal(*EXPORT, "b.xlsx"))
-        self.assertIn("b.xlsx:3: the label is missing", self.refusal(*EXPORT, "b.xlsx", "--sheet", "data"))
+        self.assertIn(
+            "b.xlsx:3: the label is missing", self.refusal(*EXPORT, "b.xlsx", "--sheet", "data")
+        )
         run = self.run_of("score", "b.xlsx#Data", "--skip-unlabelled")
         self.assertEqual(run["calibration"]["brier"], 0.125**2)
 
     def test_merged_cells_and_a_row_of_totals(self):
-        self.book(cases=[["label", "text"], ["a", "one"], [None, "two"], ["b", "three"], ["Sum", "=SUBTOTAL(103,B2:B4)"]])
+        self.book(
+            cases=[
+                ["label", "text"],
+                ["a", "one"],
+                [None, "two"],
+                ["b", "three"],
+                ["Sum", "=SUBTOTAL(103,B2:B4)"],
+            ]
+        )
         book = openpyxl.load_workbook(self.home / "b.xlsx")
         book.active.merge_cells("A2:A3")
         book.save(self.home / "b.xlsx")
@@ -73,7 +110,9 @@ class Workbooks(Reading):
         self.assertIn("cut short", self.refusal(*EXPORT, "cut.xlsx"))
         with zipfile.ZipFile(self.home / "b.xlsx", "a", zipfile.ZIP_DEFLATED) as book:
             book.writestr("xl/more.xml", " " * 2**21)
-        self.assertIn("--max-archive-size", self.refusal(*EXPORT, "b.xlsx", "--max-archive-size", "1M"))
+        self.assertIn(
+            "--max-archive-size", self.refusal(*EXPORT, "b.xlsx", "--max-archive-size", "1M")
+        )
 
 
 class Arrow(Reading):
@@ -86,7 +125,10 @@ class Arrow(Reading):
         self.assertIn("should be 2 shards", self.refusal(*EXPORT, "some"))
 
     def test_minus_one_is_no_label_and_an_id_meets_its_name(self):
-        self.assertIn("unlabelled.parquet:3: the label is missing", self.refusal(*EXPORT, ARROW / "unlabelled.parquet"))
+        self.assertIn(
+            "unlabelled.parquet:3: the label is missing",
+            self.refusal(*EXPORT, ARROW / "unlabelled.parquet"),
+        )
         self.assertEqual(self.run_of("score", ARROW / "ids.parquet")["accuracy"]["value"], 0.75)
         run = self.run_of("eval", ARROW / "saved", "-c", "exec:sed -u 's/.*/{\"label\": 1}/'")
         self.assertEqual(run["accuracy"]["value"], 0.75)
@@ -106,7 +148,15 @@ class Arrow(Reading):
         for name in "typed.parquet", "typed.feather":
             first, second = self.cases(ARROW / name)
             del first["id"]
-            wanted = {"text": "café", "label": "a", "time": "2024-03-15T10:30:00Z", "evidence": ["x", "y"], "must_pass": True, "meta": '{"city":"Oslo"}', "features": {"size": 1.5}}
+            wanted = {
+                "text": "café",
+                "label": "a",
+                "time": "2024-03-15T10:30:00Z",
+                "evidence": ["x", "y"],
+                "must_pass": True,
+                "meta": '{"city":"Oslo"}',
+                "features": {"size": 1.5},
+            }
             self.assertEqual(first, wanted)
             self.assertEqual(second.keys(), {"id", "text", "label", "time", "meta"})
 
@@ -149,7 +199,10 @@ class Hub(Reading):
                 test.asked.append(self.path)
                 commit = hashlib.sha1(repr(test.files).encode()).hexdigest()
                 listing = {"sha": commit, "siblings": [{"rfilename": name} for name in test.files]}
-                routes = {f"/datasets/acme/reviews/resolve/{commit}/{name}": body for name, body in test.files.items()}
+                routes = {
+                    f"/datasets/acme/reviews/resolve/{commit}/{name}": body
+                    for name, body in test.files.items()
+                }
                 routes["/api/datasets/acme/reviews/revision/main"] = json.dumps(listing).encode()
                 self.send_response(200 if self.path in routes else 404)
                 self.end_headers()
@@ -162,7 +215,10 @@ class Hub(Reading):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         self.addCleanup(server.server_close)
         self.addCleanup(server.shutdown)
-        self.environment |= {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HUB_OFFLINE": "0"}
+        self.environment |= {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HUB_OFFLINE": "0",
+        }
 
     def test_a_data_set_is_downloaded_once_a_commit_and_can_be_pruned(self):
         def test_split():
@@ -181,7 +237,11 @@ class Hub(Reading):
         self.assertEqual(test_split(), [("new", "good")])
 
     def test_a_configuration_is_never_guessed(self):
-        self.files = {name.replace("data", part): body for name, body in self.files.items() for part in ("de", "en")}
+        self.files = {
+            name.replace("data", part): body
+            for name, body in self.files.items()
+            for part in ("de", "en")
+        }
         self.assertIn("configurations: de, en", self.refusal(*EXPORT, "hf://datasets/acme/reviews"))
         self.assertEqual(self.pairs("hf://datasets/acme/reviews/en", "--split", "test"), TEST)
         self.assertIn("no such data set", self.refusal(*EXPORT, "hf://datasets/acme/other"))

@@ -17,7 +17,10 @@ shutil.rmtree(HERE, ignore_errors=True)
 
 def reviews(labels):
     names = datasets.ClassLabel(names=["bad", "good"])
-    columns = {"text": [f"review {n} of {len(labels)}" for n in range(len(labels))], "label": labels}
+    columns = {
+        "text": [f"review {n} of {len(labels)}" for n in range(len(labels))],
+        "label": labels,
+    }
     features = datasets.Features({"text": datasets.Value("string"), "label": names})
     return datasets.Dataset.from_dict(columns, features=features)
 
@@ -31,7 +34,9 @@ reviews([0, 1, -1]).to_parquet(HERE / "unlabelled.parquet")
 test.add_column("prediction", [1, 0, 0, 1]).to_parquet(HERE / "ids.parquet")
 chances = [[0.5, 0.25, 0.25], [0.25, 0.5, 0.25], [0.25, 0.25, 0.5]]
 stars = datasets.Dataset.from_dict({"label": [0, 1, 2], "pred": [0, 1, 2], "probs": chances})
-stars.cast_column("label", datasets.ClassLabel(names=["1", "2", "3"])).to_parquet(HERE / "stars.parquet")
+stars.cast_column("label", datasets.ClassLabel(names=["1", "2", "3"])).to_parquet(
+    HERE / "stars.parquet"
+)
 
 typed = pd.DataFrame(
     {
@@ -51,4 +56,10 @@ feather.write_feather(typed, HERE / "typed.feather")
 # A few kilobytes that unpack to 4 GiB.
 one_text = pa.DictionaryArray.from_arrays(pa.array([0] * 4096), ["x" * 2**20])
 bomb = pa.table({"text": one_text, "label": ["a"] * 4096})
-pq.write_table(bomb, HERE / "bomb.parquet", compression="zstd", store_schema=False, dictionary_pagesize_limit=2**22)
+pq.write_table(
+    bomb,
+    HERE / "bomb.parquet",
+    compression="zstd",
+    store_schema=False,
+    dictionary_pagesize_limit=2**22,
+)

@@ -10,7 +10,10 @@ HERE = Path(__file__).resolve().parent
 
 class Reading(ProgramTest):
     def cases(self, corpus, *flags):
-        return [json.loads(line) for line in self.assay("corpus", "export", corpus, *flags)[0].splitlines()]
+        return [
+            json.loads(line)
+            for line in self.assay("corpus", "export", corpus, *flags)[0].splitlines()
+        ]
 
     def pairs(self, corpus, *flags):
         return [(case["text"], case["label"]) for case in self.cases(corpus, *flags)]

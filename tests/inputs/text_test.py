@@ -66,7 +66,9 @@ class Forms(Reading):
         self.write("d/train_text.txt", "one\n\nthree\n\n")
         self.write("d/train_labels.txt", "0\n1\n0\n")
         flag = ("--label-file", "d/train_labels.txt")
-        self.assertEqual(self.pairs("d/train_text.txt", *flag), [("one", "0"), ("", "1"), ("three", "0")])
+        self.assertEqual(
+            self.pairs("d/train_text.txt", *flag), [("one", "0"), ("", "1"), ("three", "0")]
+        )
         self.write("d/mapping.txt", "0\tjoy\n1\tanger\n")
         self.assertEqual([(c["label"], c["split"]) for c in self.cases("d")][1], ("anger", "train"))
         self.write("d/train_text.txt", "one\ntwo\n")
@@ -87,8 +89,10 @@ class Forms(Reading):
 
     def test_every_classifier_sees_both_texts_and_a_prompt_names_each(self):
         self.write("c.csv", "hypothesis,premise,label\nwet,rain,yes\ndry,rain,no\n")
-        self.assay("eval", "c.csv", "-c", "exec:tee -a seen | sed -u 's/.*/{\"label\": \"no\"}/'")
-        seen = json.loads(min((self.home / "seen").read_text().splitlines(), key=lambda s: "wet" not in s))
+        self.assay("eval", "c.csv", "-c", 'exec:tee -a seen | sed -u \'s/.*/{"label": "no"}/\'')
+        seen = json.loads(
+            min((self.home / "seen").read_text().splitlines(), key=lambda s: "wet" not in s)
+        )
         self.assertEqual(seen["text"], "premise: rain\nhypothesis: wet")
         self.assertEqual(seen["texts"], {"premise": "rain", "hypothesis": "wet"})
         dry_run = ("eval", "c.csv", "-c", "claude:claude-haiku-5-5,prompt=p.txt", "--dry-run")
@@ -104,12 +108,16 @@ class Forms(Reading):
         def column(name, cells, *flags):
             self.write("c.tsv", f"text\tlabel\t{name}\n" + "".join(f"{c}\ta\t{c}\n" for c in cells))
             cases = self.cases("c.tsv", *flags)
-            return [case["time"][:10] if "time" in case else case["features"]["x"] for case in cases]
+            return [
+                case["time"][:10] if "time" in case else case["features"]["x"] for case in cases
+            ]
 
         self.assertEqual(column("features.x", ["1,200", "3.5"]), [1200, 3.5])
         self.assertEqual(column("features.x", ["1,200", "3,5"]), [1.2, 3.5])
         self.assertEqual(column("features.x", ["1.200", "3.456"]), [1.2, 3.456])
-        self.assertEqual(column("features.x", ["1.200", "950"], "--decimal-mark", "comma"), [1200, 950])
+        self.assertEqual(
+            column("features.x", ["1.200", "950"], "--decimal-mark", "comma"), [1200, 950]
+        )
         self.assertIn("--decimal-mark", self.refusal(*EXPORT, "c.tsv"))
         self.assertEqual(column("time", ["12.2023", "1.2024"]), ["2023-12-01", "2024-01-01"])
         self.assertEqual(column("time", ["15-Mar-24", "Oct 2023"]), ["2024-03-15", "2023-10-01"])
@@ -121,12 +129,18 @@ class Forms(Reading):
         self.write("new.csv", "id,text\na,No space left on device\nb,connection timed out\n")
         verdicts = self.printed("classify", "classify", "new.csv")["verdicts"]
         self.assertEqual([v["label"] for v in verdicts], ["resource_exhaustion", "network_timeout"])
-        self.assertEqual(len(self.printed("classify", "classify", "new.csv", "--whole")["verdicts"]), 1)
+        self.assertEqual(
+            len(self.printed("classify", "classify", "new.csv", "--whole")["verdicts"]), 1
+        )
 
     def test_too_many_rows_are_refused_before_memory_runs_out(self):
-        (self.home / "c.csv.gz").write_bytes(gzip.compress(b"text,label\n") + gzip.compress(b"a text,b\n" * 10**6) * 22)
+        (self.home / "c.csv.gz").write_bytes(
+            gzip.compress(b"text,label\n") + gzip.compress(b"a text,b\n" * 10**6) * 22
+        )
         self.cap_memory(3000)
-        self.assertRegex(self.refusal("eval", "c.csv.gz", "-c", "majority"), "2,000,000 rows\n.*--max-cases")
+        self.assertRegex(
+            self.refusal("eval", "c.csv.gz", "-c", "majority"), "2,000,000 rows\n.*--max-cases"
+        )
         self.assert_refused("label,pred\n" + "a,a\n" * 11, "p.csv:12: .*10 rows", "--max-cases", 2)
 
 
@@ -135,14 +149,23 @@ class Labels(Reading):
         return self.scored(table, *flags)["accuracy"]["value"]
 
     def test_marks_and_separators_do_not_count_but_words_do(self):
-        table = "label,pred\ncard_lost,Card lost.\ncard_lost,*card-lost*\nsafe,unsafe\nsafe,not safe\n"
+        table = (
+            "label,pred\ncard_lost,Card lost.\ncard_lost,*card-lost*\nsafe,unsafe\nsafe,not safe\n"
+        )
         self.assertEqual(self.accuracy(table), 0.5)
 
     def test_an_id_and_its_name_meet_and_the_map_covers_the_rest(self):
-        self.assertEqual(self.accuracy("label,label_text,pred\n0,bad,bad\n1,good,good\n1,good,bad\n1,good,good\n"), 0.75)
+        self.assertEqual(
+            self.accuracy(
+                "label,label_text,pred\n0,bad,bad\n1,good,good\n1,good,bad\n1,good,good\n"
+            ),
+            0.75,
+        )
         table = "label,pred\n1,LABEL_0\n2,LABEL_1\n"
         self.assert_refused(table, "numbered otherwise(.|\n)*--predicted-map")
-        self.assertEqual(self.accuracy(table, "--label-map", "LABEL_0=1", "--label-map", "LABEL_1=2"), 1)
+        self.assertEqual(
+            self.accuracy(table, "--label-map", "LABEL_0=1", "--label-map", "LABEL_1=2"), 1
+        )
         self.assert_refused("label,pred\na,0\nb,1\n", "no prediction is one of the gold labels")
 
     def test_predictions_that_count_from_zero_have_a_map_of_their_own(self):
@@ -153,17 +176,28 @@ class Labels(Reading):
             ("label,0,1\n1,0.9,0.1\n2,0.2,0.8\n", ["0=1", "1=2"]),
         ]:
             self.assert_refused(table, "--predicted-map")
-            self.assertEqual(self.accuracy(table, *(f"--predicted-map={each}" for each in flags)), 1)
+            self.assertEqual(
+                self.accuracy(table, *(f"--predicted-map={each}" for each in flags)), 1
+            )
 
     def test_a_grade_keeps_its_star_and_totals_are_no_case(self):
         self.assertEqual(self.accuracy("label,pred\nA,A*\nA,**A**\n"), 0.5)
         self.assert_refused("id,label,pred\n1,1,1\n2,0,0\nTotal,1,1\n", "p.csv:4: .*totals")
 
     def test_a_program_answers_in_any_of_those_ways(self):
-        self.write("c.csv", "text,label,label_text\none,0,bad\ntwo,1,good\nthree,1,good\nfour,1,good\n")
-        for answer, flags in ("true", []), ('"LABEL_1"', []), ('"Good."', []), ('"up"', ["--label-map", "up=1"]):
+        self.write(
+            "c.csv", "text,label,label_text\none,0,bad\ntwo,1,good\nthree,1,good\nfour,1,good\n"
+        )
+        for answer, flags in (
+            ("true", []),
+            ('"LABEL_1"', []),
+            ('"Good."', []),
+            ('"up"', ["--label-map", "up=1"]),
+        ):
             program = f"exec:sed -u 's/.*/{{\"label\": {answer}}}/'"
-            self.assertEqual(self.run_of("eval", "c.csv", "-c", program, *flags)["accuracy"]["value"], 0.75)
+            self.assertEqual(
+                self.run_of("eval", "c.csv", "-c", program, *flags)["accuracy"]["value"], 0.75
+            )
 
     def test_what_may_mean_no_label(self):
         for mark in ("NA", "NaN", "#N/A", "", "-1", "-", "-100", "Total"):
@@ -176,26 +210,52 @@ class Labels(Reading):
         self.assertEqual(self.accuracy("label,pred\n-1,1\n1,1\n"), 0.5)
         self.write("t.toml", 'labels = ["NA", "EU"]')
         self.write("c.csv", "text,label,group\none,NA,NaN\ntwo,EU,NaN\n")
-        self.assertEqual([sorted(case) for case in self.cases("c.csv", "--task", "t.toml")], [["id", "label", "text"]] * 2)
+        self.assertEqual(
+            [sorted(case) for case in self.cases("c.csv", "--task", "t.toml")],
+            [["id", "label", "text"]] * 2,
+        )
 
     def test_skipped_rows_are_counted_in_the_stored_run(self):
-        run = self.run_of("eval", HERE / "files/blank-labels.csv", "-c", "majority", "--folds", 2, "--skip-unlabelled")
+        run = self.run_of(
+            "eval",
+            HERE / "files/blank-labels.csv",
+            "-c",
+            "majority",
+            "--folds",
+            2,
+            "--skip-unlabelled",
+        )
         self.assertEqual(self.run_of("score", run["path"])["unlabelled"], 2)
 
     def test_two_columns_that_disagree_are_refused(self):
         table = "text,label,expected\none,a,a\ntwo,a,b\nthree,b,b\n"
         self.assert_refused(table, 'p.csv:3: .*"expected" has b', command=EXPORT)
         self.assert_refused(table, "--label-column expected --predicted-column label")
-        self.assertAlmostEqual(self.accuracy(table, "--label-column", "expected", "--predicted-column", "label"), 2 / 3)
+        self.assertAlmostEqual(
+            self.accuracy(table, "--label-column", "expected", "--predicted-column", "label"), 2 / 3
+        )
         self.assert_refused("label,y_true,pred\na,a,a\na,b,a\nb,b,b\n", "holds the gold label")
         self.assert_refused("label,pred,prediction\na,a,a\na,b,a\nb,b,b\n", "holds the prediction")
         self.assertEqual(self.accuracy("label,category,pred\na,x,a\na,y,a\nb,y,b\n"), 1)
 
     def test_an_annotators_label_is_shown_to_no_classifier(self):
-        rows = [{"text": f"t{n}", "label": "ab"[n % 2], "kim": "ab"[n % 2], "rater_2": "?", "city": "Oslo"} for n in range(8)]
+        rows = [
+            {
+                "text": f"t{n}",
+                "label": "ab"[n % 2],
+                "kim": "ab"[n % 2],
+                "rater_2": "?",
+                "city": "Oslo",
+            }
+            for n in range(8)
+        ]
         self.write("c.jsonl", rows)
-        run = self.run_of("eval", "c.jsonl", "-c", "exec:tee -a seen | sed -u 's/.*/{\"label\": \"a\"}/'")
-        self.assertEqual(json.loads((self.home / "seen").read_text().splitlines()[0])["slices"], {"city": "Oslo"})
+        run = self.run_of(
+            "eval", "c.jsonl", "-c", 'exec:tee -a seen | sed -u \'s/.*/{"label": "a"}/\''
+        )
+        self.assertEqual(
+            json.loads((self.home / "seen").read_text().splitlines()[0])["slices"], {"city": "Oslo"}
+        )
         self.assertIn("kim", run["slices"])
 
 
@@ -208,7 +268,12 @@ class Scores(Reading):
         chances = [1 / (1 + math.exp(-2)), 1 / (1 + math.exp(1))]
         self.assert_chances_of_gold("label,logit_a,logit_b\na,3,1\nb,0.5,-0.5\n", chances)
         self.assert_chances_of_gold("label,logits\n0,[3. 1.]\n1,[ 0.5 -0.5]\n", chances)
-        self.assert_chances_of_gold("label,y_score\na,2\nb,-1\nb,1\n", [chances[0], 1 - chances[1], chances[1]], "--positive", "a")
+        self.assert_chances_of_gold(
+            "label,y_score\na,2\nb,-1\nb,1\n",
+            [chances[0], 1 - chances[1], chances[1]],
+            "--positive",
+            "a",
+        )
 
     def test_a_zero_shot_pipeline_names_its_scores(self):
         table = 'gold,labels,scores\n0,"[0, 1]","[0.9, 0.1]"\n1,"[1, 0]","[0.8, 0.2]"\n'
@@ -229,7 +294,9 @@ class Scores(Reading):
         self.assert_refused("label,y_proba\nfraud,0.9\nlegit,0.2\n", "--positive")
         self.assert_refused("label,y_score\n1,90\n0,20\n", "percentages")
         self.assert_chances_of_gold("label,y_proba\nspam,0.9\nnot spam,0.2\n", [0.9, 0.8])
-        self.assert_chances_of_gold("label,pred,y_proba\nfraud,fraud,0.9\nlegit,legit,0.2\n", [0.9, 0.8])
+        self.assert_chances_of_gold(
+            "label,pred,y_proba\nfraud,fraud,0.9\nlegit,legit,0.2\n", [0.9, 0.8]
+        )
 
     def test_a_pipelines_answers(self):
         every = [[{"label": "LABEL_0", "score": 0.3}, {"label": "LABEL_1", "score": 0.7}]]
@@ -237,7 +304,9 @@ class Scores(Reading):
         self.assert_chances_of_gold(f'label,pred\n1,"{every}"\n0,"{ranked}"\n', [0.7, 0.6])
 
     def test_a_gap_in_the_first_row_leaves_the_columns_probabilities(self):
-        self.assert_chances_of_gold("y_true,y_pred,a,b\na,a,,\na,a,0.8,0.2\nb,b,0.3,0.7\n", [0.8, 0.7])
+        self.assert_chances_of_gold(
+            "y_true,y_pred,a,b\na,a,,\na,a,0.8,0.2\nb,b,0.3,0.7\n", [0.8, 0.7]
+        )
 
     def test_hint3_needs_no_flag(self):
         files = sorted((HERE.parents[2] / "shared/data/hint3/predictions").glob("*.csv"))
@@ -247,14 +316,22 @@ class Scores(Reading):
             with file.open(newline="") as lines:
                 rows = list(csv.DictReader(lines))
             right = sum(row["label"] == row["predicted_node"] for row in rows)
-            self.assertAlmostEqual(self.run_of("score", file)["accuracy"]["value"], right / len(rows))
+            self.assertAlmostEqual(
+                self.run_of("score", file)["accuracy"]["value"], right / len(rows)
+            )
 
 
 class Logs(Reading):
     def test_promptfoo_is_judged_by_its_answer_without_the_thinking(self):
         def result(gold, output):
             test = {"vars": {"text": output}, "assert": [{"type": "icontains", "value": gold}]}
-            return {"provider": {"id": "m"}, "prompt": {"raw": "p"}, "testCase": test, "response": {"output": output}, "success": True}
+            return {
+                "provider": {"id": "m"},
+                "prompt": {"raw": "p"},
+                "testCase": test,
+                "response": {"output": output},
+                "success": True,
+            }
 
         answers = {
             "<think>spam or ham?</think>ham": "ham",
@@ -265,7 +342,13 @@ class Logs(Reading):
         }
         self.write("out.jsonl", [result("spam", each) for each in answers] + [result("ham", "ham")])
         confusion = self.run_of("score", "out.jsonl")["confusion"]
-        said = dict(zip(confusion["labels"], confusion["counts"][confusion["labels"].index("spam")], strict=True))
+        said = dict(
+            zip(
+                confusion["labels"],
+                confusion["counts"][confusion["labels"].index("spam")],
+                strict=True,
+            )
+        )
         self.assertEqual(said, {"ham": 3, "spam": 1, "(abstain)": 1})
 
     def test_an_inspect_log_is_what_its_central_directory_says(self):

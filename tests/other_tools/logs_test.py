@@ -55,7 +55,7 @@ class Inspect(ScoringTest):
         for scorer in ["includes", "pattern", "exact"]:
             run = self.score(LOGS / "epochs.eval", "--predicted-column", scorer)
             self.assertAlmostEqual(run["accuracy"]["value"], 8 / 12)
-        self.assertIn('Inspect failed, counted as right by the label: t3', self.said)
+        self.assertIn("Inspect failed, counted as right by the label: t3", self.said)
         self.assay("score", LOGS / "epochs.eval", "--predicted-column", "other", status=2)
         self.assertIn("scorers: match, exact", self.said)
 

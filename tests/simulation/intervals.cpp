@@ -16,7 +16,7 @@ namespace assay::simulation {
 namespace {
 
 constexpr double promised = 92;
-constexpr std::array models{Model{}, Model{.error_scale = 1.3, .overconfident = true}};
+constexpr std::array models{MadeUpModel{}, MadeUpModel{.error_scale = 1.3, .overconfident = true}};
 constexpr std::array designs{Design{"independent"}, Design{"groups of 5", 5},
                              Design{"uneven groups", 5, 1, true}, Design{"3 repeats", 1, 3}};
 

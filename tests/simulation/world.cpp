@@ -25,7 +25,7 @@ std::vector<Unit> World::draw_units(std::size_t count, Random& random) const {
   return units;
 }
 
-LoadedRun World::run_on(const std::vector<Unit>& units, Design design, Model model,
+LoadedRun World::run_on(const std::vector<Unit>& units, Design design, MadeUpModel model,
                         Random& random) const {
   LoadedRun run;
   Outcomes& outcomes = run.outcomes;

@@ -24,7 +24,7 @@ struct Unit {
   double size = 1;  // Log-normal, with a mean of 1.
 };
 
-struct Model {
+struct MadeUpModel {
   double error_scale = 1;
   bool overconfident = false;  // Else its confidences are the true chances.
 };
@@ -40,7 +40,7 @@ class World {
   std::vector<Unit> draw_units(std::size_t count, Random& random) const;
 
   // Seven rows in ten share their unit's luck, within a run and between runs.
-  LoadedRun run_on(const std::vector<Unit>& units, Design design, Model model,
+  LoadedRun run_on(const std::vector<Unit>& units, Design design, MadeUpModel model,
                    Random& random) const;
 
  private:

@@ -69,7 +69,8 @@ function calibrationOf(run) {
   }
   const reading =
     "On the dashed line, confidence means what it says; below it, the classifier is overconfident. Bars are 95% intervals.";
-  const shown = (name) => estimate(figures[name] == null ? null : figures.intervals[name], "decimal");
+  const shown = (name) =>
+    estimate(figures[name] == null ? null : figures.intervals[name], "decimal");
   return [
     h("p.conclusion", { id: "calibrated" }, run.in_words.calibration),
     h(

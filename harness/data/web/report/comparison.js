@@ -35,7 +35,12 @@ function differencesCard(id, title, leading, rows, [name, key], pair) {
     {
       title: "Beyond chance",
       value: (row) => -row.p_holm,
-      show: (row) => h(row.p_holm < 0.05 ? "b" : "span", { title: `p ${pValue(row.p_holm)}, corrected` }, row.p_holm < 0.05 ? "yes" : "no"),
+      show: (row) =>
+        h(
+          row.p_holm < 0.05 ? "b" : "span",
+          { title: `p ${pValue(row.p_holm)}, corrected` },
+          row.p_holm < 0.05 ? "yes" : "no",
+        ),
     },
   ];
   return card(title, table(id, columns, rows, { by: name, part: 20 }));
@@ -66,11 +71,17 @@ function changesCard(pair) {
     show: (change) => (isHashed(change) ? ifHashed : named(change[key])),
   });
   const columns = [
-    { title: "What", text: true, show: (change) => (change.what === "SPEC" ? "classifier" : change.what) },
+    {
+      title: "What",
+      text: true,
+      show: (change) => (change.what === "SPEC" ? "classifier" : change.what),
+    },
     side("Baseline", pair.sides[0], ""),
     side("Classifier", pair.sides[1], "changed"),
   ];
-  return changes.length > 0 && card("What differs between the runs", table("changes", columns, changes));
+  return (
+    changes.length > 0 && card("What differs between the runs", table("changes", columns, changes))
+  );
 }
 
 function changedCases(base, run, outcome, title, filter) {
@@ -81,13 +92,17 @@ function changedCases(base, run, outcome, title, filter) {
     { href: linkTo("cases", { ...filter, outcome }) },
     counted(found.length, "case"),
   );
-  return found.length > 0 && card([`${title}: `, all], caseEntries(run, found, outcome, 5, { base }));
+  return (
+    found.length > 0 && card([`${title}: `, all], caseEntries(run, found, outcome, 5, { base }))
+  );
 }
 
 function caveats(pair) {
   const apart = pair.cases_only_in_a + pair.cases_only_in_b;
   return [
-    pair.damage.map((test) => h("p.notice", "From ", named(pair.a), " to ", named(pair.b), `, ${test.finding}.`)),
+    pair.damage.map((test) =>
+      h("p.notice", "From ", named(pair.a), " to ", named(pair.b), `, ${test.finding}.`),
+    ),
     apart > 0 &&
       h("p.notice", `${counted(apart, "case")} in only one of the runs could not be paired.`),
     pair.gold_changes.length > 0 &&

@@ -11,7 +11,7 @@ import {
 } from "../parts/chart.js";
 import { card } from "../parts/controls.js";
 import { h, named } from "../parts/dom.js";
-import { count, counted, decimal, dollars, duration, percent, shortened } from "../parts/format.js";
+import { count, counted, dollars, duration, percent, shortened } from "../parts/format.js";
 import { logScale, shareDomain, shareTick } from "../parts/scales.js";
 import { table } from "../parts/table.js";
 import { labelRows, labelsTable } from "./breakdown.js";
@@ -58,18 +58,30 @@ function intervalsChart() {
 }
 
 function floorColumns() {
-  const share = (title, hint, value) => ({ title, hint, value, show: (run) => percent(value(run)) });
+  const share = (title, hint, value) => ({
+    title,
+    hint,
+    value,
+    show: (run) => percent(value(run)),
+  });
   return [
     ranked.some((run) => Math.round(run.answered * run.n) + run.errors < run.n) &&
       share("Answered", "With no error or abstention", (run) => run.answered),
     ranked.some((run) => run.floored > 0) &&
-      share("Before floor", "Accuracy with no confidence floor", (run) => run.accuracy_before_floor.value),
+      share(
+        "Before floor",
+        "Accuracy with no confidence floor",
+        (run) => run.accuracy_before_floor.value,
+      ),
   ].filter(Boolean);
 }
 
 function weakestLabels(run) {
-  const rows = labelRows(run.per_class).filter((row) => row.support > 0).sort((a, b) => a.f1.value - b.f1.value);
-  const title = rows.length > WEAKEST ? `The ${WEAKEST} weakest of ${rows.length} labels` : "Labels";
+  const rows = labelRows(run.per_class)
+    .filter((row) => row.support > 0)
+    .sort((a, b) => a.f1.value - b.f1.value);
+  const title =
+    rows.length > WEAKEST ? `The ${WEAKEST} weakest of ${rows.length} labels` : "Labels";
   return card(
     ranked.length > 1 ? [`${title}, for `, named(run.classifier)] : title,
     labelsTable("weakest", rows.slice(0, WEAKEST)),
@@ -183,7 +195,11 @@ export function drawOverview() {
   const tied = ranked.some((run) => run.tied_with_best);
   return [
     h("p.conclusion", { id: "conclusion" }, conclusion()),
-    h("p", { id: "in-words" }, [best.in_words.luck, best.in_words.calibration].filter(Boolean).join(" ")),
+    h(
+      "p",
+      { id: "in-words" },
+      [best.in_words.luck, best.in_words.calibration].filter(Boolean).join(" "),
+    ),
     report.left_out && h("p.notice", report.left_out),
     warnings(),
     card(
