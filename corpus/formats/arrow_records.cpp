@@ -80,6 +80,11 @@ NextRows arrow_batches(std::string_view bytes, const std::string& file,
   };
 }
 
+std::size_t stated_rows(std::string_view bytes, const std::string& file, const Limits& limits) {
+  return with_faults_named(
+      file, limits, [&] { return arrow_module().open(bytes, {.limits = limits})->stated_rows(); });
+}
+
 std::string parquet_bytes(const TextTable& table) {
   try {
     return arrow_module().to_parquet(table);

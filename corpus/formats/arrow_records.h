@@ -15,6 +15,9 @@ bool is_arrow_signature(std::string_view start);
 NextRows arrow_batches(std::string_view bytes, const std::string& file,
                        const RecordOptions& options);
 
+// As the file claims; 0 if it does not say.
+std::size_t stated_rows(std::string_view bytes, const std::string& file, const Limits& limits);
+
 std::string parquet_bytes(const TextTable& table);
 
 }  // namespace assay

@@ -6,12 +6,14 @@
 #include <map>
 
 #include "classifiers/usage.h"
+#include "corpus/formats/arrow_records.h"
 #include "corpus/task.h"
 #include "harness/import/outcome_builder.h"
 #include "harness/import/relabelling.h"
 #include "harness/import/tool_logs/tool_logs.h"
 #include "support/io/pipe_copy.h"
 #include "support/io/read_buffer.h"
+#include "support/io/whole_file.h"
 #include "support/parallel.h"
 #include "support/text/text.h"
 
@@ -85,6 +87,9 @@ std::size_t likely_rows(const Path& file, const Limits& limits) {
   if (not_a_file || size < mebibyte) return 0;
   ReadBuffer bytes(open_bytes(file, limits));
   const std::string_view start = bytes.peek(mebibyte / 16);
+  if (is_arrow_signature(start))
+    return std::min(
+        size, stated_rows(WholeFile(bytes, file.string(), limits).bytes(), file.string(), limits));
   return size / (start.size() + 1) * count_line_ends(start) * 21 / 20;
 }
 

@@ -64,6 +64,10 @@ Estimate mean_interval(Spread spread, UnitTotals& totals, std::span<const Confid
 }  // namespace
 
 std::size_t count_units(std::span<const Confidence> confidences) {
+  std::uint32_t place = 0;
+  if (std::ranges::all_of(confidences,
+                          [&](const Confidence& stated) { return stated.unit == place++; }))
+    return place;
   std::vector<std::uint8_t> met(std::ranges::max(confidences, {}, &Confidence::unit).unit + 1);
   for (const Confidence& stated : confidences) met[stated.unit] = 1;
   return std::ranges::count(met, 1);
