@@ -55,4 +55,10 @@ std::optional<Task> Registry::stored_task(std::span<const Spec> specs) const {
   return std::nullopt;
 }
 
+std::vector<std::string> Registry::own_labels(const Spec& spec, const Context& context) const {
+  const auto kind = std::ranges::find(kinds_, spec.kind, &Kind::name);
+  if (kind == kinds_.end() || !kind->own_labels) return {};
+  return kind->own_labels(spec, context);
+}
+
 }  // namespace assay

@@ -53,6 +53,9 @@ struct Kind {
 
   // The task of the model file that a SPEC names, if it names one.
   std::function<std::optional<Task>(const Spec&)> stored_task;
+
+  // For a model that brings its labels with it. They serve where the user names none.
+  std::function<std::vector<std::string>(const Spec&, const Context&)> own_labels;
 };
 
 class Registry {
@@ -65,6 +68,9 @@ class Registry {
 
   // That of the first SPEC that names a model file.
   std::optional<Task> stored_task(std::span<const Spec> specs) const;
+
+  // Empty unless the model brings its own.
+  std::vector<std::string> own_labels(const Spec& spec, const Context& context) const;
 
  private:
   std::vector<Kind> kinds_;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -44,6 +46,7 @@ using Probabilities = std::vector<std::pair<std::string, double>>;
 struct Verdict {
   std::optional<std::string> label;  // One of the task's, spelled as the task spells it.
   std::optional<double> confidence;  // The chance that the label is right.
+  double floor = 0;  // Under this confidence it is an abstention, as under the task's floor.
   Probabilities probabilities;
   std::vector<std::string> citations;  // Quotes from the text, not yet checked.
   std::string explanation;
@@ -58,6 +61,23 @@ struct Verdict {
   std::optional<double> seconds;
   std::string answered_by;  // The stage of a cascade that gave it.
 };
+
+// The first of equals wins. With no probabilities it is an abstention.
+inline Verdict likeliest_verdict(Probabilities probabilities) {
+  const auto best = std::ranges::max_element(probabilities, {}, &Probabilities::value_type::second);
+  if (best == probabilities.end()) return {};
+  return {
+      .label = best->first, .confidence = best->second, .probabilities = std::move(probabilities)};
+}
+
+inline Verdict likeliest_verdict(std::span<const std::string> labels,
+                                 std::span<const double> chances) {
+  Probabilities probabilities;
+  for (std::size_t at = 0; at < labels.size(); ++at) {
+    probabilities.emplace_back(labels[at], chances[at]);
+  }
+  return likeliest_verdict(std::move(probabilities));
+}
 
 inline Verdict failed_verdict(std::string kind, std::string message) {
   return {.error = Failure{std::move(kind), std::move(message)}};

@@ -48,6 +48,8 @@ Command classify_command() {
                    "What the labels mean (default ci-failures)"),
            setting("--train", path_or_name_value(options.train, "CORPUS"),
                    "What the classifier learns from"),
+           setting("--abstain", text_value(options.abstain, "LABEL"),
+                   "The label of an abstention, and of what is out of scope"),
            setting("--min-confidence", number_value(options.min_confidence, 0, 1),
                    "A verdict under this floor is an abstention")},
           flags->classifiers.parameters(),

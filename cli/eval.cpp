@@ -49,6 +49,8 @@ std::vector<Parameter> experiment_parameters(EvalOptions& flags) {
       option("--learning-curve", switch_value(options.learning_curve),
              "Show what more labels would buy"),
       setting("--repeats", count_value(options.repeats, 1, 10'000), "Ask each case N times"),
+      setting("--abstain", text_value(options.abstain, "LABEL"),
+              "The label of an abstention, and of what is out of scope"),
       setting("--min-confidence", number_value(options.min_confidence, 0, 1),
               "A verdict under this floor is an abstention"),
       setting("--limit", count_value(options.selection.limit, 1), "Score a stratified sample"),

@@ -38,6 +38,8 @@ Command train_command() {
                    "Labelled cases (default: the built-in CI logs)"),
            required("-o,--output", path_value(options.output, "MODEL"), "The file to write"),
            setting("--task", path_or_name_value(options.task, "FILE|NAME"), "What the labels mean"),
+           setting("--abstain", text_value(options.abstain, "LABEL"),
+                   "The label of an abstention, and of what is out of scope"),
            setting("--keep-leaks", switch_value(options.keep_leaks),
                    "Also train on copies of test and validation cases")},
           flags->classifiers.parameters(),

@@ -6,6 +6,8 @@ include(GNUInstallDirs)
 install(TARGETS assay COMPONENT program)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" COMPONENT program)
 install(DIRECTORY schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/assay" COMPONENT program)
+install(DIRECTORY examples/python DESTINATION "${CMAKE_INSTALL_DATADIR}/assay/examples"
+  COMPONENT program FILES_MATCHING PATTERN "*.py")
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # Packages keep libraries in the first, and a build in the second. The old kind of path also
   # serves the libraries that they need.

@@ -67,6 +67,7 @@ void parse_abstention(const TomlValue& root, Task& task) {
   }
   if (const auto floor = root.find("min_confidence")) {
     task.min_confidence = floor->number();
+    task.states_floor = true;
     if (task.min_confidence < 0 || task.min_confidence > 1) {
       throw Error(floor->place(), "\"min_confidence\" must be between 0 and 1");
     }
@@ -188,6 +189,20 @@ Task task_for_labels(std::span<const std::string> labels) {
     if (seen.insert(label_key(label)).second) task.labels.push_back({label});
   }
   return task;
+}
+
+void set_abstention(Task& task, const Abstention& given, bool may_be_new) {
+  if (given.min_confidence) {
+    task.min_confidence = *given.min_confidence;
+    task.states_floor = true;
+  }
+  if (given.label.empty()) return;
+  const Label* label = task.label_answered(given.label);
+  if (label == nullptr && !may_be_new) {
+    throw Error(fmt::format("--abstain: there is no label \"{}\"", given.label),
+                {suggest(given.label, task.label_names())});
+  }
+  task.abstain = label != nullptr ? label->name : task.labels.emplace_back(Label{given.label}).name;
 }
 
 std::string task_hash(const Task& task) {

@@ -35,6 +35,7 @@ struct Task {
   std::vector<Label> labels;
   std::optional<std::string> abstain;  // The label of an abstention.
   double min_confidence = 0;           // A verdict under this floor is an abstention.
+  bool states_floor = false;           // Else a classifier that learns may choose one.
   std::optional<TaskFile> prompt;
   std::optional<TaskFile> rules;
   Preprocessing preprocessing = Preprocessing::none;
@@ -57,6 +58,15 @@ Task load_task(const std::string& name_or_file, const Limits& limits = {});
 
 // The built-in task that has all of `labels`, else a task made from them.
 Task task_for_labels(std::span<const std::string> labels);
+
+// What the user says of abstentions, in place of what the task does.
+struct Abstention {
+  std::string label;
+  std::optional<double> min_confidence;
+};
+
+// A label that the task lacks is added if `may_be_new`, and else is an Error.
+void set_abstention(Task& task, const Abstention& given, bool may_be_new);
 
 // Of everything in the task that can change a verdict.
 std::string task_hash(const Task& task);

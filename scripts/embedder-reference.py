@@ -20,6 +20,7 @@ from typing import Any
 from huggingface_hub import hf_hub_download
 from sentence_transformers import SentenceTransformer
 from tokenizers import BertWordPieceTokenizer, Tokenizer
+from transformers import AutoTokenizer, pipeline
 
 TESTS = Path(__file__).resolve().parent.parent / "tests/classifiers"
 TINY = TESTS / "embedders/tiny"
@@ -28,7 +29,13 @@ PREFIXES = {
     MINILM: "",
     "sentence-transformers/all-MiniLM-L12-v2": "",
     "intfloat/e5-small-v2": "query: ",
+    "sentence-transformers/all-distilroberta-v1": "",
+    "sentence-transformers/all-mpnet-base-v2": "",
+    "sentence-transformers/distiluse-base-multilingual-cased-v2": "",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "",
 }
+SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+TOKENISERS = [*list(PREFIXES)[3:], MINILM, SST2, "FacebookAI/xlm-roberta-base"]
 TINY_PIECES = [
     *["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.ascii_lowercase, "cafe", "Café", "un"],
     *["##able", "##a", "##e", "##s", "##ᅡ", "ᄒ", "中", "文", ":", "[", "]", "!", "$", "query"],
@@ -56,6 +63,8 @@ def ids_of(tokeniser: Any, text: str) -> list[int]:
 
 
 def digest_of(tokeniser: Any, texts: Iterable[str]) -> str:
+    tokeniser.no_truncation()
+    tokeniser.no_padding()
     digest = hashlib.sha256()
     for text in texts:
         digest.update(("".join(f"{id} " for id in ids_of(tokeniser, text)) + "\n").encode())
@@ -93,34 +102,40 @@ def tiny_reference() -> dict[str, Any]:
         pooling[f"pooling_mode_{mode}"] = True
         (TINY / "1_Pooling/config.json").write_text(json.dumps(pooling) + "\n")
         with tempfile.TemporaryDirectory() as folder:
-            for source in [TESTS / "bert/tiny", TINY]:
+            for source in [TESTS / "encoder/tiny", TINY]:
                 shutil.copytree(source, folder, dirs_exist_ok=True)
             reference[mode] = embedded(SentenceTransformer(folder), AWKWARD[:5])
     return reference
 
 
-def token_digests(data: Path) -> dict[str, str]:
+def token_digests(data: Path) -> dict[str, Any]:
     uncased = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
-    uncased.no_truncation()
-    uncased.no_padding()
     cased = BertWordPieceTokenizer(hf_hub_download(MINILM, "vocab.txt"), lowercase=False)
     points = [*range(0xD800), *range(0xE000, 0x32400), *range(0xE0000, 0xE0200)]
     characters = [" ".join(f"a{chr(point)}a" for point in points if point not in TOO_NEW)]
-    digests = {"uncased": digest_of(uncased, characters), "cased": digest_of(cased, characters)}
-    for folder, pattern in [("banking77", "*.csv"), ("veloren/logs", "*.log")]:
-        files = sorted((data / folder).glob(pattern))
-        texts = (file.read_bytes().decode(errors="replace") for file in files)
-        digests[folder] = digest_of(uncased, texts)
+    digests: dict[str, Any] = {
+        "uncased": digest_of(uncased, characters),
+        "cased": digest_of(cased, characters),
+    }
+    for folder, pattern in [("banking77", "*.csv"), ("sib200", "*.tsv"), ("veloren", "*.log")]:
+        files = sorted((data / folder).rglob(pattern))[:30]
+        texts = [file.read_bytes().decode(errors="replace") for file in files]
+        digests[folder] = {
+            name: digest_of(AutoTokenizer.from_pretrained(name).backend_tokenizer, texts)
+            for name in TOKENISERS
+        }
     return digests
 
 
 def sample_of(data: Path, count: int) -> list[str]:
     chance = random.Random(0)
-    with (data / "banking77/train.csv").open(newline="") as rows:
-        queries = [row["text"] for row in csv.DictReader(rows)]
+    with (data / "banking77/train.csv").open(newline="") as file:
+        queries = [row["text"] for row in csv.DictReader(file)]
     logs = chance.sample(sorted((data / "veloren/logs").glob("*.log")), count // 10)
     ends = [log.read_text(errors="replace")[-chance.randrange(100, 700) :] for log in logs]
-    return chance.sample(queries, count - len(ends)) + ends + AWKWARD
+    rows = [line for tsv in sorted(data.glob("sib200/*/train.tsv")) for line in tsv.open()]
+    topics = [row.split("\t")[-1].strip() for row in chance.sample(rows, count // 4)]
+    return chance.sample(queries, count - len(ends) - len(topics)) + topics + ends + AWKWARD
 
 
 def real_embeddings(texts: list[str]) -> dict[str, Any]:
@@ -131,12 +146,17 @@ def real_embeddings(texts: list[str]) -> dict[str, Any]:
         room = model.max_seq_length
         short = [text for text in texts if len(model.tokenizer(prefix + text).input_ids) <= room]
         found[name] = embedded(model, short, prefix)
+    scores = pipeline("text-classification", model=SST2)(texts, top_k=None, truncation=True)
+    found[SST2] = [
+        {"text": text, "probabilities": {one["label"]: one["score"] for one in own}}
+        for text, own in zip(texts, scores, strict=True)
+    ]
     return found
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds banking77 and veloren")
+    parser.add_argument("data", type=Path, help="the folder that has banking77, sib200 and veloren")
     parser.add_argument("--sample", nargs=2, metavar=("COUNT", "FILE"))
     arguments = parser.parse_args()
     if arguments.sample:

@@ -6,8 +6,14 @@ target_link_libraries(assay_support
           OpenSSL::Crypto PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson
           tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
-# Only this file may use AVX2; numerics/kernels/kernels.cpp asks the processor before calling it.
+# Only these files may use such instructions; kernels.cpp asks the processor before calling them.
+function(assay_kernel_options file)
+  set_source_files_properties(numerics/kernels/${file} PROPERTIES
+    COMPILE_OPTIONS "${ARGN}" SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
-  set_source_files_properties(numerics/kernels/avx2.cpp PROPERTIES
-    COMPILE_OPTIONS "-mavx2;-mfma" SKIP_PRECOMPILE_HEADERS ON)
+  assay_kernel_options(avx2.cpp -mavx2 -mfma)
+  assay_kernel_options(avx512.cpp -mfma -mavx512bw -mavx512dq -mavx512vl -mavx512vnni)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  assay_kernel_options(neon_dot.cpp -march=armv8.2-a+dotprod)
 endif()

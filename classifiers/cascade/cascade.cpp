@@ -164,7 +164,8 @@ class Cascade : public Classifier {
   bool is_sure(const Verdict& verdict, const Stage& stage) const {
     const Task& task = context_.task;
     if (verdict.error || !verdict.label || verdict.label == task.abstain) return false;
-    return verdict.confidence.value_or(1) >= std::max(stage.threshold, task.min_confidence);
+    return verdict.confidence.value_or(1) >=
+           std::max({stage.threshold, task.min_confidence, verdict.floor});
   }
 
   void warn_of(const Failure& failure, const Stage& stage) const {

@@ -5,19 +5,14 @@
 #include <algorithm>
 
 #include "classifiers/embedders/cached.h"
-#include "classifiers/embedders/hub.h"
+#include "classifiers/embedders/model_source.h"
 #include "classifiers/embedders/sentence_model.h"
 #include "classifiers/embedders/served.h"
 #include "classifiers/remote/endpoint.h"
-#include "support/io/environment.h"
 #include "support/parallel.h"
 
 namespace assay {
 namespace {
-
-constexpr std::string_view default_model = "sentence-transformers/all-MiniLM-L6-v2";
-constexpr std::string_view default_weights =
-    "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db";
 
 // Enough to keep every core or connection busy, and little to lose.
 constexpr std::size_t step_bytes_a_core = std::size_t{32} << 10;
@@ -39,85 +34,18 @@ class Undownloaded final : public Embedder {
 void refuse_settings(const Spec& spec, const std::vector<std::string>& keys) {
   for (const auto& [key, value] : spec.settings) {
     if (std::ranges::count(keys, key.substr(0, key.find('.'))) == 0) continue;
-    throw spec.error(fmt::format("{}= is for knn:ollama:MODEL and knn:openai:MODEL", key));
-  }
-}
-
-std::optional<Path> folder_named(const Spec& spec) {
-  if (spec.target.empty()) return std::nullopt;
-  // A shell does not expand the tilde after "knn:".
-  Path path = spec.target.starts_with("~/")
-                  ? Path(environment("HOME").value_or("~")) / spec.target.substr(2)
-                  : spec.folder / spec.target;
-  std::error_code absent;
-  if (std::filesystem::is_directory(path, absent)) return path;
-  if (!std::filesystem::exists(path, absent)) return std::nullopt;
-  throw spec.error(fmt::format("{} is a file, not a model's folder", path.string()),
-                   {"name the folder that holds config.json and model.safetensors",
-                    "a file from `assay train` is given as knn,model=FILE"});
-}
-
-HubName hub_name_of(const Spec& spec) {
-  std::string name = spec.target.empty() ? std::string(default_model) : spec.target;
-  // Names without an owner have a hyphen, which keeps a slip such as knn:lexcal off the network.
-  if (name.find('/') == std::string::npos && name.find('-') != std::string::npos) {
-    name.insert(0, name.starts_with("e5-") ? "intfloat/" : "sentence-transformers/");
-  }
-  if (std::optional<HubName> parsed = parse_hub_name(name)) return std::move(*parsed);
-  throw spec.error(fmt::format("there is no folder {}", (spec.folder / spec.target).string()),
-                   {"after knn: comes lexical, a model's folder, OWNER/NAME on the Hugging Face "
-                    "hub, ollama:MODEL or openai:MODEL"});
-}
-
-std::string name_in_cache(const Spec& spec) {
-  return folder_named(spec) ? spec.target : hub_name_of(spec).repository;
-}
-
-std::unique_ptr<Embedder> from_the_hub(const Spec& spec, const SentenceOptions& options,
-                                       FileDigests& digests, const Context& context) {
-  const HubName name = hub_name_of(spec);
-  std::map<std::string, std::string> pins;
-  if (name.repository == default_model && name.revision == "main") {
-    pins["model.safetensors"] = default_weights;
-  }
-  try {
-    HubModel model(name, pins, digests, context);
-    const ModelFiles files{name.repository, model.folder(),
-                           [&](const std::string& file) { return model.provide(file); }};
-    return load_sentence_model(files, options, digests);
-  } catch (const Unavailable& lack) {
-    if (context.dry_run) return std::make_unique<Undownloaded>(name.repository);
-    std::vector<std::string> hints = lack.hints();
-    if (!spec.target.empty()) hints.push_back(fmt::format("nor is {} a folder here", spec.target));
-    hints.push_back(
-        fmt::format("on a machine with a network, run `hf download {} --local-dir "
-                    "FOLDER`; then give that folder here with -c knn:FOLDER",
-                    name.repository));
-    hints.emplace_back(
-        "or set HF_ENDPOINT to a mirror, or use -c knn:lexical, which needs no model");
-    throw Unavailable(spec.error(lack.what(), std::move(hints)));
+    throw spec.error(
+        fmt::format("{0}= is for {1}:ollama:MODEL and {1}:openai:MODEL", key, spec.kind));
   }
 }
 
 std::unique_ptr<Embedder> in_process(const Spec& spec, const Context& context) {
   refuse_settings(spec, {"batch", "url", "key_env", "headers", "retries", "rpm", "price_in"});
-  const SentenceOptions options{
-      .prefix = spec.text("prefix"),
-      .window = spec.integer("window", 3, 1'000'000),
-      .precision = spec.choice("precision", {"16", "8"}) == "8" ? Precision::eight_bits
-                                                                : Precision::sixteen_bits,
-      .threads = std::min<std::size_t>(spec.integer("jobs", 1, 4096).value_or(context.jobs),
-                                       available_cores())};
-  FileDigests digests(context.cache_folder / "digests.sqlite", context.notify);
-  const std::optional<Path> folder = folder_named(spec);
-  if (!folder) return from_the_hub(spec, options, digests, context);
-  std::string name = folder->string();
-  while (name.size() > 1 && name.ends_with('/')) name.pop_back();
-  const auto has = [&](const std::string& file) {
-    std::error_code absent;
-    return std::filesystem::is_regular_file(*folder / file, absent);
-  };
-  return load_sentence_model({name, *folder, has}, options, digests);
+  std::unique_ptr<Embedder> embedder = std::make_unique<Undownloaded>(model_name(spec));
+  open_model(spec, context, [&](const ModelFiles& files, const auto& options, auto& digests) {
+    embedder = load_sentence_model(files, options, spec.text("prefix"), digests);
+  });
+  return embedder;
 }
 
 }  // namespace
@@ -126,10 +54,11 @@ std::unique_ptr<Embedder> make_embedder(const Spec& spec, const Context& context
   const std::string server = spec.target.substr(0, spec.target.find(':'));
   if (server != "ollama" && server != "openai") {
     return with_cache(in_process(spec, context), step_bytes_a_core * available_cores(), context,
-                      name_in_cache(spec));
+                      model_name(spec));
   }
   const std::string model = spec.target.substr(std::min(server.size() + 1, spec.target.size()));
-  if (model.empty()) throw spec.error(fmt::format("name the model, as in knn:{}:MODEL", server));
+  if (model.empty())
+    throw spec.error(fmt::format("name the model, as in {}:{}:MODEL", spec.kind, server));
   if (spec.text("precision")) {
     throw spec.error("precision= is for models that run inside assay", {"leave it out"});
   }

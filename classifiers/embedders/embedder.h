@@ -38,7 +38,7 @@ class Embedder {
   virtual void foresee(std::span<const std::string_view> /*texts*/) {}
 };
 
-// The embedder that a knn SPEC's target names: nothing (all-MiniLM-L6-v2), a folder, a hub name,
+// The embedder that a SPEC's target names: nothing (all-MiniLM-L6-v2), a folder, a hub name,
 // ollama:MODEL or openai:MODEL. It downloads what it needs, and embeds no text twice. A model
 // that cannot be downloaded is Unavailable.
 std::unique_ptr<Embedder> make_embedder(const Spec& spec, const Context& context);

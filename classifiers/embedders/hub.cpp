@@ -105,7 +105,7 @@ void HubModel::take_turn() {
 
 std::string HubModel::download(const std::string& file) {
   if (!downloader_) downloader_.emplace(context_.progress);
-  if (file.ends_with(".safetensors")) {
+  if (file == "model.safetensors") {
     context_.inform(fmt::format("downloading {} to {}", name_.repository, folder_.string()));
   }
   const Received received = downloader_->fetch(

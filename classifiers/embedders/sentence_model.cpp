@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "classifiers/embedders/windows.h"
-#include "classifiers/encoder/read_vocabulary.h"
 #include "classifiers/encoder/sentence_config.h"
+#include "classifiers/tokenisers/read_vocabulary.h"
 #include "support/hash.h"
 #include "support/parallel.h"
 #include "support/text/text.h"
@@ -28,25 +28,26 @@ std::string customary_prefix(const std::string& name, std::string_view weights_d
 
 class SentenceModel final : public Embedder {
  public:
-  SentenceModel(const ModelFiles& files, const SentenceConfig& config, Vocabulary vocabulary,
-                const SentenceOptions& options, const std::string& weights_digest)
-      : tokeniser_(std::move(vocabulary)),
-        encoder_(files.folder, fastest_kernels(options.precision)),
-        pooling_(config.pooling),
-        threads_(options.threads),
-        opening_(tokeniser_.encode(options.prefix.value_or(
-            config.prompt.value_or(customary_prefix(files.name, weights_digest))))) {
-    if (!opening_.empty() && !config.pools_the_prompt && pooling_ == Pooling::mean) {
-      throw files.unsupported("it leaves its prefix out of the pooling");
-    }
-    opening_.insert(opening_.begin(), tokeniser_.vocabulary().opening);
-    check_vocabulary(files);
-    set_room(files, config, options);
-
+  SentenceModel(const ModelFiles& files, const SentenceConfig& config,
+                const EncoderOptions& options, const std::optional<std::string>& prefix,
+                FileDigests& digests)
+      : model_(files, read_vocabulary(files, config.lower_case), options, digests,
+               config.max_tokens),
+        pooling_(config.pooling) {
+    set_prefix(files, config,
+               prefix.value_or(
+                   config.prompt.value_or(customary_prefix(files.name, model_.weights_digest))));
     Sha256 digest;
-    digest.add_field(weights_digest).add_field(config.encoder_settings).add(tokeniser_.digest());
+    digest.add_field(model_.weights_digest).add_field(model_.encoder.config().settings());
+    digest.add(model_.tokeniser.digest());
     digest.add(fmt::format(" {} {} {}", method_version, static_cast<int>(pooling_), room_));
     for (const std::int32_t id : opening_) digest.add(fmt::format(" {}", id));
+    digest.add(gap_);
+    for (const auto& [weights, shape] : config.dense) {
+      dense_.emplace_back(SafetensorsFile(files.path(weights)), "linear", shape);
+      digest.add(fmt::format(" {} {} {}", digests.of(files.path(weights)),
+                             static_cast<int>(shape.activation), shape.has_bias));
+    }
     const bool in_bytes = options.precision == Precision::eight_bits;
     identity_ = (in_bytes ? "bert-8bit:" : "bert:") + digest.finish().substr(0, 32);
   }
@@ -54,73 +55,66 @@ class SentenceModel final : public Embedder {
   std::string identity() const override { return identity_; }
 
   Vectors embed(std::span<const std::string_view> texts) override {
-    std::vector<std::vector<TokenIds>> windows(texts.size());
-    parallel_for(texts.size(), threads_,
+    std::vector<std::vector<TokenSequence>> windows(texts.size());
+    parallel_for(texts.size(), model_.threads,
                  [&](std::size_t text) { windows[text] = windows_of(texts[text]); });
-    std::vector<TokenIds> sequences;
+    std::vector<TokenSequence> sequences;
     std::vector<std::size_t> owners;
     for (std::size_t text = 0; text < texts.size(); ++text) {
       std::ranges::move(windows[text], std::back_inserter(sequences));
       owners.resize(sequences.size(), text);
     }
-    const Vectors pooled = encoder_.encode(sequences, pooling_, threads_);
-    Vectors sums{encoder_.dimensions(), std::vector<float>(texts.size() * encoder_.dimensions())};
+    Vectors pooled = model_.encoder.encode(sequences, pooling_, model_.threads);
+    for (const DenseLayer& layer : dense_) pooled = layer.apply(pooled, model_.threads);
+    Vectors sums{pooled.dimensions, std::vector<float>(texts.size() * pooled.dimensions)};
     for (std::size_t at = 0; at < sequences.size(); ++at) {
-      add_window(sums[owners[at]], pooled[at], sequences[at].size() - opening_.size() - 1);
+      add_window(sums[owners[at]], pooled[at], sequences[at].ids.size() - opening_.size() - 1);
     }
     scale_to_unit_length(sums);
     return sums;
   }
 
  private:
-  void check_vocabulary(const ModelFiles& files) const {
-    const std::size_t pieces = tokeniser_.vocabulary().pieces.size();
-    const std::size_t rows = encoder_.vocabulary_size();
-    constexpr std::size_t most_spare_rows = 128;  // Some models round their table up.
-    if (pieces <= rows && rows - pieces <= most_spare_rows) return;
-    throw Error(Place{files.folder.string()},
-                fmt::format("the tokeniser has {} and the weights have {}",
-                            counted(pieces, "token"), with_commas(rows)),
-                {"one of them is cut off or from another model: copy or download both again"});
+  void set_prefix(const ModelFiles& files, const SentenceConfig& config, std::string prefix) {
+    // To BPE, a space belongs to the word after it.
+    const Tokeniser& tokeniser = model_.tokeniser;
+    if (prefix.ends_with(' ') && tokeniser.encode(" a") != tokeniser.encode("a")) {
+      prefix.pop_back();
+      gap_ = " ";
+    }
+    opening_ = tokeniser.encode(prefix);
+    if (!opening_.empty() && !config.pools_the_prompt && pooling_ != Pooling::first_token) {
+      throw files.unsupported("it leaves its prefix out of the pooling");
+    }
+    opening_.insert(opening_.begin(), tokeniser.vocabulary().opening);
+    if (model_.window < opening_.size() + 2) {
+      throw Error(
+          fmt::format("a window of {} leaves no room for text", counted(model_.window, "token")),
+          {"shorten prefix=, or raise window="});
+    }
+    room_ = model_.window - opening_.size() - 1;
   }
 
-  void set_room(const ModelFiles& files, const SentenceConfig& config,
-                const SentenceOptions& options) {
-    const std::size_t most = encoder_.max_positions();
-    const std::size_t window =
-        options.window.value_or(std::min(config.max_tokens.value_or(most), most));
-    if (window > most) {
-      throw Error(fmt::format("window={} is more than the {} tokens that {} can read", window, most,
-                              files.name));
-    }
-    if (window < opening_.size() + 2) {
-      throw Error(fmt::format("a window of {} leaves no room for text", counted(window, "token")),
-                  {"shorten prefix=, or raise window="});
-    }
-    room_ = window - opening_.size() - 1;
-  }
-
-  std::vector<TokenIds> windows_of(std::string_view text) const {
-    const TokenIds ids = tokeniser_.encode(text);
-    const auto starts_a_word = [&](std::size_t at) {
-      return !tokeniser_.continues_a_word(ids[at]);
-    };
-    std::vector<TokenIds> windows;
+  std::vector<TokenSequence> windows_of(std::string_view text) const {
+    const Tokeniser& tokeniser = model_.tokeniser;
+    const TokenIds ids = tokeniser.encode(gap_ + std::string(text));
+    const auto starts_a_word = [&](std::size_t at) { return !tokeniser.continues_a_word(ids[at]); };
+    std::vector<TokenSequence> windows;
     const std::int32_t* start = ids.data();
     for (const std::size_t end : window_ends(ids.size(), room_, starts_a_word)) {
-      TokenIds& window = windows.emplace_back(opening_);
+      TokenIds& window = windows.emplace_back(TokenSequence{opening_}).ids;
       window.insert(window.end(), start, ids.data() + end);
-      window.push_back(tokeniser_.vocabulary().closing);
+      window.push_back(tokeniser.vocabulary().closing);
       start = ids.data() + end;
     }
     return windows;
   }
 
-  Tokeniser tokeniser_;
-  BertEncoder encoder_;
+  TextEncoder model_;
   Pooling pooling_;
-  std::size_t threads_;
-  TokenIds opening_;      // [CLS] and the prefix.
+  std::vector<DenseLayer> dense_;
+  TokenIds opening_;      // The first special token and the prefix.
+  std::string gap_;       // The end of the prefix that is tokenised with the text.
   std::size_t room_ = 0;  // For a text's own tokens, in one window.
   std::string identity_;
 };
@@ -128,14 +122,11 @@ class SentenceModel final : public Embedder {
 }  // namespace
 
 std::unique_ptr<Embedder> load_sentence_model(const ModelFiles& files,
-                                              const SentenceOptions& options,
+                                              const EncoderOptions& options,
+                                              const std::optional<std::string>& prefix,
                                               FileDigests& digests) {
-  const SentenceConfig config = read_sentence_config(files);
-  Vocabulary vocabulary = read_vocabulary(files);
-  vocabulary.rules.lower_case |= config.lower_case;
-  const std::string weights_digest = digests.of(files.path("model.safetensors"));
-  return std::make_unique<SentenceModel>(files, config, std::move(vocabulary), options,
-                                         weights_digest);
+  return std::make_unique<SentenceModel>(files, read_sentence_config(files), options, prefix,
+                                         digests);
 }
 
 }  // namespace assay

@@ -5,21 +5,15 @@
 #include <string>
 
 #include "classifiers/embedders/embedder.h"
-#include "classifiers/encoder/model_files.h"
-#include "support/io/file_digests.h"
-#include "support/numerics/kernels/kernels.h"
+#include "classifiers/embedders/text_encoder.h"
 
 namespace assay {
 
-struct SentenceOptions {
-  std::optional<std::string> prefix;  // In place of the model's own.
-  std::optional<std::size_t> window;  // Likewise, in tokens.
-  Precision precision = Precision::sixteen_bits;
-  std::size_t threads = 0;
-};
-
-// A BERT sentence model, run in this process as sentence-transformers would run it.
+// A sentence model, run in this process as sentence-transformers would run it. `prefix` is in place
+// of the model's own.
 std::unique_ptr<Embedder> load_sentence_model(const ModelFiles& files,
-                                              const SentenceOptions& options, FileDigests& digests);
+                                              const EncoderOptions& options,
+                                              const std::optional<std::string>& prefix,
+                                              FileDigests& digests);
 
 }  // namespace assay

@@ -1,6 +1,7 @@
 #include "classifiers/encoder/attention.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <span>
@@ -55,18 +56,28 @@ void copy_part(const float* from, std::size_t most, float* to) {
   }
 }
 
+// MPNet's: half are for keys before the query. Of each half, eight are for the distances under 8,
+// and then there are two for each doubling.
+std::size_t bucket_of(std::size_t query, std::size_t key) {
+  const std::size_t distance = std::max(query, key) - std::min(query, key);
+  const std::size_t half = distance_buckets / 2;
+  const std::size_t far = 1 + std::bit_width(distance * distance);
+  return (key > query ? half : 0) + (distance < 8 ? distance : std::min(far, half - 1));
+}
+
 }  // namespace
 
-SelfAttention::SelfAttention(const BertConfig& config, const Kernels& kernels)
-    : kernels_(kernels),
-      width_(config.width),
-      head_width_(config.width / config.heads),
+SelfAttention::SelfAttention(const EncoderWeights& weights)
+    : kernels_(weights.kernels),
+      distance_bias_(weights.distance_bias),
+      width_(weights.config.width),
+      head_width_(width_ / weights.config.heads),
       in_stride_(LinearMap::stride_for(3 * width_)),
       out_stride_(LinearMap::stride_for(width_)),
       queries_(head_width_),
       mixed_(panel_width) {}
 
-void SelfAttention::apply(const float* in, std::size_t tokens, float* out) {
+void SelfAttention::apply(const float* in, std::size_t tokens, std::size_t wanted, float* out) {
   keys_.resize(tokens * padded(head_width_));
   values_.resize(tokens * panels_for(head_width_));
   scores_.resize(tokens);
@@ -79,15 +90,25 @@ void SelfAttention::apply(const float* in, std::size_t tokens, float* out) {
                   values_[k / panel_width * tokens + token].column);
       }
     }
-    for (std::size_t token = 0; token < tokens; token += panel_width) {
-      attend(in + token * in_stride_ + head, std::min(panel_width, tokens - token),
+    if (distance_bias_.size() > 0) set_bias(head / head_width_, tokens);
+    for (std::size_t token = 0; token < wanted; token += panel_width) {
+      attend(in + token * in_stride_ + head, token, std::min(panel_width, wanted - token),
              out + token * out_stride_ + head);
     }
   }
 }
 
+// The softmax scales what it is given, and the bias belongs after that.
+void SelfAttention::set_bias(std::size_t head, std::size_t tokens) {
+  const float scale = std::sqrt(static_cast<float>(head_width_));
+  bias_.resize(tokens + padded(tokens));
+  for (std::size_t at = 0; at < bias_.size(); ++at) {
+    bias_[at] = scale * distance_bias_[bucket_of(at, tokens)][head];
+  }
+}
+
 // Columns past `count` keep earlier queries, whose results go unread.
-void SelfAttention::attend(const float* queries, std::size_t count, float* out) {
+void SelfAttention::attend(const float* queries, std::size_t first, std::size_t count, float* out) {
   const std::size_t tokens = scores_.size();
   transpose(queries, in_stride_, count, queries_);
   kernels_.multiply({.left = keys_.data(),
@@ -96,6 +117,9 @@ void SelfAttention::attend(const float* queries, std::size_t count, float* out) 
                      .row_stride = padded(head_width_),
                      .right = queries_.data(),
                      .out = scores_.data()});
+  for (std::size_t key = 0; key < tokens && !bias_.empty(); ++key) {
+    kernels_.add_scaled(scores_[key].column, 1, &bias_[tokens + first - key], panel_width);
+  }
   kernels_.softmax(scores_.data(), tokens, 1 / std::sqrt(static_cast<float>(head_width_)));
   for (std::size_t k = 0; k < head_width_; k += panel_width) {
     kernels_.multiply({.left = reinterpret_cast<const float*>(scores_.data()),

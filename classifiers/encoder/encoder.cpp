@@ -18,10 +18,10 @@ constexpr std::size_t most_tokens_a_batch = 192;
 
 using Batch = std::vector<std::size_t>;
 
-void check(const TokenIds& tokens, const BertConfig& config) {
+void check(const TokenIds& tokens, const EncoderConfig& config) {
   const std::string mend = "take the tokeniser's files and the weights from the same model";
-  if (tokens.empty() || tokens.size() > config.positions) {
-    throw Error(fmt::format("the model takes 1 to {} tokens at a time, not {}", config.positions,
+  if (tokens.empty() || tokens.size() > config.max_tokens()) {
+    throw Error(fmt::format("the model takes 1 to {} tokens at a time, not {}", config.max_tokens(),
                             tokens.size()),
                 {mend});
   }
@@ -34,48 +34,48 @@ void check(const TokenIds& tokens, const BertConfig& config) {
 }
 
 // Runs of up to `limit` tokens. The longest sequences go first, so that threads finish together.
-std::vector<Batch> batches_of(std::span<const TokenIds> sequences, std::size_t limit) {
+std::vector<Batch> batches_of(std::span<const TokenSequence> sequences, std::size_t limit) {
   std::vector<std::size_t> order(sequences.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater(), [&](std::size_t at) { return sequences[at].size(); });
+  std::ranges::sort(order, std::greater(),
+                    [&](std::size_t at) { return sequences[at].ids.size(); });
   std::vector<Batch> batches;
   std::size_t room = 0;
   for (const std::size_t at : order) {
-    if (sequences[at].size() > room) {
+    if (sequences[at].ids.size() > room) {
       batches.emplace_back();
-      room = std::max(limit, sequences[at].size());
+      room = std::max(limit, sequences[at].ids.size());
     }
     batches.back().push_back(at);
-    room -= sequences[at].size();
+    room -= sequences[at].ids.size();
   }
   return batches;
 }
 
 }  // namespace
 
-BertEncoder::BertEncoder(const Path& folder, const Kernels& kernels)
-    : weights_(std::make_unique<const BertWeights>(folder, kernels)) {}
+Encoder::Encoder(const Path& folder, const Kernels& kernels)
+    : weights_(std::make_unique<const EncoderWeights>(folder, kernels)) {}
 
-BertEncoder::~BertEncoder() = default;
+Encoder::~Encoder() = default;
 
-std::size_t BertEncoder::dimensions() const { return weights_->config.width; }
-std::size_t BertEncoder::max_positions() const { return weights_->config.positions; }
-std::size_t BertEncoder::vocabulary_size() const { return weights_->config.vocabulary_size; }
+const EncoderConfig& Encoder::config() const { return weights_->config; }
+const SafetensorsFile& Encoder::file() const { return weights_->file; }
 
-Vectors BertEncoder::encode(std::span<const TokenIds> sequences, Pooling pooling,
-                            std::size_t threads, const Progress& progress) const {
+Vectors Encoder::encode(std::span<const TokenSequence> sequences, Pooling pooling,
+                        std::size_t threads, const Progress& progress) const {
   std::size_t tokens = 0;
   std::size_t longest = 0;
-  for (const TokenIds& sequence : sequences) {
-    check(sequence, weights_->config);
-    tokens += sequence.size();
-    longest = std::max(longest, sequence.size());
+  for (const TokenSequence& sequence : sequences) {
+    check(sequence.ids, config());
+    tokens += sequence.ids.size();
+    longest = std::max(longest, sequence.ids.size());
   }
   if (threads == 0) threads = available_cores();
   const std::size_t limit = std::min(most_tokens_a_batch, (tokens + threads - 1) / threads);
   const std::vector<Batch> batches = batches_of(sequences, limit);
 
-  Vectors pooled{dimensions(), std::vector<float>(sequences.size() * dimensions())};
+  Vectors pooled{config().width, std::vector<float>(sequences.size() * config().width)};
   std::atomic<std::size_t> next = 0;
   std::mutex progress_mutex;
   std::size_t done = 0;

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "classifiers/encoder/config.h"
 #include "support/io/files.h"
 #include "support/numerics/kernels/kernels.h"
 #include "support/numerics/vectors.h"
@@ -13,31 +14,35 @@
 
 namespace assay {
 
-// With [CLS] and [SEP].
 using TokenIds = std::vector<std::int32_t>;
 
-enum class Pooling { mean, first_token };
+// What the encoder reads at once: a text or a pair, with its special tokens.
+struct TokenSequence {
+  TokenIds ids;
+  std::size_t second_type_from = SIZE_MAX;
+};
 
-struct BertWeights;
+enum class Pooling { mean, first_token, max };
 
-// The BERT forward pass, with the shapes of a folder's config.json and the weights of its
-// model.safetensors. Another architecture or a damaged file is an Error.
-class BertEncoder {
+struct EncoderWeights;
+
+// The forward pass of the BERT family, with the shapes of a folder's config.json and the weights of
+// its model.safetensors. Another architecture or a damaged file is an Error.
+class Encoder {
  public:
-  explicit BertEncoder(const Path& folder, const Kernels& kernels = fastest_kernels());
-  ~BertEncoder();
+  explicit Encoder(const Path& folder, const Kernels& kernels = fastest_kernels());
+  ~Encoder();
 
-  std::size_t dimensions() const;
-  std::size_t max_positions() const;
-  std::size_t vocabulary_size() const;
+  const EncoderConfig& config() const;
+  const SafetensorsFile& file() const;
 
   // A pooled vector a sequence, not yet of unit length. It does not depend on the other sequences,
   // nor on the number of threads (0: every core).
-  Vectors encode(std::span<const TokenIds> sequences, Pooling pooling, std::size_t threads,
+  Vectors encode(std::span<const TokenSequence> sequences, Pooling pooling, std::size_t threads,
                  const Progress& progress = ignore_progress) const;
 
  private:
-  std::unique_ptr<const BertWeights> weights_;
+  std::unique_ptr<const EncoderWeights> weights_;
 };
 
 }  // namespace assay

@@ -14,11 +14,11 @@ namespace assay {
 // end to end, a row a token: only attention needs to know where one ends.
 class ForwardPass {
  public:
-  ForwardPass(const BertWeights& weights, std::size_t most_tokens);
+  ForwardPass(const EncoderWeights& weights, std::size_t most_tokens);
 
   // Writes the pooled vector of each sequence that `batch` names to its row of `out`.
-  void run(std::span<const TokenIds> sequences, std::span<const std::size_t> batch, Pooling pooling,
-           Vectors& out);
+  void run(std::span<const TokenSequence> sequences, std::span<const std::size_t> batch,
+           Pooling pooling, Vectors& out);
 
  private:
   // Padded rows, each starting a cache line.
@@ -36,12 +36,12 @@ class ForwardPass {
     std::vector<PanelRow> lines_;
   };
 
-  void embed(const TokenIds& tokens, std::size_t first_row);
-  void feed_forward(const BertLayer& layer, std::size_t first_row, std::size_t rows);
+  void embed(const TokenSequence& sequence, std::size_t first_row);
+  void feed_forward(const EncoderLayer& layer, std::size_t first_row, std::size_t rows);
   void add_update(const LayerNorm& norm, std::size_t first_row, std::size_t rows);
-  void average(std::size_t first_row, std::size_t rows, std::span<float> out);
+  void pool(std::size_t first_row, std::size_t rows, Pooling pooling, std::span<float> out);
 
-  const BertWeights& weights_;
+  const EncoderWeights& weights_;
   SelfAttention attention_;
   TokenRows state_;
   TokenRows query_key_value_;

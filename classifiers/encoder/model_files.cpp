@@ -9,9 +9,11 @@ namespace assay {
 
 Path ModelFiles::path(const std::string& file) const {
   if (has(file)) return folder / file;
-  throw Error(fmt::format("{} has no {}", name, file),
-              {"a model needs config.json, model.safetensors, and tokenizer.json or vocab.txt",
-               "serve any other with knn:ollama:MODEL or knn:openai:MODEL"});
+  std::vector<std::string> hints = ways_to_run_any_model();
+  hints.insert(hints.begin(),
+               "it needs config.json, model.safetensors and tokenizer.json, which transformers "
+               "writes with model.save_pretrained(FOLDER) and tokenizer.save_pretrained(FOLDER)");
+  throw Error(fmt::format("{} has no {}", name, file), std::move(hints));
 }
 
 Json ModelFiles::json(const std::string& file) const {
@@ -20,9 +22,14 @@ Json ModelFiles::json(const std::string& file) const {
 }
 
 Error ModelFiles::unsupported(const std::string& reason) const {
-  return Error(fmt::format("cannot run {}: {}", name, reason),
-               {"assay itself runs BERT sentence models, such as all-MiniLM-L12-v2",
-                "serve any other with knn:ollama:MODEL or knn:openai:MODEL"});
+  return Error(fmt::format("cannot run {}: {}", name, reason), ways_to_run_any_model());
+}
+
+std::vector<std::string> ways_to_run_any_model() {
+  return {
+      "run any classifier through transformers: -c 'exec:python3 "
+      "examples/python/transformers_model.py MODEL' (docs/classifiers.md)",
+      "serve any embedder, and use knn:ollama:MODEL or knn:openai:MODEL"};
 }
 
 bool flag_in(const Json& object, const char* key, bool otherwise) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "support/error.h"
 #include "support/io/files.h"
@@ -24,6 +25,9 @@ struct ModelFiles {
   // For a sound model that assay cannot run itself.
   Error unsupported(const std::string& reason) const;
 };
+
+// Hints for a model that assay cannot run itself.
+std::vector<std::string> ways_to_run_any_model();
 
 // For settings that may be absent or null.
 bool flag_in(const Json& object, const char* key, bool otherwise);

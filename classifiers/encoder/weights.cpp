@@ -9,33 +9,42 @@ namespace {
 
 class WeightReader {
  public:
-  explicit WeightReader(const BertWeights& weights)
-      : weights_(weights),
-        // A model saved with a head for some task keeps the encoder under this name.
-        prefix_(weights.file.contains("bert.embeddings.word_embeddings.weight") ? "bert." : "") {}
+  explicit WeightReader(const EncoderWeights& weights)
+      : weights_(weights), prefix_(weights.config.architecture->prefix) {
+    if (!weights.file.contains(prefix_ + "embeddings.word_embeddings.weight")) prefix_.clear();
+  }
 
   Tensor embeddings(const std::string& kind, std::size_t rows) const {
     return tensor("embeddings." + kind + "_embeddings.weight", {rows, weights_.config.width});
   }
 
   LayerNorm norm(const std::string& owner) const {
-    const std::string name = owner + ".LayerNorm.";
+    const std::string name = owner + ".";
     const bool from_tensorflow = weights_.file.contains(prefix_ + name + "gamma");
     return {padded_row(name + (from_tensorflow ? "gamma" : "weight")),
             padded_row(name + (from_tensorflow ? "beta" : "bias"))};
   }
 
-  BertLayer layer(std::size_t index) const {
-    const std::string name = "encoder.layer." + std::to_string(index) + ".";
-    const std::string self = name + "attention.self.";
+  EncoderLayer layer(std::size_t index) const {
+    const LayerNames& names = weights_.config.architecture->layer;
+    const std::string name = names.stack + std::to_string(index) + ".";
+    const auto [query, key, value] = names.query_key_value;
     const std::size_t width = weights_.config.width;
     const std::size_t wide = weights_.config.feed_forward_width;
-    return {.query_key_value = linear({self + "query", self + "key", self + "value"}, width, width),
-            .attention_output = linear({name + "attention.output.dense"}, width, width),
-            .attention_norm = norm(name + "attention.output"),
-            .expand = linear({name + "intermediate.dense"}, width, wide),
-            .contract = linear({name + "output.dense"}, wide, width),
-            .output_norm = norm(name + "output")};
+    return {.query_key_value = linear({name + query, name + key, name + value}, width, width),
+            .attention_output = linear({name + names.attention_output}, width, width),
+            .attention_norm = norm(name + names.attention_norm),
+            .expand = linear({name + names.expand}, width, wide),
+            .contract = linear({name + names.contract}, wide, width),
+            .output_norm = norm(name + names.output_norm)};
+  }
+
+  Vectors distance_bias() const {
+    const std::size_t heads = weights_.config.heads;
+    Vectors bias{heads, std::vector<float>(distance_buckets * heads)};
+    tensor("encoder.relative_attention_bias.weight", {distance_buckets, heads})
+        .read_row(0, bias.values);
+    return bias;
   }
 
  private:
@@ -68,22 +77,25 @@ class WeightReader {
     return {inputs, names.size() * outputs, read, weights_.kernels};
   }
 
-  const BertWeights& weights_;
+  const EncoderWeights& weights_;
   std::string prefix_;
 };
 
 }  // namespace
 
-BertWeights::BertWeights(const Path& folder, const Kernels& chosen)
+EncoderWeights::EncoderWeights(const Path& folder, const Kernels& chosen)
     : kernels(chosen),
-      config(read_bert_config(folder / "config.json")),
+      config(read_encoder_config(folder / "config.json")),
       file(folder / "model.safetensors"),
       layers(config.layers) {
   const WeightReader reader(*this);
   words = reader.embeddings("word", config.vocabulary_size);
   positions = reader.embeddings("position", config.positions);
-  token_types = reader.embeddings("token_type", config.token_types);
-  embedding_norm = reader.norm("embeddings");
+  if (config.token_types > 0) token_types = reader.embeddings("token_type", config.token_types);
+  embedding_norm = reader.norm("embeddings.LayerNorm");
+  if (config.architecture->positions == Positions::with_distances) {
+    distance_bias = reader.distance_bias();
+  }
   parallel_for(layers.size(), 0, [&](std::size_t index) {
     layers[index] = reader.layer(index);
     file.release_pages();

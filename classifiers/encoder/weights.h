@@ -14,7 +14,7 @@ struct LayerNorm {
   std::vector<float> bias;
 };
 
-struct BertLayer {
+struct EncoderLayer {
   LinearMap query_key_value;  // The three side by side.
   LinearMap attention_output;
   LayerNorm attention_norm;
@@ -25,17 +25,18 @@ struct BertLayer {
 
 // A model's folder, made ready for `kernels`. The embeddings stay in the file, so that only the
 // rows of tokens that occur are ever read.
-struct BertWeights {
-  BertWeights(const Path& folder, const Kernels& chosen);
+struct EncoderWeights {
+  EncoderWeights(const Path& folder, const Kernels& chosen);
 
   const Kernels& kernels;
-  BertConfig config;
+  EncoderConfig config;
   SafetensorsFile file;
   Tensor words;
   Tensor positions;
   Tensor token_types;
   LayerNorm embedding_norm;
-  std::vector<BertLayer> layers;
+  Vectors distance_bias;  // By bucket and head, if the architecture has it.
+  std::vector<EncoderLayer> layers;
 };
 
 }  // namespace assay

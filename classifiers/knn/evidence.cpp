@@ -109,11 +109,11 @@ DenseRows describe_options(const TrainingSet& training, const Evidence& evidence
 std::vector<double> prior_weights(std::span<const Source> sources) {
   std::vector<double> weights{0, 0};
   for (const Source& source : sources) {
-    const double lead = source.with_vector ? 0.1 : 0.5;
-    const double vote = source.with_vector ? 0.1 : 0.3;
+    const double lead = source.with_vector ? 0 : 0.5;
+    const double vote = source.with_vector ? 0 : 0.3;
     for (const double weight : {lead, lead, 0.0, vote}) weights.push_back(source.share * weight);
-    if (source.with_local_fit) weights.push_back(source.share * 0.2);
-    if (source.with_descriptions) weights.push_back(0.5);
+    if (source.with_local_fit) weights.push_back(source.share * 0.3);
+    if (source.with_descriptions) weights.push_back(0.1);
     if (source.with_signs) weights.insert(weights.end(), {1.0, 1.0, 1.0});
     if (source.with_vector) weights.push_back(source.share * 0.7);
   }

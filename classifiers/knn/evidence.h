@@ -6,7 +6,7 @@
 
 #include "classifiers/embedders/match.h"
 #include "classifiers/knn/signs.h"
-#include "classifiers/knn/training_set.h"
+#include "classifiers/training_set.h"
 #include "support/numerics/rows.h"
 
 namespace assay {
@@ -50,7 +50,7 @@ Numbers shortlist_labels(const TrainingSet& training, std::span<const Lookup> lo
 DenseRows describe_options(const TrainingSet& training, const Evidence& evidence,
                            std::span<const Source> sources, std::size_t k);
 
-// Weights for those features that make a plain, cautious vote. Training starts from them.
+// Weights for those features that suit most corpora. Training is pulled towards them.
 std::vector<double> prior_weights(std::span<const Source> sources);
 
 }  // namespace assay

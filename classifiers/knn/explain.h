@@ -2,7 +2,7 @@
 
 #include "classifiers/knn/evidence.h"
 #include "classifiers/knn/meta_model.h"
-#include "classifiers/knn/training_set.h"
+#include "classifiers/training_set.h"
 #include "classifiers/verdict.h"
 
 namespace assay {

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "classifiers/knn/embedding_classifier.h"
+#include "classifiers/embedders/embedding_classifier.h"
 #include "classifiers/knn/model_file.h"
 #include "classifiers/knn/settings.h"
 #include "classifiers/knn/stored.h"
+#include "classifiers/label_texts.h"
+#include "classifiers/out_of_scope.h"
 
 namespace assay {
 namespace {
@@ -55,16 +57,16 @@ class Knn : public EmbeddingClassifier {
     TrainingSet training = number_examples(examples);
     std::vector<Points> points =
         points_of(queries, trained.reading, embedder(), recipe_.fitting.threads);
-    if (recipe_.descriptions) {
-      points.front().descriptions = embed_descriptions(
-          context_.task, training.label_names, text_views(recipe_.kind_of_text), *embedder());
-    }
     Signs& signs = trained.reading.signs;
     if (recipe_.signs) signs = gather_signs(context_.task, training.label_names, embedder());
     const std::vector<SignMatches> matches =
         match_signs(signs, training.label_names.size(), texts_of(queries),
                     text_views(recipe_.kind_of_text), embedder(), recipe_.fitting.threads);
-    trained.model = train_knn(std::move(training), std::move(points), recipe_.fitting, matches);
+    const TaskKnowledge known{matches, label_points(training, trained.reading)};
+    KnnSettings fitting = recipe_.fitting;
+    fitting.chooses_floor = needs_a_floor(context_.task, training.label_names);
+    trained.model = train_knn(std::move(training), std::move(points), fitting, known);
+    if (fitting.chooses_floor) trained.task.min_confidence = trained.model.floor;
     for (const Query& query : queries) trained.fingerprints.push_back(fingerprint(trained, query));
     std::ranges::sort(trained.fingerprints);
     if (trained.model.held_out == 0 && !std::exchange(warned_, true)) {
@@ -88,6 +90,19 @@ class Knn : public EmbeddingClassifier {
   const Trained& trained() const {
     if (trained_) return *trained_;
     throw Error(spec_.name + " has not been trained", {"give it cases with --train"});
+  }
+
+  // A few names that are no words do not keep the others from being used.
+  std::vector<Points> label_points(const TrainingSet& training, const Reading& reading) const {
+    std::vector<std::string> texts;
+    std::size_t in_words = 0;
+    for (const std::string& name : training.label_names) {
+      std::string text = label_text(context_.task, name);
+      if (!text.empty()) ++in_words;
+      texts.push_back(text.empty() ? name : std::move(text));
+    }
+    if (!recipe_.descriptions || 2 * in_words <= texts.size()) return {};
+    return points_of_labels(texts, reading, embedder());
   }
 
   Reading learn_reading(std::span<const Query> queries) const {

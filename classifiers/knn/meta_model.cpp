@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/hash.h"
-#include "support/numerics/logistic.h"
+#include "support/numerics/choices.h"
 #include "support/numerics/softmax.h"
 
 namespace assay {
 namespace {
 
-constexpr std::uint32_t meta_folds = 3;
-constexpr double weight_penalty = 4;
+constexpr double weight_penalty = 40;
 constexpr double temperature_penalty = 4;
 constexpr double tolerance = 1e-4;
 constexpr double familiar_strength = 0.6;  // Of a sign, that makes any text familiar.
@@ -34,17 +32,10 @@ double find_familiar_similarity(std::span<const Evidence> evidence, const Source
   return std::clamp(nearest[nearest.size() / 100], least, most);
 }
 
-// scikit-learn's "balanced": the labels weigh the same, and the cases 1 on average.
-double balancing_weight(const TrainingSet& training, std::uint32_t label) {
-  return static_cast<double>(training.size()) /
-         static_cast<double>(training.label_names.size() * training.label_sizes[label]);
-}
-
 }  // namespace
 
 MetaModel fit_meta_model(const TrainingSet& training, const HoldOut& hold_out,
                          std::span<const Evidence> evidence, const MetaFeatures& features) {
-  const std::vector<double> prior = prior_weights(features.sources);
   std::vector<Choice> choices;
   for (std::size_t at = 0; at < evidence.size(); ++at) {
     const Numbers& shortlist = evidence[at].shortlist;
@@ -55,39 +46,31 @@ MetaModel fit_meta_model(const TrainingSet& training, const HoldOut& hold_out,
          .right = static_cast<std::size_t>(right - shortlist.begin()),
          .weight = features.balanced ? balancing_weight(training, label) : 1});
   }
-  const auto fold_of = [&](std::size_t at) {
-    return mix(training.groups[hold_out.cases[at]]) % meta_folds;
-  };
-  const auto fit_without = [&](std::uint32_t fold) {
-    std::vector<const Choice*> seen;
-    for (std::size_t at = 0; at < choices.size(); ++at) {
-      if (fold_of(at) != fold) seen.push_back(&choices[at]);
-    }
-    return fit_choices(seen, {.prior = prior, .penalty = weight_penalty, .tolerance = tolerance});
-  };
-
-  // The meta-model is the mean of the folds' models, each of which is tried on the fold it left
-  // out.
   MetaModel meta_model{
       .features = features,
-      .weights = std::vector<double>(prior.size()),
+      .weights = prior_weights(features.sources),
       .familiar_similarity = find_familiar_similarity(evidence, features.sources.front())};
-  std::vector<LogitOutcome> outcomes;
-  for (std::uint32_t fold = 0; fold < meta_folds; ++fold) {
-    const std::vector<double> weights = fit_without(fold);
-    for (std::size_t at = 0; at < weights.size(); ++at) {
-      meta_model.weights[at] += weights[at] / meta_folds;
+  // The regressions have learnt how common each label is, which the first feature can take back.
+  if (features.balanced && features.sources.front().with_vector) meta_model.weights.front() = -0.7;
+  if (choices.empty()) return meta_model;
+  const auto outcomes = [&] {
+    std::vector<LogitOutcome> all;
+    for (const Choice& choice : choices) {
+      all.push_back(
+          {option_logits(choice.options, meta_model.weights), choice.right, choice.weight});
     }
-    for (std::size_t at = 0; at < choices.size(); ++at) {
-      if (fold_of(at) != fold) continue;
-      outcomes.push_back(
-          {option_logits(choices[at].options, weights), choices[at].right, choices[at].weight});
-    }
-  }
-  if (outcomes.empty()) return meta_model;
-  meta_model.temperature = fit_temperature(outcomes, temperature_penalty);
+    return all;
+  };
+  // A few cases can tell how sure to be. It takes many to tell which feature deserves more say.
+  const double temperature = fit_temperature(outcomes(), temperature_penalty);
+  for (double& weight : meta_model.weights) weight /= temperature;
+  meta_model.weights = fit_choices(choices, {.prior = meta_model.weights,
+                                             .penalty = weight_penalty * temperature * temperature,
+                                             .tolerance = tolerance});
+  meta_model.temperature = temperature;
+  for (double& weight : meta_model.weights) weight *= temperature;
   meta_model.log_loss =
-      total_log_loss(outcomes, meta_model.temperature) / static_cast<double>(outcomes.size());
+      total_log_loss(outcomes(), temperature) / static_cast<double>(choices.size());
   return meta_model;
 }
 
@@ -106,11 +89,15 @@ double familiarity(const MetaModel& meta_model, const Evidence& evidence) {
 }
 
 std::vector<double> label_probabilities(const MetaModel& meta_model, const TrainingSet& training,
-                                        const Evidence& evidence) {
+                                        const Evidence& evidence,
+                                        std::optional<std::uint32_t> barred) {
   std::vector<double> options = option_logits(
       describe_options(training, evidence, meta_model.features.sources, meta_model.features.k),
       meta_model.weights);
   for (double& logit : options) logit /= meta_model.temperature;
+  for (std::size_t option = 0; option < evidence.shortlist.size(); ++option) {
+    if (evidence.shortlist[option] == barred) options[option] = -1e9;
+  }
   softmax(options);
 
   const std::size_t labels = training.label_names.size();

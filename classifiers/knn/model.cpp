@@ -2,18 +2,18 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "classifiers/knn/local_fit.h"
+#include "classifiers/out_of_scope.h"
 #include "support/parallel.h"
 
 namespace assay {
 namespace {
 
-// The first of equals wins, so the usual K leads: it stands when nothing can be held out.
-const std::vector<std::size_t> k_values{10, 3, 25, searched_neighbours};
-const std::vector<double> c_values{2, 16, 128};
-constexpr double usual_c = 16;
+// How many cases a label's own text counts as.
+constexpr std::size_t label_text_weight = 2;
 
 // The features join a text; they have a say only as far as training gives them one.
 std::size_t leading_spaces(const KnnModel& model) {
@@ -28,7 +28,8 @@ std::vector<Source> sources_of(const KnnModel& model) {
     sources.push_back({.unrelated = space.unrelated,
                        .share = sources.size() < leading ? 1 / static_cast<float>(leading) : 0,
                        .with_local_fit = space.measure == Measure::dense,
-                       .with_descriptions = space.descriptions.size() > 0});
+                       .with_descriptions = space.descriptions.size() > 0,
+                       .with_vector = space.vector_model.has_value()});
   }
   return sources;
 }
@@ -62,33 +63,53 @@ void add_dense_evidence(const KnnModel& model, std::vector<Evidence>& evidence,
   });
 }
 
-// Chooses a model's settings by how well they predict the held-out cases.
-class Trainer {
- public:
-  Trainer(KnnModel& model, const KnnSettings& settings, std::span<const SignMatches> signs)
-      : model_(model),
-        settings_(settings),
-        hold_out_(plan_hold_out(model.training, settings.seed)),
-        with_signs_(!signs.empty()) {
-    model_.held_out = hold_out_.cases.size();
-    search_training_cases();
-    for (std::size_t held = 0; with_signs_ && held < evidence_.size(); ++held) {
-      evidence_[held].signs = signs[hold_out_.cases[held]];
+// Whether the cases nearest to each label's text have that label clearly more often than by chance.
+// A name may be a code word, or in a language that the embedder lacks.
+bool tell_their_labels(const std::vector<Matches>& nearest, const TrainingSet& training) {
+  constexpr double least_kappa = 0.1;
+  double hits = 0;
+  double by_chance = 0;
+  double most = 0;
+  for (std::uint32_t label = 0; label < nearest.size(); ++label) {
+    const std::size_t size = training.label_sizes[label];
+    for (const Match& match : nearest[label] | std::views::take(size)) {
+      hits += training.labels[match.row] == label ? 1 : 0;
+      by_chance += static_cast<double>(size) / static_cast<double>(training.size());
+      ++most;
     }
   }
+  return hits - by_chance > least_kappa * (most - by_chance);
+}
+
+// Fits the regressions, and the meta-model on what is known of cases that they did not see.
+class Trainer {
+ public:
+  Trainer(KnnModel& model, const KnnSettings& settings, const TaskKnowledge& known)
+      : model_(model),
+        settings_(settings),
+        known_(known),
+        hold_out_(plan_hold_out(model.training, settings.seed)) {}
 
   void train() {
-    std::vector<Source> sources = sources_of(model_);
-    sources.resize(leading_spaces(model_));
-    sources.front().with_signs = with_signs_;
-    choose_k(sources);
-    for (std::size_t space = 0; space < sources.size(); ++space) try_vector(space);
-    if (sources.size() == model_.spaces.size()) return;
-    model_.text_meta_model = model_.meta_model;
-    MetaFeatures features = model_.meta_model.features;
-    features.sources.push_back(sources_of(model_).back());
+    model_.held_out = hold_out_.cases.size();
+    search_training_cases();
+    for (std::size_t space = 0; space < model_.spaces.size(); ++space) fit_space(space);
+    const Vectors& dense = model_.spaces.front().dense;
+    const auto vector_of = [&](std::size_t held) { return dense[hold_out_.cases[held]]; };
+    add_dense_evidence(model_, evidence_, vector_of, settings_.threads);
+
+    MetaFeatures features{sources_of(model_), settings_.k, settings_.balanced};
+    features.sources.front().with_signs = !known_.signs.empty();
     model_.meta_model = fit_meta_model(model_.training, hold_out_, evidence_, features);
-    try_vector(sources.size());
+    if (leading_spaces(model_) < model_.spaces.size()) {
+      features.sources.pop_back();
+      model_.text_meta_model = fit_meta_model(model_.training, hold_out_, evidence_, features);
+    }
+    if (!settings_.chooses_floor) return;
+    std::vector<FloorTrial> trials(evidence_.size());
+    parallel_for(trials.size(), settings_.threads,
+                 [&](std::size_t at) { trials[at] = try_out(at); });
+    model_.floor = choose_floor(trials);
   }
 
  private:
@@ -96,7 +117,7 @@ class Trainer {
   void search_training_cases() {
     const TrainingSet& training = model_.training;
     Numbers cases = hold_out_.cases;
-    if (training.label_names.size() > shortlist_size && settings_.vector != false) {
+    if (training.label_names.size() > shortlist_size && settings_.vector) {
       cases.resize(training.size());
       std::iota(cases.begin(), cases.end(), 0);
     }
@@ -106,62 +127,72 @@ class Trainer {
     shortlists_.assign(training.size(), shortlist_labels(training, {}));
     for (std::size_t at = 0; at < cases.size(); ++at) {
       shortlists_[cases[at]] = found[at].shortlist;
-      if (std::ranges::binary_search(hold_out_.cases, cases[at])) {
-        evidence_.push_back(std::move(found[at]));
-      }
+      if (!std::ranges::binary_search(hold_out_.cases, cases[at])) continue;
+      if (!known_.signs.empty()) found[at].signs = known_.signs[cases[at]];
+      evidence_.push_back(std::move(found[at]));
     }
-    const Vectors& dense = model_.spaces.front().dense;
-    add_dense_evidence(
-        model_, evidence_, [&](std::size_t held) { return dense[hold_out_.cases[held]]; },
-        settings_.threads);
   }
 
-  void choose_k(const std::vector<Source>& sources) {
-    const std::vector<std::size_t> trials = settings_.k ? std::vector{*settings_.k} : k_values;
-    std::vector<MetaModel> meta_models(trials.size());
-    parallel_for(trials.size(), settings_.threads, [&](std::size_t trial) {
-      meta_models[trial] = fit_meta_model(model_.training, hold_out_, evidence_,
-                                          {sources, trials[trial], settings_.balanced});
-    });
-    model_.meta_model = *std::ranges::min_element(meta_models, {}, &MetaModel::log_loss);
-  }
-
-  // Gives a space a regression on the vector if that lowers the held-out loss, or is asked for.
-  void try_vector(std::size_t index) {
-    if (!settings_.vector.value_or(!evidence_.empty())) return;
+  void fit_space(std::size_t index) {
+    const TrainingSet& training = model_.training;
     Space& space = model_.spaces[index];
+    const Points none;
+    const Points& labels = index < known_.labels.size() ? known_.labels[index] : none;
+    std::vector<Matches> nearest = search(space, labels, settings_.threads);
+    if (!tell_their_labels(nearest, training)) nearest.clear();
+    if (!nearest.empty()) space.descriptions = labels.dense;
+    if (!settings_.vector) return;
+
     const RegressionRows rows(space, space.dense, space.sparse.vectors());
-    const VectorProblem problem{model_.training, rows.rows(),    space.columns(),
-                                shortlists_,     settings_.seed, settings_.threads};
-    const std::vector<double> trials =
-        settings_.c || evidence_.empty() ? std::vector{settings_.c.value_or(usual_c)} : c_values;
-    const std::vector<HeldOutLogits> logits = held_out_logits(problem, hold_out_, trials);
-    const auto with_logits = [&](std::size_t trial) {
-      std::vector<Evidence> fuller = evidence_;
-      for (std::size_t held = 0; held < fuller.size(); ++held) {
-        fuller[held].lookups[index].vector_logits = logits[trial][held];
-      }
-      return fuller;
-    };
-    MetaFeatures features = model_.meta_model.features;
-    features.sources[index].with_vector = true;
-    std::vector<MetaModel> meta_models(trials.size());
-    parallel_for(trials.size(), settings_.threads, [&](std::size_t trial) {
-      meta_models[trial] = fit_meta_model(model_.training, hold_out_, with_logits(trial), features);
-    });
-    const std::size_t best =
-        std::ranges::min_element(meta_models, {}, &MetaModel::log_loss) - meta_models.begin();
-    if (!settings_.vector.value_or(meta_models[best].log_loss < model_.meta_model.log_loss)) return;
-    model_.meta_model = meta_models[best];
-    evidence_ = with_logits(best);
-    space.c = trials[best];
-    space.vector_model = fit_vector_model(problem, space.c);
+    const RegressionRows label_rows(space, labels.dense, labels.sparse);
+    VectorProblem problem{.label_count = training.label_names.size(),
+                          .columns = space.columns(),
+                          .vectors = {rows.rows().begin(), rows.rows().end()},
+                          .labels = training.labels,
+                          .shortlists = shortlists_,
+                          .c = settings_.c,
+                          .seed = settings_.seed,
+                          .threads = settings_.threads};
+    for (std::uint32_t label = 0; label < nearest.size(); ++label) {
+      const Lookup lookup{nearest[label]};
+      const std::size_t copies = label_text_weight;
+      problem.vectors.insert(problem.vectors.end(), copies, label_rows.rows()[label]);
+      problem.labels.insert(problem.labels.end(), copies, label);
+      problem.shortlists.insert(problem.shortlists.end(), copies,
+                                shortlist_labels(training, {&lookup, 1}));
+    }
+    VectorFit fit = fit_vector_model(problem, hold_out_);
+    for (std::size_t held = 0; held < evidence_.size(); ++held) {
+      evidence_[held].lookups[index].vector_logits = std::move(fit.held_out[held]);
+    }
+    space.c = settings_.c;
+    space.vector_model = std::move(fit.model);
+  }
+
+  // Without its label's cases among its neighbours, a held-out case is out of scope.
+  FloorTrial try_out(std::size_t held) const {
+    const TrainingSet& training = model_.training;
+    const std::uint32_t label = training.labels[hold_out_.cases[held]];
+    Evidence evidence = evidence_[held];
+    const std::vector<double> chances = label_probabilities(model_.meta_model, training, evidence);
+    const auto best = std::ranges::max_element(chances);
+    for (Lookup& lookup : evidence.lookups) {
+      std::erase_if(lookup.neighbours,
+                    [&](const Match& match) { return training.labels[match.row] == label; });
+    }
+    const Space& space = model_.spaces.front();
+    if (Lookup& lookup = evidence.lookups.front(); space.measure == Measure::dense) {
+      lookup.local_weights = local_weights(space.dense, lookup.neighbours, space.unrelated);
+    }
+    const std::vector<double> others =
+        label_probabilities(model_.meta_model, training, evidence, label);
+    return {best - chances.begin() == label, *best, std::ranges::max(others)};
   }
 
   KnnModel& model_;
   const KnnSettings& settings_;
+  const TaskKnowledge& known_;
   HoldOut hold_out_;
-  bool with_signs_;
   std::vector<Numbers> shortlists_;  // By training case.
   std::vector<Evidence> evidence_;   // By held-out case.
 };
@@ -169,10 +200,10 @@ class Trainer {
 }  // namespace
 
 KnnModel train_knn(TrainingSet training, std::vector<Points> points, const KnnSettings& settings,
-                   std::span<const SignMatches> signs) {
+                   const TaskKnowledge& known) {
   KnnModel model{.training = std::move(training)};
   for (Points& one : points) model.spaces.push_back(make_space(std::move(one)));
-  Trainer(model, settings, signs).train();
+  Trainer(model, settings, known).train();
   return model;
 }
 

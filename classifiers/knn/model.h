@@ -9,16 +9,16 @@
 #include "classifiers/knn/evidence.h"
 #include "classifiers/knn/meta_model.h"
 #include "classifiers/knn/space.h"
-#include "classifiers/knn/training_set.h"
+#include "classifiers/training_set.h"
 
 namespace assay {
 
-// What is left empty is chosen on held-out training cases.
 struct KnnSettings {
-  std::optional<std::size_t> k;
-  std::optional<double> c;
-  std::optional<bool> vector;
+  std::size_t k = 10;
+  double c = 32;
+  bool vector = true;
   bool balanced = false;
+  bool chooses_floor = false;
   std::uint64_t seed = 0;
   std::size_t threads = 0;
 };
@@ -31,11 +31,17 @@ struct KnnModel {
   std::optional<MetaModel>
       text_meta_model;       // Weighs all but the features, if there is more to weigh.
   std::size_t held_out = 0;  // With none, the meta-model is an uncalibrated vote.
+  double floor = 0;          // If one was chosen. A model file has it in its task.
 };
 
-// `signs` is by training case, or empty.
+// What the task tells beside the cases. Either may be empty.
+struct TaskKnowledge {
+  std::span<const SignMatches> signs;  // By training case.
+  std::vector<Points> labels;          // By space, a point a label: its description or name.
+};
+
 KnnModel train_knn(TrainingSet training, std::vector<Points> points, const KnnSettings& settings,
-                   std::span<const SignMatches> signs = {});
+                   const TaskKnowledge& known = {});
 
 // `points` has the measures that the model was trained with, in the same order.
 std::vector<Evidence> gather_evidence(const KnnModel& model, std::span<const Points> points,

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "classifiers/embedders/embedder.h"
 #include "classifiers/embedders/lexical_views.h"
+#include "classifiers/embedders/passages.h"
 #include "classifiers/knn/features.h"
 #include "classifiers/knn/signs.h"
 #include "classifiers/knn/space.h"
@@ -27,10 +27,8 @@ struct Reading {
 std::vector<Points> points_of(std::span<const Query> queries, const Reading& reading,
                               Embedder* embedder, std::size_t threads);
 
-// By label, comparable with the dense points. None unless the task describes every one of `labels`.
-Vectors embed_descriptions(const Task& task, std::span<const std::string> labels,
-                           const TextViews& views, Embedder& embedder);
-
-std::vector<std::string_view> texts_of(std::span<const Query> queries);
+// The same for what is said of each label, which has no features.
+std::vector<Points> points_of_labels(std::span<const std::string> texts, const Reading& reading,
+                                     Embedder* embedder);
 
 }  // namespace assay

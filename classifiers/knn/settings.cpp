@@ -11,7 +11,7 @@ namespace assay {
 namespace {
 
 // Raise it with any change that can alter a verdict.
-constexpr std::string_view method_version = "4";
+constexpr std::string_view method_version = "5";
 
 constexpr std::array use_names{"available", "text", "features", "both"};
 
@@ -32,20 +32,22 @@ Recipe read_recipe(const Spec& spec, const Context& context) {
   const bool lexical_alone = spec.target == "lexical";
   const bool logs =
       spec.flag("logs").value_or(context.task.preprocessing == Preprocessing::log_excerpt);
+  const KnnSettings usual;
   const Recipe recipe{
       .use = use,
       .dense = reads_text && !lexical_alone,
       .lexical = reads_text && spec.flag("lexical").value_or(lexical_alone),
-      .descriptions = reads_text && !lexical_alone && spec.flag("descriptions").value_or(true),
+      .descriptions = reads_text && spec.flag("descriptions").value_or(true),
       .signs = reads_text && spec.flag("signs").value_or(true),
       .kind_of_text = logs ? Preprocessing::log_excerpt : Preprocessing::none,
-      .fitting = {.k = spec.integer("k", 1, searched_neighbours),
-                  .c = spec.number("c", 0.001, 10'000),
-                  .vector = spec.flag("vector"),
+      .fitting = {.k = static_cast<std::size_t>(
+                      spec.integer("k", 1, searched_neighbours).value_or(usual.k)),
+                  .c = spec.number("c", 0.001, 10'000).value_or(usual.c),
+                  .vector = spec.flag("vector").value_or(usual.vector),
                   .balanced = spec.choice("class_weights", {"none", "balanced"}) == "balanced",
                   .seed = context.seed,
                   .threads = std::min(context.jobs, available_cores())}};
-  if (recipe.fitting.c && recipe.fitting.vector == false) {
+  if (spec.text("c") && !recipe.fitting.vector) {
     throw spec.error("c= has no effect with vector=false", {"leave one of them out"});
   }
   if (!reads_text && spec.flag("lexical") == true) {
@@ -55,8 +57,8 @@ Recipe read_recipe(const Spec& spec, const Context& context) {
     throw spec.error("lexical=false leaves knn:lexical nothing to read",
                      {"write knn for dense embeddings alone"});
   }
-  if (!recipe.dense && spec.flag("descriptions") == true) {
-    throw spec.error("descriptions=true needs a dense embedder", {"leave it out"});
+  if (!reads_text && spec.flag("descriptions") == true) {
+    throw spec.error("descriptions=true has no effect with use=features", {"leave it out"});
   }
   if (!recipe.dense && spec.text("precision")) {
     throw spec.error("precision= needs a dense embedder", {"leave it out"});
@@ -65,16 +67,15 @@ Recipe read_recipe(const Spec& spec, const Context& context) {
 }
 
 Identity identity_of(const Recipe& recipe) {
-  const auto or_auto = [](const auto& value) { return value ? fmt::format("{}", *value) : "auto"; };
   const KnnSettings& fitting = recipe.fitting;
   return {{"method", std::string(method_version)},
           {"use", use_names.at(static_cast<std::size_t>(recipe.use))},
           {"lexical", fmt::format("{}", recipe.lexical)},
           {"descriptions", fmt::format("{}", recipe.descriptions)},
           {"signs", fmt::format("{}", recipe.signs)},
-          {"k", or_auto(fitting.k)},
-          {"c", or_auto(fitting.c)},
-          {"vector", or_auto(fitting.vector)},
+          {"k", fmt::format("{}", fitting.k)},
+          {"c", fmt::format("{}", fitting.c)},
+          {"vector", fmt::format("{}", fitting.vector)},
           {"class_weights", fitting.balanced ? "balanced" : "none"},
           {"logs", fmt::format("{}", recipe.kind_of_text == Preprocessing::log_excerpt)},
           {"seed", std::to_string(fitting.seed)}};

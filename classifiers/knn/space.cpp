@@ -67,8 +67,7 @@ std::vector<Matches> search_vectors(const Space& space, const Vectors& queries, 
 Space make_space(Points training) {
   Space space{.measure = training.measure,
               .dense = std::move(training.dense),
-              .sparse = SparseIndex(std::move(training.sparse)),
-              .descriptions = std::move(training.descriptions)};
+              .sparse = SparseIndex(std::move(training.sparse))};
   const Vectors& dense = space.dense;
   if (space.measure == Measure::dense) space.unrelated = unrelated_similarity(dense);
   space.centre.resize(dense.dimensions);

@@ -20,7 +20,6 @@ struct Points {
   Measure measure = Measure::dense;
   Vectors dense;
   SparseRows sparse;
-  Vectors descriptions;  // By label, for dense training points whose labels have them.
 };
 
 // The training cases under one measure.
@@ -30,7 +29,7 @@ struct Space {
   SparseIndex sparse{{}};
   float unrelated = 0;        // The similarity of cases that have little in common.
   std::vector<float> centre;  // Of the dense vectors.
-  Vectors descriptions;
+  Vectors descriptions;       // By label, if what is said of the labels fits their cases.
   std::optional<VectorModel> vector_model;
   double c = 0;
 

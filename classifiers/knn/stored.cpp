@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
-#include "classifiers/knn/embedding_classifier.h"
+#include "classifiers/embedders/embedding_classifier.h"
 #include "classifiers/knn/model_file.h"
 #include "classifiers/knn/settings.h"
+#include "classifiers/out_of_scope.h"
 #include "support/parallel.h"
 
 namespace assay {
@@ -67,6 +68,11 @@ class StoredKnn : public EmbeddingClassifier {
   StoredKnn(const Spec& spec, const Path& file, const Context& context)
       : context_(context), file_(read_model_file(file, std::min(context.jobs, available_cores()))) {
     fit_to_task(file_.trained, spec, context.task);
+    Trained& trained = file_.trained;
+    // In a run of the model's own task, its floor is the task's already.
+    if (needs_a_floor(context.task, trained.model.training.label_names)) {
+      trained.model.floor = trained.task.min_confidence;
+    }
     use(matching_embedder(file_.trained, spec, context));
   }
 

@@ -26,6 +26,7 @@ Verdict verdict_on(const Trained& trained, const Query& query, const Evidence& e
   }
   Verdict verdict =
       explained_verdict(bare ? *model.text_meta_model : model.meta_model, model.training, evidence);
+  verdict.floor = model.floor;
   const auto is_number = [](double value) { return !std::isnan(value); };
   if (!is_number(verdict.confidence.value_or(0)) ||
       !std::ranges::all_of(verdict.probabilities, is_number, &Probabilities::value_type::second)) {
@@ -92,6 +93,10 @@ Identity findings_of(const Trained& trained) {
                  {"familiar_similarity", fmt::format("{:.3f}", meta_model.familiar_similarity)},
                  {"held_out_cases", std::to_string(model.held_out)}};
   if (model.held_out > 0) found["held_out_log_loss"] = fmt::format("{:.4f}", meta_model.log_loss);
+  if (model.floor > 0) found["floor"] = fmt::format("{}", model.floor);
+  if (trained.is_dense()) {
+    found["descriptions"] = fmt::format("{}", model.spaces.front().descriptions.size() > 0);
+  }
   if (trained.reading.lexical) found["terms"] = std::to_string(trained.reading.lexical->terms());
   if (const std::size_t features = trained.reading.scales.features.size(); features > 0) {
     found["features"] = std::to_string(features);

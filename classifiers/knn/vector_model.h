@@ -5,13 +5,12 @@
 #include <span>
 #include <vector>
 
-#include "classifiers/knn/training_set.h"
+#include "classifiers/training_set.h"
 #include "support/numerics/row_view.h"
 
 namespace assay {
 
-// A logistic regression on the vector for each label. It learns to tell the label's cases
-// from those that shortlist it, which are the only ones that it is ever asked about.
+// A logistic regression on the vector.
 struct VectorModel {
   SparseRows weights;  // A row a column of the vector, a column a label.
   std::vector<float> intercepts;
@@ -21,21 +20,27 @@ struct VectorModel {
 };
 
 struct VectorProblem {
-  const TrainingSet& training;
-  std::span<const RowView> vectors;  // By case.
+  std::size_t label_count = 0;
   std::size_t columns = 0;
-  std::span<const Numbers> shortlists;  // By case.
+  // These three have a row for each case, and then any that stand for the labels' own texts.
+  std::vector<RowView> vectors;
+  Numbers labels;
+  std::vector<Numbers> shortlists;
+  double c = 0;
   std::uint64_t seed = 0;
   std::size_t threads = 0;
 };
 
-VectorModel fit_vector_model(const VectorProblem& problem, double c);
-
 // By held-out case, then by shortlisted label.
 using HeldOutLogits = std::vector<std::vector<double>>;
 
-// For each of the rising `c_values`, the logits from models that did not see the case's fold.
-std::vector<HeldOutLogits> held_out_logits(const VectorProblem& problem, const HoldOut& hold_out,
-                                           std::span<const double> c_values);
+struct VectorFit {
+  VectorModel model;
+  HeldOutLogits held_out;  // From models that did not see the case's fold.
+};
+
+// Dense vectors and a moderate number of labels get one multinomial regression. Else each label has
+// its own, against the cases that shortlist it, so that the work does not grow with their number.
+VectorFit fit_vector_model(const VectorProblem& problem, const HoldOut& hold_out);
 
 }  // namespace assay

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 
 #include "support/limits.h"
@@ -34,7 +35,8 @@ bool is_of_model(const CacheLot& lot, const std::string& model) {
   const std::string unrevised = name.substr(0, name.find('@'));
   const auto without_kind = [](const std::string& text) {
     const std::string kind = text.substr(0, text.find(':'));
-    const bool has_kind = kind == "ollama" || kind == "claude" || kind == "openai" || kind == "knn";
+    constexpr std::array kinds{"ollama", "claude", "openai", "knn", "linear", "zero-shot", "hf"};
+    const bool has_kind = std::ranges::count(kinds, kind) > 0;
     return has_kind ? text.substr(text.find(':') + 1) : text;
   };
   // A reply from before stores recorded owners has the bare name that its server gave.

@@ -65,7 +65,8 @@ Awaited about_service(const char* name, ServiceApi api, ProbePool& pool) {
 // Makes the classifier as a dry run would, where that does not depend on the task. Of the others,
 // the keys are checked, and that their files are there.
 void check_spec(const Spec& spec, const Registry& registry, const Context& context) {
-  const std::set<std::string> taskless{"ollama", "claude", "openai", "http", "exec", "knn"};
+  const std::set<std::string> taskless{"ollama", "claude", "openai", "http",
+                                       "exec",   "knn",    "linear"};
   const std::optional<Path> model = spec.kind == "knn" ? spec.path("model") : std::nullopt;
   if (taskless.contains(spec.kind) && !model) {
     registry.make(spec, context);
@@ -91,7 +92,8 @@ Awaited about_classifier(const Spec& spec, const Registry& registry, const Conte
   Awaited awaited{{.area = "classifiers", .name = spec.name}};
   try {
     check_spec(spec, registry, context);
-    const std::size_t colon = spec.kind == "knn" ? spec.target.find(':') : std::string::npos;
+    const bool embeds = spec.kind == "knn" || spec.kind == "linear" || spec.kind == "zero-shot";
+    const std::size_t colon = embeds ? spec.target.find(':') : std::string::npos;
     const auto api =
         apis.find(colon == std::string::npos ? spec.kind : spec.target.substr(0, colon));
     if (api == apis.end()) {

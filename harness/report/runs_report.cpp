@@ -56,6 +56,12 @@ void render_setting(const RunsReport& report, Page& page) {
     if (!run.source.record) continue;
     add_once(notes, describe_task(*run.source.record));
     add_once(notes, describe_training(*run.source.record));
+    const Identity& findings = run.source.record->findings;
+    if (const auto floor = findings.find("floor"); floor != findings.end()) {
+      notes.push_back(fmt::format(
+          "{}: a verdict under {}, a floor chosen in training, counts as {}", run.source.classifier,
+          floor->second, run.source.record->task.abstain.value_or(abstain_column)));
+    }
     if (const std::size_t copies = run.source.record->copies.scored; copies > 0) {
       add_once(notes, fmt::format("{} are copies, and each set of them counts as one group",
                                   counted(copies, "case")));
@@ -203,6 +209,16 @@ void render_dropped_citations(std::span<const RunSummary* const> order, Page& pa
   }
   if (order.size() > 1 && !counts.empty())
     page.paragraph("Dropped citations: " + join(counts, ", ") + ".", Tone::plain, 2);
+}
+
+void render_shortened(std::span<const RunSummary* const> order, Page& page) {
+  std::vector<std::string> counts;
+  for (const RunSummary* run : order) {
+    if (run->totals.shortened > 0)
+      counts.push_back(run->source.classifier + " " + counted(run->totals.shortened, "text"));
+  }
+  if (order.size() > 1 && !counts.empty())
+    page.paragraph("Shortened to fit: " + join(counts, ", ") + ".", Tone::plain, 2);
 }
 
 // What flags such as --positive asked for.
@@ -366,6 +382,7 @@ void render(const RunsReport& report, Page& page) {
   }
   if (report.detail == Detail::screen && best != nullptr) {
     render_dropped_citations(order, page);
+    render_shortened(order, page);
     render_in_short(*best, page);
   }
   for (const RunSummary* run : order) {

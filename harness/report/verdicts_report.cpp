@@ -17,10 +17,10 @@ std::string mitigation_for(const Prediction& verdict, const Task& task) {
   return label == nullptr ? "" : label->mitigation;
 }
 
-std::string headline(const Prediction& verdict, const Task& task) {
+std::string headline(const Prediction& verdict) {
   if (verdict.error) return fmt::format("no verdict ({})", verdict.error->message);
   return label_headline(verdict.predicted, verdict.raw_predicted, verdict.confidence,
-                        task.min_confidence);
+                        verdict.floor);
 }
 
 Json classified_json(const Prediction& verdict, const Task& task) {
@@ -44,7 +44,7 @@ Json classified_json(const Prediction& verdict, const Task& task) {
 void render(const Classified& classified, Page& page) {
   for (const Prediction& verdict : classified.verdicts) {
     page.gap();
-    page.paragraph(fmt::format("{}: {}", verdict.id, headline(verdict, classified.task)),
+    page.paragraph(fmt::format("{}: {}", verdict.id, headline(verdict)),
                    verdict.error ? Tone::bad : Tone::strong);
     page.paragraph(verdict.explanation, Tone::plain, 2);
     render_grounds(verdict.citations, most_quotes_shown, verdict.dropped_citations.size(),

@@ -118,9 +118,12 @@ Classified classify_cases(const ClassifyOptions& options, const CasesFor& cases_
         train ? task_for_labels(labels_of(*train)) : load_task(default_task, context.limits);
   if (options.task.empty() && options.spec) {
     context.task = registry.stored_task({&*options.spec, 1}).value_or(context.task);
+    std::vector<std::string> labels = registry.own_labels(*options.spec, context);
+    for (std::string& label : labels) label = reading.labels.mapped_answer(label);
+    if (!labels.empty() && !train) context.task = task_for_labels(labels);
   }
   adopt_other_names(context.task, train ? train->other_names : reading.labels.map);
-  if (options.min_confidence) context.task.min_confidence = *options.min_confidence;
+  set_abstention(context.task, {options.abstain, options.min_confidence}, true);
 
   const Spec spec = options.spec
                         ? *options.spec

@@ -22,6 +22,7 @@ struct ClassifyOptions {
   std::string corpus;        // The config's, for a learner that has nothing else to learn from.
   ReadOptions reading;
   std::optional<double> min_confidence;
+  std::string abstain;
 };
 
 struct Classified {

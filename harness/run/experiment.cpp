@@ -39,7 +39,7 @@ Experiment::Experiment(Job job, ExperimentOptions given, const Registry& registr
                   : of_model ? task_for_model(*of_model, labels)
                              : task_for_labels(labels);
   adopt_other_names(context_.task, corpus_.other_names);
-  if (options.min_confidence) context_.task.min_confidence = *options.min_confidence;
+  set_abstention(context_.task, {options.abstain, options.min_confidence}, false);
   prepare_texts(corpus_, context_.task, context_.limits, context_.jobs);
   if (train_) prepare_texts(*train_, context_.task, context_.limits, context_.jobs);
   if (!options.positive.empty()) check_positive(options.positive, labels_of(corpus_));
@@ -113,6 +113,10 @@ RunRecord Experiment::record_for(const Spec& spec, const Classifier& classifier)
   record.classifier = spec.name;
   record.spec = to_string(spec);
   record.identity = classifier.identity();
+  // Else a run that chose its own floor would be resumed as one with none.
+  if (context_.task.states_floor && context_.task.min_confidence == 0 && context_.task.abstain) {
+    record.identity["floor"] = "none";
+  }
   record.free = classifier.is_free();
   if (classifier.learns()) {
     record.settings.training = plan_.training;
@@ -121,6 +125,9 @@ RunRecord Experiment::record_for(const Spec& spec, const Classifier& classifier)
     record.copies.by_time = options_.plan.split_by == "time";
     if (const auto leak = options_.plan.keep_leaks ? check_for_leaks(plan_) : std::nullopt) {
       record.warnings.push_back(*leak);
+    }
+    if (const auto lack = check_for_untrained_labels(plan_, context_.task)) {
+      record.warnings.push_back(*lack);
     }
   }
   if (const auto leak = check_model_for_leaks(

@@ -25,6 +25,7 @@ struct ExperimentOptions {
   PlanOptions plan;  // Its seed is the context's.
   std::size_t repeats = 1;
   std::optional<double> min_confidence;
+  std::string abstain;  // The label of an abstention, in place of the task's.
   Selection selection;
   std::optional<Shard> shard;
   std::string positive;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "corpus/tools/leaks.h"
 #include "harness/run/split_by.h"
 #include "support/error.h"
+#include "support/text/display.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -214,6 +216,28 @@ Cases ready_training_side(Corpus& corpus, bool keep_leaks) {
   }
   regroup(corpus, copies.groups_within(training));
   return training;
+}
+
+std::optional<std::string> check_for_untrained_labels(const Plan& plan, const Task& task) {
+  std::map<std::string_view, std::size_t> untrained;
+  for (const Case* item : plan.scored) ++untrained[item->label];
+  if (task.abstain) untrained.erase(*task.abstain);
+  for (const Fold& fold : plan.folds) {
+    for (const Case* item : fold.training) untrained.erase(item->label);
+  }
+  if (untrained.empty()) return std::nullopt;
+  std::vector<std::string> labels;
+  std::size_t cases = 0;
+  for (const auto& [label, count] : untrained) {
+    labels.emplace_back(label);
+    cases += count;
+  }
+  const auto commonest = std::ranges::max_element(untrained, {}, [](auto at) { return at.second; });
+  return fmt::format(
+      "training lacks the label of {} of {} ({}), so they cannot be got right; if one means \"out "
+      "of scope\", give --abstain {}",
+      with_commas(cases), counted(plan.scored.size(), "scored case"), join_some(labels, 3),
+      shell_word(commonest->first));
 }
 
 std::optional<std::string> check_for_leaks(const Plan& plan) {

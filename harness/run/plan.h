@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "corpus/splits.h"
+#include "corpus/task.h"
 #include "corpus/tools/copies.h"
 #include "harness/store/run_record.h"
 #include "support/error.h"
@@ -59,6 +60,10 @@ Cases ready_training_side(Corpus& corpus, bool keep_leaks);
 // For a plan that keeps its leaks: a warning if held-out cases have their text, nearly their text,
 // or their group on the training side too.
 std::optional<std::string> check_for_leaks(const Plan& plan);
+
+// A warning if scored cases have a label that no fold is trained on, and that is not the task's
+// abstain label.
+std::optional<std::string> check_for_untrained_labels(const Plan& plan, const Task& task);
 
 std::string split_name(Split split);
 

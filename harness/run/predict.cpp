@@ -28,7 +28,8 @@ void decide_label(const Verdict& verdict, const Task& task, Prediction& predicti
   prediction.predicted = verdict.label.value_or(abstention);
   if (!verdict.label) return;
   prediction.confidence = verdict.confidence;
-  if (verdict.confidence && *verdict.confidence < task.min_confidence) {
+  prediction.floor = std::max(task.min_confidence, verdict.floor);
+  if (verdict.confidence && *verdict.confidence < prediction.floor) {
     prediction.raw_predicted = std::exchange(prediction.predicted, abstention);
   }
 }

@@ -33,6 +33,7 @@ TrainedModel train_model(const TrainOptions& options, const Spec& spec, const Re
   Corpus corpus = open_corpus(options.corpus, reading_in(context, options.reading));
   if (options.task.empty()) context.task = task_for_labels(labels_of(corpus));
   adopt_other_names(context.task, corpus.other_names);
+  set_abstention(context.task, {.label = options.abstain}, true);
   const std::size_t training_cases = training_side(corpus).size();
   if (training_cases == 0) {
     throw Error(Place{corpus.name}, "it has only test and validation cases",

@@ -12,6 +12,7 @@ namespace assay {
 struct TrainOptions {
   std::string corpus = default_corpus;
   std::string task;  // Empty: chosen by the labels.
+  std::string abstain;
   ReadOptions reading;
   Path output;
   bool keep_leaks = false;

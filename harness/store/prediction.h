@@ -33,6 +33,7 @@ struct Prediction {
   std::vector<std::pair<std::string, std::string>> slices;
   std::string text;  // As shown to the classifier.
   bool shortened = false;
+  double floor = 0;  // That the verdict was held to. It is not stored.
   std::string raw_reply;
   std::vector<std::string> repaired;
   std::vector<Neighbour> neighbours;

@@ -14,6 +14,7 @@ struct LbfgsOptions {
   double tolerance = 1e-6;  // On the largest entry of the gradient.
   std::size_t max_steps = 1000;
   std::size_t memory = 10;  // Past steps kept to estimate the curvature.
+  double noise = 1e-13;     // The share of the objective's value that rounding may move it by.
 };
 
 struct Minimum {

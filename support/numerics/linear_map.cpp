@@ -35,17 +35,22 @@ float byte_step_for(std::span<const float> weights) {
 LinearMap::LinearMap(std::size_t inputs, std::size_t outputs, const ReadOutput& read,
                      const Kernels& kernels)
     : kernels_(&kernels), depth_(padded(inputs)), steps_(padded(outputs)), bias_(padded(outputs)) {
-  const bool in_bytes = kernels.precision == Precision::eight_bits;
-  if (in_bytes) {
+  if (kernels.multiply_bytes != nullptr) {
     bytes_.resize(panels_for(outputs) * blocks_for<Bytes>(depth_));
-  } else {
+  } else if (kernels.multiply_shorts != nullptr) {
     shorts_.resize(panels_for(outputs) * blocks_for<Shorts>(depth_));
+  } else {
+    floats_.resize(panels_for(outputs) * depth_);
   }
   std::vector<float> weights(blocks_for<Bytes>(depth_) * Bytes::block);
   std::vector<Shorts::Tile> room(blocks_for<Shorts>(depth_));
   for (std::size_t output = 0; output < outputs; ++output) {
     bias_[output] = read(output, std::span(weights).first(inputs));
-    in_bytes ? set_bytes(output, weights) : set_shorts(output, weights, room);
+    if (!bytes_.empty()) set_bytes(output, weights);
+    if (!shorts_.empty()) set_shorts(output, weights, room);
+    for (std::size_t k = 0; k < depth_ && !floats_.empty(); ++k) {
+      floats_[output / panel_width * depth_ + k].column[output % panel_width] = weights[k];
+    }
   }
 }
 
@@ -67,13 +72,16 @@ void LinearMap::set_bytes(std::size_t output, std::span<const float> weights) {
   const float scale = 1 / steps_[output];
   const std::size_t blocks = blocks_for<Bytes>(depth_);
   const std::size_t column = output % panel_width;
+  const bool in_fours = kernels_->byte_sums == ByteSums::fours;
   for (std::size_t run = 0; run < 2 * blocks; ++run) {
     Bytes::Weights& block = bytes_[output / panel_width * blocks + run / 2];
     int sum = 0;
     for (std::size_t at = 0; at < Bytes::run; ++at) {
       const float steps = weights[run * Bytes::run + at] * scale;
       const int rounded = static_cast<int>(steps + std::copysign(0.5F, steps));
-      block.values[at % Bytes::words][column][run % 2 * 2 + at / Bytes::words] =
+      const std::size_t place = run % 2 * Bytes::run + at;
+      (in_fours ? block.values[place / 4][column][place % 4]
+                : block.values[place % Bytes::words][column][place / Bytes::words]) =
           static_cast<std::int8_t>(rounded);
       sum += rounded;
     }
@@ -81,7 +89,25 @@ void LinearMap::set_bytes(std::size_t output, std::span<const float> weights) {
   }
 }
 
+void LinearMap::apply_in_floats(const float* in, std::size_t rows, float* out,
+                                FixedRows& room) const {
+  room.sums.resize(rows);
+  for (std::size_t first = 0; first < bias_.size(); first += panel_width) {
+    kernels_->multiply({.left = in,
+                        .rows = rows,
+                        .depth = depth_,
+                        .row_stride = stride_for(depth_),
+                        .right = &floats_[first / panel_width * depth_],
+                        .out = room.sums.data()});
+    for (std::size_t row = 0; row < rows; ++row) {
+      std::transform(room.sums[row].column, room.sums[row].column + panel_width, &bias_[first],
+                     out + row * stride_for(bias_.size()) + first, std::plus());
+    }
+  }
+}
+
 void LinearMap::apply(const float* in, std::size_t rows, float* out, FixedRows& room) const {
+  if (!floats_.empty()) return apply_in_floats(in, rows, out, room);
   room.steps.resize(rows);
   const auto apply_in = [&]<typename Format>(void (*multiply)(const FixedProduct<Format>&),
                                              auto round, auto& tiles, const auto& weights) {

@@ -14,9 +14,10 @@ struct FixedRows {
   std::vector<Shorts::Tile> shorts;
   std::vector<Bytes::Tile> bytes;
   std::vector<float> steps;
+  std::vector<PanelRow> sums;
 };
 
-// y = W x + b, multiplied in the fixed point of the kernels' precision, which vector units do
+// y = W x + b, multiplied in the fixed point of the kernels' precision wherever they do that
 // faster than float32. The error of an output, as a share of |x| times the length of its row of W,
 // is about 1e-5 in 16 bits and 1e-3 in 8.
 class LinearMap {
@@ -38,10 +39,12 @@ class LinearMap {
  private:
   void set_shorts(std::size_t output, std::span<const float> weights, std::span<Shorts::Tile> room);
   void set_bytes(std::size_t output, std::span<const float> weights);
+  void apply_in_floats(const float* in, std::size_t rows, float* out, FixedRows& room) const;
 
   const Kernels* kernels_ = nullptr;
   std::size_t depth_ = 0;
-  std::vector<Shorts::Weights> shorts_;  // This or the next is empty.
+  std::vector<PanelRow> floats_;  // One of these three holds the weights.
+  std::vector<Shorts::Weights> shorts_;
   std::vector<Bytes::Weights> bytes_;
   std::vector<float> steps_;
   std::vector<float> bias_;

@@ -1,155 +1,208 @@
 #include "support/numerics/logistic.h"
 
-#include <Eigen/Core>
-
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
+#include "support/numerics/kernels/kernels.h"
 #include "support/numerics/lbfgs.h"
 #include "support/numerics/softmax.h"
+#include "support/parallel.h"
 
 namespace assay {
 namespace {
 
-using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-using MatrixView = Eigen::Map<const Matrix>;
-using Eigen::RowVectorXd;
-using Eigen::VectorXd;
+constexpr std::size_t rows_a_block = 128;
+constexpr std::size_t columns_a_block = 96;
+constexpr std::size_t many_weights = 200'000;
 
-MatrixView view(const DenseRows& rows) {
-  return Matrix::Map(rows.values.data(), rows.size(), rows.columns);
+void add_scaled_row(PanelRow& sums, float factor, const PanelRow& row) {
+  for (std::size_t at = 0; at < panel_width; ++at) sums.column[at] += factor * row.column[at];
 }
 
-Matrix product(const DenseRows& features, const MatrixView& weights) {
-  return view(features) * weights;
-}
-
-Matrix product(const SparseRows& features, const MatrixView& weights) {
-  Matrix result = Matrix::Zero(features.size(), weights.cols());
-  for (std::size_t row = 0; row < features.size(); ++row) {
-    for (const auto [column, value] : features[row]) result.row(row) += value * weights.row(column);
-  }
-  return result;
-}
-
-Matrix transposed_product(const DenseRows& features, const Matrix& residuals) {
-  return view(features).transpose() * residuals;
-}
-
-Matrix transposed_product(const SparseRows& features, const Matrix& residuals) {
-  Matrix result = Matrix::Zero(features.columns, residuals.cols());
-  for (std::size_t row = 0; row < features.size(); ++row) {
-    for (const auto [column, value] : features[row]) {
-      result.row(column) += value * residuals.row(row);
+// The objective and its gradient. The two products are in float32, a panel of classes at a time.
+// Dense rows are centred, which moves only the intercepts and saves most of the steps.
+class LogisticLoss {
+ public:
+  LogisticLoss(const LogisticProblem& problem, const LogisticOptions& options)
+      : problem_(problem),
+        options_(options),
+        rows_(problem.rows.size()),
+        columns_(problem.columns),
+        classes_(problem.class_count),
+        panels_(panels_for(classes_)),
+        weights_(panels_ * columns_),
+        scores_(panels_ * rows_) {
+    if (problem.rows.empty() || problem.rows.front().dense().empty()) return;
+    centre_.resize(columns_);
+    for (const RowView row : problem.rows) row.add_to(centre_, 1 / static_cast<float>(rows_));
+    for (const RowView row : problem.rows) {
+      std::ranges::transform(row.dense(), centre_, std::back_inserter(dense_), std::minus());
     }
   }
-  return result;
-}
 
-// Turns logits into the gradient of the loss by them, and returns the loss.
-double to_residuals(std::span<double> logits, std::size_t right) {
-  const double right_logit = logits[right];
-  const double loss = softmax(logits) - right_logit;
-  logits[right] -= 1;
-  return loss;
-}
-
-// The parameters are a matrix: the weights, then a row of intercepts.
-template <typename Rows>
-LogisticModel fit(const Rows& features, std::span<const std::uint32_t> classes,
-                  std::size_t class_count, const LogisticOptions& options) {
-  const std::size_t width = features.columns;
-  const auto count = static_cast<double>(std::max<std::size_t>(classes.size(), 1));
-  const auto objective = [&](std::span<const double> point, std::span<double> gradient) {
-    const MatrixView weights = Matrix::Map(point.data(), width, class_count);
-    Matrix logits = product(features, weights);
-    logits.rowwise() += RowVectorXd::Map(point.last(class_count).data(), class_count);
-    double loss = weights.squaredNorm() / (2 * options.c);
-    for (std::size_t row = 0; row < classes.size(); ++row) {
-      loss += to_residuals({logits.row(row).data(), class_count}, classes[row]);
+  void undo_centring(std::span<double> point) const {
+    for (std::size_t at = 0; at < centre_.size() * classes_; ++at) {
+      point.last(classes_)[at % classes_] -= centre_[at / classes_] * point[at];
     }
-    auto slopes = Matrix::Map(gradient.data(), width + 1, class_count);
-    slopes.topRows(width) = (transposed_product(features, logits) + weights / options.c) / count;
-    slopes.row(width) = logits.colwise().sum() / count;
-    if (class_count == 2) slopes.col(0).setZero();
-    return loss / count;
-  };
-  Minimum best = minimise(objective, std::vector<double>((width + 1) * class_count),
-                          {.tolerance = options.tolerance, .max_steps = options.max_steps});
-  std::vector<double> intercepts(best.point.end() - class_count, best.point.end());
-  best.point.resize(width * class_count);
-  return {.weights = {.columns = class_count, .values = std::move(best.point)},
-          .intercepts = std::move(intercepts),
-          .converged = best.converged};
-}
+  }
 
-void add_row(std::span<double> sums, double factor, std::span<const double> row) {
-  for (std::size_t column = 0; column < sums.size(); ++column) sums[column] += factor * row[column];
-}
+  double operator()(std::span<const double> point, std::span<double> gradient) {
+    double loss = 0;
+    for_each_weight([&](std::size_t at, float& weight) {
+      weight = static_cast<float>(point[at]);
+      loss += point[at] * point[at];
+    });
+    loss /= 2 * options_.c;
+    multiply_by_weights();
+    loss += take_residuals(point.last(classes_), gradient.last(classes_));
+    multiply_by_residuals();
+    for_each_weight(
+        [&](std::size_t at, float slope) { gradient[at] = slope + point[at] / options_.c; });
+    const double share = 1 / static_cast<double>(std::max<std::size_t>(rows_, 1));
+    for (double& slope : gradient) slope *= share;
+    for (std::size_t at = 0; at < gradient.size() && classes_ == 2; at += 2) gradient[at] = 0;
+    return loss * share;
+  }
+
+ private:
+  void for_each_weight(const auto& visit) {
+    for (std::size_t column = 0; column < columns_; ++column) {
+      for (std::size_t at = 0; at < classes_; ++at) {
+        visit(column * classes_ + at,
+              weights_[at / panel_width * columns_ + column].column[at % panel_width]);
+      }
+    }
+  }
+
+  void in_blocks(std::size_t count, std::size_t block, const auto& work) const {
+    parallel_for((count + block - 1) / block, options_.threads,
+                 [&](std::size_t at) { work(at * block, std::min(block, count - at * block)); });
+  }
+
+  void multiply_by_weights() {
+    if (dense_.empty()) {
+      parallel_for(panels_, options_.threads, [&](std::size_t panel) {
+        for (std::size_t row = 0; row < rows_; ++row) {
+          PanelRow sums{};
+          problem_.rows[row].for_each([&](std::size_t column, float value) {
+            add_scaled_row(sums, value, weights_[panel * columns_ + column]);
+          });
+          scores_[panel * rows_ + row] = sums;
+        }
+      });
+      return;
+    }
+    in_blocks(rows_, rows_a_block, [&](std::size_t first, std::size_t count) {
+      for (std::size_t panel = 0; panel < panels_; ++panel) {
+        kernels_.multiply({&dense_[first * columns_], count, columns_, columns_, 1,
+                           &weights_[panel * columns_], &scores_[panel * rows_ + first]});
+      }
+    });
+  }
+
+  // Turns the scores into residuals, and returns the loss.
+  double take_residuals(std::span<const double> intercepts, std::span<double> slopes) {
+    std::vector<std::vector<double>> sums(rows_ / rows_a_block + 1);  // The slopes, then the loss.
+    in_blocks(rows_, rows_a_block, [&](std::size_t first, std::size_t count) {
+      std::vector<double>& own = sums[first / rows_a_block];
+      own.resize(classes_ + 1);
+      std::vector<double> logits(classes_);
+      for (std::size_t row = first; row < first + count; ++row) {
+        const auto score = [&](std::size_t at) -> float& {
+          return scores_[at / panel_width * rows_ + row].column[at % panel_width];
+        };
+        const double weight = problem_.weights.empty() ? 1 : problem_.weights[row];
+        for (std::size_t at = 0; at < classes_; ++at) logits[at] = score(at) + intercepts[at];
+        own.back() += weight * to_residuals(logits, problem_.classes[row]);
+        for (std::size_t at = 0; at < classes_; ++at) {
+          own[at] += weight * logits[at];
+          // Subnormal numbers are slow.
+          score(at) = std::abs(logits[at]) < 1e-20 ? 0 : static_cast<float>(weight * logits[at]);
+        }
+      }
+    });
+    std::vector<double> total(classes_ + 1);
+    for (const std::vector<double>& own : sums) {
+      std::transform(own.begin(), own.end(), total.begin(), total.begin(), std::plus());
+    }
+    std::copy_n(total.begin(), classes_, slopes.begin());
+    return total.back();
+  }
+
+  // The product takes the weights' place.
+  void multiply_by_residuals() {
+    std::ranges::fill(weights_, PanelRow{});
+    if (dense_.empty()) {
+      parallel_for(panels_, options_.threads, [&](std::size_t panel) {
+        for (std::size_t row = 0; row < rows_; ++row) {
+          const PanelRow residuals = scores_[panel * rows_ + row];
+          problem_.rows[row].for_each([&](std::size_t column, float value) {
+            add_scaled_row(weights_[panel * columns_ + column], value, residuals);
+          });
+        }
+      });
+      return;
+    }
+    in_blocks(columns_, columns_a_block, [&](std::size_t first, std::size_t count) {
+      std::vector<PanelRow> part(count);
+      for (std::size_t row = 0; row < rows_; row += rows_a_block) {
+        for (std::size_t panel = 0; panel < panels_; ++panel) {
+          kernels_.multiply({&dense_[row * columns_ + first], count,
+                             std::min(rows_a_block, rows_ - row), 1, columns_,
+                             &scores_[panel * rows_ + row], part.data()});
+          for (std::size_t at = 0; at < count; ++at) {
+            add_scaled_row(weights_[panel * columns_ + first + at], 1, part[at]);
+          }
+        }
+      }
+    });
+  }
+
+  const LogisticProblem& problem_;
+  const LogisticOptions& options_;
+  const Kernels& kernels_ = fastest_kernels(Precision::eight_bits);  // The same bits everywhere.
+  std::size_t rows_;
+  std::size_t columns_;
+  std::size_t classes_;
+  std::size_t panels_;
+  std::vector<float> centre_;
+  std::vector<float> dense_;       // Empty for sparse rows.
+  std::vector<PanelRow> weights_;  // By panel and column.
+  std::vector<PanelRow> scores_;   // By panel and row.
+};
 
 }  // namespace
 
-std::vector<double> LogisticModel::logits(std::span<const double> features) const {
-  std::vector<double> sums = intercepts;
-  for (std::size_t at = 0; at < features.size(); ++at) add_row(sums, features[at], weights[at]);
+LogisticProblem without_fold(const LogisticProblem& problem, std::span<const std::uint32_t> folds,
+                             std::uint32_t fold) {
+  LogisticProblem rest{.columns = problem.columns, .class_count = problem.class_count};
+  for (std::size_t at = 0; at < problem.rows.size(); ++at) {
+    if (at < folds.size() && folds[at] == fold) continue;
+    rest.rows.push_back(problem.rows[at]);
+    rest.classes.push_back(problem.classes[at]);
+    if (!problem.weights.empty()) rest.weights.push_back(problem.weights[at]);
+  }
+  return rest;
+}
+
+std::vector<double> LogisticModel::logits(RowView features) const {
+  const std::span<const double> intercepts = weights[weights.size() - 1];
+  std::vector<double> sums(intercepts.begin(), intercepts.end());
+  features.for_each([&](std::size_t column, float value) {
+    for (std::size_t at = 0; at < sums.size(); ++at) sums[at] += value * weights[column][at];
+  });
   return sums;
 }
 
-std::vector<double> LogisticModel::logits(const SparseVector& features) const {
-  std::vector<double> sums = intercepts;
-  for (const auto [column, value] : features) add_row(sums, value, weights[column]);
-  return sums;
-}
-
-LogisticModel fit_logistic(const DenseRows& features, std::span<const std::uint32_t> classes,
-                           std::size_t class_count, const LogisticOptions& options) {
-  return fit(features, classes, class_count, options);
-}
-
-LogisticModel fit_logistic(const SparseRows& features, std::span<const std::uint32_t> classes,
-                           std::size_t class_count, const LogisticOptions& options) {
-  return fit(features, classes, class_count, options);
-}
-
-std::vector<double> fit_choices(std::span<const Choice* const> choices,
-                                const ChoiceOptions& options) {
-  if (choices.empty()) return options.prior;
-  const std::size_t width = options.prior.size();
-  DenseRows stacked{.columns = width};
-  for (const Choice* choice : choices) {
-    const std::vector<double>& values = choice->options.values;
-    stacked.values.insert(stacked.values.end(), values.begin(), values.end());
-  }
-  // Column by column, the two products run along long stretches of memory.
-  const Eigen::MatrixXd features = view(stacked);
-  const auto count = static_cast<double>(choices.size());
-  VectorXd logits(features.rows());
-  const auto objective = [&](std::span<const double> point, std::span<double> gradient) {
-    const auto weights = VectorXd::Map(point.data(), width);
-    const VectorXd drift = weights - VectorXd::Map(options.prior.data(), width);
-    logits.noalias() = features * weights;
-    double loss = options.penalty * drift.squaredNorm() / 2;
-    double* next = logits.data();
-    for (const Choice* choice : choices) {
-      const std::span<double> residuals(next, choice->options.size());
-      loss += choice->weight * to_residuals(residuals, choice->right);
-      for (double& residual : residuals) residual *= choice->weight;
-      next += residuals.size();
-    }
-    VectorXd::Map(gradient.data(), width) =
-        (features.transpose() * logits + options.penalty * drift) / count;
-    return loss / count;
-  };
-  return minimise(objective, options.prior, {.tolerance = options.tolerance, .memory = 20}).point;
-}
-
-std::vector<double> option_logits(const DenseRows& options, std::span<const double> weights) {
-  std::vector<double> logits(options.size());
-  for (std::size_t row = 0; row < logits.size(); ++row) {
-    logits[row] = std::inner_product(weights.begin(), weights.end(), options[row].begin(), 0.0);
-  }
-  return logits;
+LogisticModel fit_logistic(const LogisticProblem& problem, const LogisticOptions& options) {
+  const std::size_t size = (problem.columns + 1) * problem.class_count;
+  const std::size_t memory = size > many_weights ? 4 : 10;
+  LogisticLoss loss(problem, options);
+  Minimum best = minimise(std::ref(loss), std::vector<double>(size),
+                          {.tolerance = options.tolerance, .memory = memory, .noise = 1e-7});
+  loss.undo_centring(best.point);
+  return {{problem.class_count, std::move(best.point)}, best.converged};
 }
 
 }  // namespace assay

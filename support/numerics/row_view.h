@@ -13,6 +13,8 @@ class RowView {
   RowView(const SparseVector& sparse) : sparse_(&sparse) {}
   RowView(std::span<const float> dense) : dense_(dense) {}
 
+  std::span<const float> dense() const { return dense_; }  // Empty for a sparse one.
+
   float dot(std::span<const float> other) const;
   float squared_norm() const;
 

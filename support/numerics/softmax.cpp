@@ -40,6 +40,13 @@ double softmax(std::span<double> logits) {
   return largest + std::log(sum);
 }
 
+double to_residuals(std::span<double> logits, std::size_t right) {
+  const double right_logit = logits[right];
+  const double loss = softmax(logits) - right_logit;
+  logits[right] -= 1;
+  return loss;
+}
+
 double total_log_loss(std::span<const LogitOutcome> outcomes, double temperature) {
   return loss_at(outcomes, temperature).value;
 }

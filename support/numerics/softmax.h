@@ -9,6 +9,9 @@ namespace assay {
 // Turns logits into probabilities in place, and returns the log of the sum of their exponentials.
 double softmax(std::span<double> logits);
 
+// Turns logits into the gradient of the log loss by them, and returns that loss.
+double to_residuals(std::span<double> logits, std::size_t right);
+
 // Logits over some options, and the option that proved right.
 struct LogitOutcome {
   std::vector<double> logits;

@@ -22,15 +22,16 @@ const char* model_folder(benchmark::State& state) {
 void encoder_load(benchmark::State& state) {
   const char* folder = model_folder(state);
   for ([[maybe_unused]] auto turn : state) {
-    benchmark::DoNotOptimize(BertEncoder(folder).dimensions());
+    benchmark::DoNotOptimize(Encoder(folder).config().width);
   }
 }
 
-Vectors time_encoding(benchmark::State& state, const std::vector<TokenIds>& sequences) {
+Vectors time_encoding(benchmark::State& state, const std::vector<TokenSequence>& sequences) {
   const char* folder = model_folder(state);
   if (folder == nullptr) return {};
   const Precision precision = state.range(1) == 8 ? Precision::eight_bits : Precision::sixteen_bits;
-  const BertEncoder encoder(folder, fastest_kernels(precision));
+  const Encoder encoder(folder, fastest_kernels(precision));
+  state.SetLabel(fastest_kernels(precision).name);
   Vectors vectors;
   for ([[maybe_unused]] auto turn : state) {
     vectors = encoder.encode(sequences, Pooling::mean, state.range(0));
@@ -41,23 +42,23 @@ Vectors time_encoding(benchmark::State& state, const std::vector<TokenIds>& sequ
 
 void encode_made_up(benchmark::State& state) {
   Random random(1);
-  std::vector sequences(4096 / state.range(2), TokenIds(state.range(2)));
-  for (TokenIds& tokens : sequences) {
-    for (std::int32_t& token : tokens) token = 1000 + random.below(5000);
+  std::vector sequences(4096 / state.range(2), TokenSequence{TokenIds(state.range(2))});
+  for (TokenSequence& sequence : sequences) {
+    for (std::int32_t& token : sequence.ids) token = 1000 + random.below(5000);
   }
   time_encoding(state, sequences);
 }
 
-// For peers/encoder.py: the file ASSAY_BENCH_TOKENS has a sequence a line, and gets their vectors
+// For scripts/benchmark: the file ASSAY_BENCH_TOKENS has a sequence a line, and gets their vectors
 // beside it.
 void encode_given(benchmark::State& state) {
   const char* path = std::getenv("ASSAY_BENCH_TOKENS");
-  if (path == nullptr) return state.SkipWithError("peers/encoder.py runs this one");
-  std::vector<TokenIds> sequences;
+  if (path == nullptr) return state.SkipWithError("scripts/benchmark runs this one");
+  std::vector<TokenSequence> sequences;
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
     std::istringstream numbers(line);
-    sequences.emplace_back(std::istream_iterator<int>(numbers), std::istream_iterator<int>());
+    sequences.push_back({TokenIds(std::istream_iterator<int>(numbers), {})});
   }
   const std::vector<float> values = time_encoding(state, sequences).values;
   write_atomically(Path(path).replace_extension("f32"),
@@ -80,44 +81,6 @@ void dense_search(benchmark::State& state) {
   }
   state.SetItemsProcessed(state.iterations() * queries.size());
 }
-
-#ifdef __x86_64__
-// The most that a core can do in float32: fused multiply-adds that wait for nothing.
-void float_peak(benchmark::State& state) {
-  if (std::string_view(fastest_kernels().name) != "avx2") return state.SkipWithError("needs AVX2");
-  constexpr std::int64_t rounds = 1'000'000;
-  for ([[maybe_unused]] auto turn : state) {
-    for (std::int64_t round = 0; round < rounds; round += 100) {
-      asm volatile(
-          "vzeroall\n.rept 100\n.irp sum,0,1,2,3,4,5,6,7,8,9,10,11\n"
-          "vfmadd231ps %%ymm14, %%ymm15, %%ymm\\sum\n.endr\n.endr\nvzeroupper" ::
-              : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
-                "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");
-    }
-  }
-  state.SetItemsProcessed(state.iterations() * rounds * 12 * 16);
-}
-
-// The same in 16-bit fixed point, where a multiplication and its addition are two instructions.
-void fixed_peak(benchmark::State& state) {
-  if (std::string_view(fastest_kernels().name) != "avx2") return state.SkipWithError("needs AVX2");
-  constexpr std::int64_t rounds = 1'000'000;
-  for ([[maybe_unused]] auto turn : state) {
-    for (std::int64_t round = 0; round < rounds; round += 20) {
-      asm volatile(
-          ".rept 20\n.irp sum,0,1,2,3,4,5,6,7,8,9,10,11\nvpmaddwd %%ymm14, %%ymm15, %%ymm13\n"
-          "vpaddd %%ymm13, %%ymm\\sum, %%ymm\\sum\n.endr\n.endr" ::
-              : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
-                "xmm10", "xmm11", "xmm13");
-    }
-  }
-  asm volatile("vzeroupper");
-  state.SetItemsProcessed(state.iterations() * rounds * 12 * 32);
-}
-
-BENCHMARK(float_peak);
-BENCHMARK(fixed_peak);
-#endif
 
 void on_all_threads(benchmark::internal::Benchmark* one) {
   one->MeasureProcessCPUTime()->UseRealTime()->Unit(benchmark::kMillisecond);

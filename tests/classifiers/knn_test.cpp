@@ -6,6 +6,7 @@
 #include "classifiers/knn/features.h"
 #include "classifiers/knn/local_fit.h"
 #include "classifiers/knn/model.h"
+#include "classifiers/label_texts.h"
 #include "classifiers/registry.h"
 #include "support/random.h"
 #include "tests/kit/scratch.h"
@@ -283,6 +284,38 @@ TEST(DenseKnn, CopiesShareOneLocalWeight) {
   // With n copies of the query, (K + 0.1 I) w = k gives each 1 / (n + 0.1).
   EXPECT_THAT(local_weights(stored, {{0, 1}, {1, 1}, {2, 1}}, 0),
               testing::Each(testing::DoubleNear(1 / 3.1, 1e-9)));
+}
+
+TEST(LabelNames, AreUsedOnlyWhereTheyAreWords) {
+  for (const char* name : {"card_arrival", "CARD-ARRIVAL", "__label__card/arrival"}) {
+    EXPECT_EQ(name_in_words(name), "card arrival");
+  }
+  EXPECT_EQ(name_in_words("BookRestaurant"), "Book Restaurant");
+  EXPECT_EQ(name_in_words("体育"), "体育");
+  for (const char* name : {"3", "B", "LABEL_3", "class 12", "True", "-1", ""}) {
+    EXPECT_EQ(name_in_words(name), "") << name;
+  }
+}
+
+TEST(Knn, LearnsFromLabelNamesUnlessTheCasesBelieThem) {
+  // A name has a word that its cases share, and a word that is in one case of no label's own.
+  const auto named = [](std::size_t shift) {
+    Cases cases = topics(60, 20, 1);
+    for (std::size_t at = 0; at < cases.size(); ++at) {
+      const std::size_t label = (at + shift) % 20;
+      cases[at].label = word(100 + label * 4) + word(900 + label) + "x";
+      cases[0].text += word(900 + at % 20);
+    }
+    return cases;
+  };
+  const auto accuracy = [&](std::size_t shift, const char* spec) {
+    Cases asked = named(shift);
+    for (Case& one : asked) one.text = one.label.substr(7, 6);
+    return ask(named(shift), asked, {}, spec).accuracy;
+  };
+  EXPECT_GT(accuracy(0, "knn:lexical"), 0.5);
+  EXPECT_LT(accuracy(0, "knn:lexical,descriptions=false"), 0.2);
+  EXPECT_EQ(accuracy(7, "knn:lexical"), accuracy(7, "knn:lexical,descriptions=false"));
 }
 
 TEST(Knn, ObeysItsSettingsAndReportsThem) {

@@ -3,13 +3,17 @@
 #include <cmath>
 
 #include "classifiers/embedders/embedder.h"
-#include "classifiers/encoder/read_vocabulary.h"
+#include "classifiers/embedders/sentence_model.h"
 #include "classifiers/encoder/safetensors.h"
 #include "classifiers/encoder/sentence_config.h"
+#include "classifiers/hf/model_labels.h"
+#include "classifiers/hf/sequence_classifier.h"
 #include "classifiers/knn/model_file.h"
 #include "classifiers/knn/settings.h"
 #include "classifiers/llm/options.h"
 #include "classifiers/llm/rejection.h"
+#include "classifiers/tokenisers/read_vocabulary.h"
+#include "classifiers/tokenisers/words.h"
 #include "classifiers/verdict_json.h"
 #include "support/hash.h"
 #include "support/text/text.h"
@@ -95,6 +99,13 @@ std::string with_header_size(std::string_view input) {
   return std::string(reinterpret_cast<const char*>(&size), sizeof size).append(input);
 }
 
+ModelFiles model_files_in(const std::vector<InputFile>& written) {
+  const Path folder = written.front().path.parent_path();
+  return {"model", folder, [&written, folder](const std::string& file) {
+            return std::ranges::count(written, folder / file, &InputFile::path) > 0;
+          }};
+}
+
 }  // namespace
 
 // It reads the settings, and makes no classifier: that would run commands and open connections.
@@ -145,22 +156,36 @@ void replies(std::string_view input) {
 // A text, then a model's files but for the weights.
 void tokeniser(std::string_view input) {
   const std::vector<InputFile> written = write_files(input, "text");
-  const Path folder = written.front().path.parent_path();
-  const ModelFiles files{"model", folder, [&](const std::string& file) {
-                           return std::ranges::count(written, folder / file, &InputFile::path) > 0;
-                         }};
+  const ModelFiles files = model_files_in(written);
   if (files.has("config.json")) read_sentence_config(files);
   const Tokeniser tokeniser(read_vocabulary(files));
   const Vocabulary& vocabulary = tokeniser.vocabulary();
   const std::string& text = written.front().content;
   TokenIds ids = tokeniser.encode(text);
-  ids.insert(ids.end(), {vocabulary.opening, vocabulary.closing, vocabulary.unknown});
+  ids.insert(ids.end(), {vocabulary.opening, vocabulary.closing});
   for (const std::int32_t id : ids) {
-    require(id >= 0 && id < std::ssize(vocabulary.pieces));
+    require(id >= 0 && id < std::ssize(*vocabulary.pieces));
     tokeniser.continues_a_word(id);
   }
-  for_each_word(text, vocabulary.rules,
-                [](std::string_view word) { require(!word.empty() && is_utf8(word)); });
+  for_each_word(text, {}, [](std::string_view word) { require(!word.empty() && is_utf8(word)); });
+}
+
+// A text, then all the files of a model that is both a classifier and a sentence model.
+void encoder(std::string_view input) {
+  const std::vector<InputFile> written = write_files(input, "text");
+  const ModelFiles files = model_files_in(written);
+  const std::string_view text = written.front().content;
+  FileDigests digests(files.folder / "digests.sqlite", ignore_notice);
+  const EncoderOptions options{.threads = 1};
+  const NamedTexts pair{{"a", std::string(text)}, {"b", "card"}};
+  const SequenceClassifier model(files, read_model_labels(files).size(), options, digests);
+  for (const auto& answer : model.answer(std::vector<Query>{{.text = text}, {.texts = &pair}})) {
+    require(std::ranges::all_of(answer.probabilities, is_chance));
+  }
+  for (const Vectors vectors = load_sentence_model(files, options, {}, digests)->embed({&text, 1});
+       const float value : vectors.values) {
+    require(std::abs(value) < 1.001);
+  }
 }
 
 // Every row of every tensor that the header lists lies within the file.

@@ -14,12 +14,12 @@
 namespace assay::fuzz {
 namespace {
 
-constexpr std::size_t most_files = 8;
+constexpr std::size_t most_files = 10;
 constexpr std::size_t long_file_bytes = 300'000;
 
 // At most one folder deep, and never above the scratch folder.
 bool is_safe_name(std::string_view name) {
-  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzP0123456789_./";
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzDP0123456789_./";
   return !name.empty() && name.size() < 40 && name.find_first_not_of(allowed) == name.npos &&
          name.front() != '/' && name.front() != '.' && name.back() != '/' &&
          name.find("/.") == name.npos && std::ranges::count(name, '/') <= 1;
@@ -61,6 +61,7 @@ void lengthen(std::string& content) {
 bool run_target(std::string_view name, std::string_view input) {
   static const std::map<std::string_view, void (*)(std::string_view)> targets{
       {"corpus", corpus},
+      {"encoder", encoder},
       {"excerpt", excerpt},
 #ifdef ASSAY_FLAKY
       {"junit", junit},

@@ -14,6 +14,7 @@
 namespace assay::fuzz {
 
 void corpus(std::string_view input);
+void encoder(std::string_view input);
 void excerpt(std::string_view input);
 void junit(std::string_view input);
 void model_file(std::string_view input);

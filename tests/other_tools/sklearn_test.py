@@ -4,11 +4,15 @@ import json
 import subprocess
 import sys
 import unittest
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import numpy as np
 import pandas as pd
 from scoring import PROJECT, ScoringTest
 from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
 
 EXAMPLES = PROJECT / "examples/python"
 
@@ -81,6 +85,45 @@ class Tables(ScoringTest):
         table.assign(p_value=chances[:, 0], score=chances[:, 1]).to_csv(self.folder / "p.csv")
         calibration = self.score("p.csv")["calibration"]
         self.assertEqual((calibration["log_loss"], calibration["brier"]), (None, None))
+
+
+class Linear(ScoringTest):
+    """The vectors are known, since a server on loopback hands them out."""
+
+    def test_it_is_scikit_learns_regression_on_the_same_vectors(self):
+        random = np.random.default_rng(0)
+        gold = np.minimum(random.integers(0, 24, 700), 19)
+        vectors = normalize(random.normal(size=(20, 110))[gold] + 4 * random.normal(2, 1, (700, 110)))
+
+        class Embeddings(BaseHTTPRequestHandler):
+            def do_POST(self):
+                texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
+                rows = [vectors[int(text)].tolist() for text in texts]
+                data = [{"index": at, "embedding": row} for at, row in enumerate(rows)]
+                self.send_response(200)
+                self.end_headers()
+                self.wfile.write(json.dumps({"data": data}).encode())
+
+            def log_message(self, *arguments):
+                pass
+
+        server = self.enterContext(ThreadingHTTPServer(("127.0.0.1", 0), Embeddings))
+        Thread(target=server.serve_forever, daemon=True).start()
+        self.addCleanup(server.shutdown)
+        spec = f"linear:openai:m,url=http://127.0.0.1:{server.server_port}/v1"
+        for labels, c, weights in [(gold, 1, None), (gold, 50, "balanced"), (gold > 17, 1, None)]:
+            names = np.array([f"l{int(label)}" for label in labels])
+            table = {"id": range(700), "text": range(700), "label": names}
+            table["split"] = ["train"] * 600 + ["test"] * 100
+            pd.DataFrame(table).to_csv(self.folder / "cases.csv", index=False)
+            chosen = f"{spec},c={c},class_weights={weights or 'none'}"
+            shown = self.assay("eval", "cases.csv", "-c", chosen, "--keep-leaks", "--json")
+            stored = self.folder / json.loads(shown)["runs"][0]["path"] / "predictions.jsonl"
+            rows = sorted(map(json.loads, stored.read_text().splitlines()), key=lambda r: r["id"])
+            model = LogisticRegression(C=c, class_weight=weights, tol=1e-10, max_iter=10_000)
+            expected = model.fit(vectors[:600], names[:600]).predict_proba(vectors[600:])
+            found = [[row["probabilities"][label] for label in model.classes_] for row in rows]
+            np.testing.assert_allclose(found, expected, atol=2e-4)
 
 
 class Examples(ScoringTest):

@@ -1,9 +1,13 @@
 #include "support/numerics/kernels/kernels.h"
 
 #include "support/numerics/kernels/instruction_set.h"
+#include "support/numerics/kernels/neon.h"
 
 #ifdef __x86_64__
 #include <emmintrin.h>
+#endif
+#if defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
 #endif
 
 namespace assay {
@@ -13,11 +17,15 @@ namespace {
 struct Portable {
   using Floats = float __attribute__((vector_size(16)));
   using Ints = std::int32_t __attribute__((vector_size(16)));
-  static constexpr std::size_t tile_rows = 3;
+  static constexpr std::size_t float_rows = 3;
 
   static Floats multiply_add(Floats a, Floats b, Floats sum) { return a * b + sum; }
   static Floats larger(Floats a, Floats b) { return a > b ? a : b; }
   static bool any(Ints mask) { return (mask[0] | mask[1] | mask[2] | mask[3]) != 0; }
+};
+
+struct PortableFixed : Portable {
+  static constexpr std::size_t tile_rows = 3;
 
   // The unread rows of a tile are left-overs, which keep no bounds.
   static Ints wrapping_sum(Ints a, Ints b) {
@@ -42,19 +50,33 @@ struct Portable {
   }
 };
 
-constexpr Kernels portable_kernels = kernels_for<Portable>("portable", Precision::sixteen_bits);
+constexpr Kernels portable_kernels = kernels_for<Portable, Precision::sixteen_bits>("portable");
 constexpr Kernels portable_eight_bit_kernels =
-    kernels_for<Portable>("portable", Precision::eight_bits);
+    kernels_for<PortableFixed, Precision::eight_bits>("portable");
 
 #ifdef __x86_64__
-struct Sse2 : Portable {
+struct Sse2 : PortableFixed {
   static void add_short_products(Ints a, Ints b, Ints c, Ints& ab, Ints& ac) {
     ab = wrapping_sum(ab, Ints(_mm_madd_epi16(__m128i(a), __m128i(b))));
     ac = wrapping_sum(ac, Ints(_mm_madd_epi16(__m128i(a), __m128i(c))));
   }
 };
 
-constexpr Kernels sse2_kernels = kernels_for<Sse2>("sse2", Precision::sixteen_bits);
+constexpr Kernels sse2_kernels = kernels_for<Sse2, Precision::sixteen_bits>("sse2");
+#endif
+
+#ifdef __aarch64__
+constexpr Kernels neon_kernels = kernels_for<NeonFloats<Portable>, Precision::sixteen_bits>("neon");
+
+bool has_dot_products() {
+#ifdef __linux__
+  return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+#elif defined(__ARM_FEATURE_DOTPROD)
+  return true;
+#else
+  return false;
+#endif
+}
 #endif
 
 }  // namespace
@@ -67,6 +89,14 @@ std::vector<const Kernels*> usable_kernels(Precision precision) {
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     usable.push_back(eight ? &avx2_eight_bit_kernels : &avx2_kernels);
   }
+  if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+    usable.push_back(eight ? &avx512_eight_bit_kernels : &avx512_kernels);
+  }
+#endif
+#ifdef __aarch64__
+  if (!eight) usable.push_back(&neon_kernels);
+  if (eight && has_dot_products()) usable.push_back(&neon_eight_bit_kernels);
 #endif
   return usable;
 }

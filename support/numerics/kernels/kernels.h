@@ -51,10 +51,13 @@ enum class Precision : std::uint8_t { sixteen_bits, eight_bits };
 struct Kernels {
   const char* name;
   Precision precision;
+  ByteSums byte_sums;
 
   void (*multiply)(const PanelProduct& product);
-  void (*multiply_shorts)(const FixedProduct<Shorts>& product);
-  void (*multiply_bytes)(const FixedProduct<Bytes>& product);
+
+  // Null unless it is of this precision. The first is null too where float32 is as fast.
+  void (*multiply_shorts)(const FixedProduct<Shorts>& product) = nullptr;
+  void (*multiply_bytes)(const FixedProduct<Bytes>& product) = nullptr;
 
   // For each row, no less than what `multiply` would make of its dot product with one column.
   void (*dot_ceilings)(const float* left, std::size_t rows, std::size_t depth, const float* right,
@@ -63,9 +66,9 @@ struct Kernels {
   // Both round `values` into one row of their tiles, one tile a block, and return its step: the
   // finest at which no product can overflow. The step is not finite if a value is not.
   float (*round_to_shorts)(const float* values, std::size_t count, Shorts::Tile* tiles,
-                           std::size_t row);
+                           std::size_t row) = nullptr;
   float (*round_to_bytes)(const float* values, std::size_t count, Bytes::Tile* tiles,
-                          std::size_t row);
+                          std::size_t row) = nullptr;
 
   // These two fuse nothing and add in one order, so they give the same bits on every processor.
   // Their `count` need not be padded.

@@ -8,6 +8,9 @@
 
 namespace assay {
 
+template <typename Set>
+constexpr bool sums_fours = requires { Set::byte_zero; };
+
 // Moves between memory, scalars and the vectors of an instruction set.
 template <typename Set>
 struct Lanes {
@@ -66,6 +69,7 @@ struct Lanes {
     if constexpr (count == 4) {
       return join(join(x[0], x[1]), join(x[2], x[3]));
     } else {
+      static_assert(count == 8);
       x = join(x, __builtin_shufflevector(x, x, 1, 0, 3, 2, 5, 4, 7, 6));
       x = join(x, __builtin_shufflevector(x, x, 2, 3, 0, 1, 6, 7, 4, 5));
       return join(x[0], x[4]);

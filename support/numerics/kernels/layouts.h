@@ -41,8 +41,12 @@ struct Shorts {
   };
 };
 
-// A block is two runs, and a word has a pair from each. An input is (its byte - zero) times its
-// run's scale times its row's step, so an outlier coarsens only its own run.
+// How many neighbouring bytes an instruction multiplies and adds up. In pairs, a word of Bytes has
+// a pair from each run; in fours, a block's values lie in their own order.
+enum class ByteSums : std::uint8_t { pairs, fours };
+
+// A block is two runs. An input is (its byte - zero) times its run's scale times its row's step, so
+// an outlier coarsens only its own run.
 struct Bytes {
   static constexpr std::size_t words = 16;
   static constexpr std::size_t run = 2 * words;

@@ -13,8 +13,8 @@ template <typename Set>
 class Products {
  public:
   static void multiply(const PanelProduct& product) {
-    for (std::size_t row = 0; row < product.rows; row += Set::tile_rows) {
-      float_tile<Set::tile_rows>(product, row);
+    for (std::size_t row = 0; row < product.rows; row += Set::float_rows) {
+      float_tile<Set::float_rows>(product, row);
     }
   }
 

@@ -44,6 +44,8 @@ class Rounding {
     return step;
   }
 
+  // In the order in which `Wide` multiplies them.
+  template <typename Wide>
   static float to_bytes(const float* values, std::size_t count, Bytes::Tile* tiles,
                         std::size_t row) {
     const std::size_t blocks = blocks_for<Bytes>(count);
@@ -76,8 +78,8 @@ class Rounding {
       const int high = static_cast<int>(lengths[block][1] * to_units) + 1;
       tiles[block].scales[row][0] = static_cast<std::int16_t>(low);
       tiles[block].scales[row][1] = static_cast<std::int16_t>(high);
-      round_block(block_at(block), 1 / (step * static_cast<float>(low)),
-                  1 / (step * static_cast<float>(high)), tiles[block].values[row]);
+      round_block<Wide>(block_at(block), 1 / (step * static_cast<float>(low)),
+                        1 / (step * static_cast<float>(high)), tiles[block].values[row]);
     }
     return step;
   }
@@ -101,6 +103,8 @@ class Rounding {
     return __builtin_sqrtf(squares.total());
   }
 
+  template <typename Wide>
+    requires(!sums_fours<Wide>)
   [[gnu::always_inline]] static void round_block(const float* values, float low_scale,
                                                  float high_scale, void* out) {
 #pragma GCC unroll 4
@@ -112,6 +116,23 @@ class Rounding {
       Lane::store(static_cast<std::uint8_t*>(out) + 4 * at,
                   byte(0, low_scale) | byte(1, low_scale) << 8 | byte(2, high_scale) << 16 |
                       byte(3, high_scale) << 24);
+    }
+  }
+
+  template <typename Wide>
+    requires sums_fours<Wide>
+  [[gnu::always_inline]] static void round_block(const float* values, float low_scale,
+                                                 float high_scale, void* out) {
+#pragma GCC unroll 4
+    for (std::size_t at = 0; at < Bytes::block; at += panel_width) {
+      const float scale = at < Bytes::run ? low_scale : high_scale;
+      typename Wide::Ints rounded[Lanes<Wide>::vectors_a_panel];
+#pragma GCC unroll 4
+      for (std::size_t part = 0; part < Lanes<Wide>::vectors_a_panel; ++part) {
+        const auto x = Lanes<Wide>::load(values + at + part * Lanes<Wide>::count);
+        rounded[part] = typename Wide::Ints(x * scale + (Lane::rounder + Wide::byte_zero));
+      }
+      Wide::store_low_bytes(static_cast<std::uint8_t*>(out) + at, rounded);
     }
   }
 };

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 #include <cstdlib>
 #include <mutex>
 #include <numeric>
 
 #include "classifiers/embedders/embedder.h"
+#include "classifiers/tokenisers/read_vocabulary.h"
+#include "classifiers/tokenisers/tokeniser.h"
 #include "support/io/environment.h"
 #include "tests/kit/scratch.h"
 
@@ -21,6 +24,27 @@ inline double cosine(std::span<const float> a, std::span<const float> b) {
 
 inline Vectors embed(Embedder& embedder, const std::vector<std::string>& texts) {
   return embedder.embed(std::vector<std::string_view>(texts.begin(), texts.end()));
+}
+
+// From tokenizers and sentence-transformers, by scripts/embedder-reference.py.
+inline Json embedder_reference() {
+  return Json::parse(read_bytes(source_path("tests/classifiers/embedders/reference.json")));
+}
+
+inline Tokeniser tokeniser_in(const Path& folder) {
+  return Tokeniser(read_vocabulary(
+      {"model", folder, [&](const std::string& file) { return exists(folder / file); }}));
+}
+
+inline double least_cosine(Embedder& embedder, const Json& cases) {
+  std::vector<std::string> texts;
+  for (const Json& known : cases) texts.push_back(known.at("text"));
+  const Vectors vectors = embed(embedder, texts);
+  double least = texts.empty() ? 0 : 1;
+  for (std::size_t at = 0; at < texts.size(); ++at) {
+    least = std::min(least, cosine(vectors[at], cases[at].at("vector").get<std::vector<float>>()));
+  }
+  return least;
 }
 
 // Has a cache of its own, and a tiny sentence model in the folder "tiny".

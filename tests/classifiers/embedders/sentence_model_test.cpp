@@ -1,15 +1,9 @@
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
-
-#include <set>
 
 #include "classifiers/embedders/cached.h"
 #include "classifiers/embedders/windows.h"
-#include "classifiers/encoder/read_vocabulary.h"
-#include "support/hash.h"
 #include "support/random.h"
 #include "tests/classifiers/embedders/embedding.h"
-#include "tests/kit/real_models.h"
 
 namespace assay {
 namespace {
@@ -17,33 +11,12 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-// From tokenizers and sentence-transformers, by scripts/embedder-reference.py.
-Json reference() {
-  return Json::parse(read_bytes(source_path("tests/classifiers/embedders/reference.json")));
-}
-
-Vocabulary vocabulary_in(const Path& folder) {
-  return read_vocabulary(
-      {"model", folder, [&](const std::string& file) { return exists(folder / file); }});
-}
-
-double least_cosine(Embedder& embedder, const Json& cases) {
-  std::vector<std::string> texts;
-  for (const Json& known : cases) texts.push_back(known.at("text"));
-  const Vectors vectors = embed(embedder, texts);
-  double least = texts.empty() ? 0 : 1;
-  for (std::size_t at = 0; at < texts.size(); ++at) {
-    least = std::min(least, cosine(vectors[at], cases[at].at("vector").get<std::vector<float>>()));
-  }
-  return least;
-}
-
 TEST_F(Embedding, TokenIdsAreTheReferencesFromEitherFileCasedOrNot) {
-  const Json cases = reference().at("tiny").at("tokens");
+  const Json cases = embedder_reference().at("tiny").at("tokens");
   for (const char* file : {"tokenizer.json", "vocab.txt"}) {
     for (const bool lower : {true, false}) {
       scratch.write("tiny/tokenizer_config.json", dump_json({{"do_lower_case", lower}}));
-      const Tokeniser tokeniser(vocabulary_in(tiny));
+      const Tokeniser tokeniser = tokeniser_in(tiny);
       for (const Json& known : cases) {
         EXPECT_EQ(tokeniser.encode(known.at("text").get<std::string>()),
                   known.at(lower ? "uncased" : "cased").get<TokenIds>())
@@ -56,7 +29,7 @@ TEST_F(Embedding, TokenIdsAreTheReferencesFromEitherFileCasedOrNot) {
 }
 
 TEST_F(Embedding, PoolsAsTheModelsFilesSay) {
-  const Json known = reference().at("tiny");
+  const Json known = embedder_reference().at("tiny");
   EXPECT_GT(least_cosine(*make("knn:tiny"), known.at("mean_tokens")), 0.999999);
   scratch.write("tiny/1_Pooling/config.json", R"({"pooling_mode_cls_token": true})");
   EXPECT_GT(least_cosine(*make("knn:tiny"), known.at("cls_token")), 0.999999);
@@ -120,12 +93,12 @@ TEST_F(Embedding, RefusesWhatItCannotRunAndSaysWhy) {
     scratch.write("tiny/" + file, sound);
     return said;
   };
-  EXPECT_THAT(with("modules.json", R"([{"type": "sentence_transformers.models.Dense"}])"),
-              AllOf(HasSubstr("Dense"), HasSubstr("knn:ollama:")));
-  EXPECT_THAT(with("1_Pooling/config.json", R"({"pooling_mode_max_tokens": true})"),
-              HasSubstr("max_tokens"));
-  EXPECT_THAT(with("tokenizer.json", R"({"model": {"type": "Unigram", "vocab": []}})"),
-              HasSubstr("Unigram, not WordPiece"));
+  EXPECT_THAT(with("modules.json", R"([{"type": "sentence_transformers.models.LSTM"}])"),
+              AllOf(HasSubstr("LSTM"), HasSubstr("knn:ollama:")));
+  EXPECT_THAT(with("1_Pooling/config.json", R"({"pooling_mode_lasttoken": true})"),
+              HasSubstr("lasttoken"));
+  EXPECT_THAT(with("tokenizer.json", R"({"model": {"type": "WordLevel", "vocab": []}})"),
+              HasSubstr("WordLevel, not WordPiece"));
   EXPECT_THAT(with("tokenizer.json", R"({"model": {"ty)"), HasSubstr("damaged"));
   EXPECT_THAT(refusal("knn:tiny,window=101"), HasSubstr("100 tokens"));
   EXPECT_THAT(refusal("knn:tiny,window=3,prefix=a"), HasSubstr("no room"));
@@ -185,74 +158,6 @@ TEST_F(Embedding, ReadsACacheOfFormat1) {
   const auto cached =
       with_cache(std::make_unique<Recorder>("sample", asked), 3, context, "recorder");
   EXPECT_THAT(embed(*cached, {"stored"}).values, testing::ElementsAre(0.6F, 0.8F));
-}
-
-class RealModel : public Embedding {
- protected:
-  void SetUp() override {
-    if (!hub_can_be_reached()) GTEST_SKIP() << "the Hugging Face hub cannot be reached";
-    context.cache_folder = shared_model_cache();
-    context.use_cache = false;
-  }
-
-  Vocabulary minilm_vocabulary() const {
-    make("knn");
-    return vocabulary_in(context.cache_folder / "models/sentence-transformers/all-MiniLM-L6-v2");
-  }
-};
-
-std::string digest_of(const Tokeniser& tokeniser, const std::vector<std::string>& texts) {
-  Sha256 digest;
-  for (const std::string& text : texts) {
-    std::string line;
-    for (const std::int32_t id : tokeniser.encode(text)) line += std::to_string(id) + " ";
-    digest.add(line + "\n");
-  }
-  return digest.finish();
-}
-
-TEST_F(RealModel, EmbeddingsAreThoseOfSentenceTransformers) {
-  const auto larger = environment("ASSAY_EMBEDDER_REFERENCE");
-  const Json known = larger ? Json::parse(read_bytes(*larger)) : reference();
-  for (const std::string name :
-       {"sentence-transformers/all-MiniLM-L6-v2", "sentence-transformers/all-MiniLM-L12-v2",
-        "intfloat/e5-small-v2"}) {
-    const double least = least_cosine(*make("knn:" + name), known.at(name));
-    fmt::print("{}: least cosine {:.7f} over {} texts\n", name, least, known.at(name).size());
-    EXPECT_GE(least, 0.9999) << name;
-    const double coarse = least_cosine(*make("knn:" + name + ",precision=8"), known.at(name));
-    fmt::print("  in 8 bits: {:.4f}\n", coarse);
-    EXPECT_GE(coarse, 0.995) << name;
-  }
-}
-
-TEST_F(RealModel, TokenIdsAreTheReferencesForEveryCharacter) {
-  std::u32string text;
-  for (char32_t c = 0; c < 0xE0200; ++c) {
-    const bool is_left_out = (c >= 0xD800 && c < 0xE000) || (c >= 0x32400 && c < 0xE0000);
-    if (!is_left_out && c != 0xA7CB && c != 0xA7DC) text += {U'a', c, U'a', U' '};
-  }
-  const std::vector<std::string> texts{Path(text).string()};
-  const Json known = reference().at("token_digests");
-  Vocabulary vocabulary = minilm_vocabulary();
-  EXPECT_EQ(digest_of(Tokeniser(vocabulary), texts), known.at("uncased").get<std::string>());
-  vocabulary.rules = {.strip_accents = false, .lower_case = false};
-  EXPECT_EQ(digest_of(Tokeniser(vocabulary), texts), known.at("cased").get<std::string>());
-}
-
-TEST_F(RealModel, TokenIdsAreTheReferencesOnPublicData) {
-  const Tokeniser tokeniser(minilm_vocabulary());
-  for (const auto& [name, extension] : {std::pair{"banking77", ".csv"}, {"veloren/logs", ".log"}}) {
-    const std::optional<Path> folder = shared_data(name);
-    if (!folder) GTEST_SKIP() << "../shared/data/" << name << " is absent";
-    std::vector<std::string> texts;
-    for (const Path& file : std::set<Path>(std::filesystem::directory_iterator(*folder), {})) {
-      if (file.extension() == extension) texts.push_back(read_bytes(file));
-    }
-    EXPECT_EQ(digest_of(tokeniser, texts),
-              reference().at("token_digests").at(name).get<std::string>())
-        << name;
-  }
 }
 
 }  // namespace

@@ -25,14 +25,14 @@ using testing::Pointwise;
 Path tiny() { return source_path("tests/classifiers/encoder/tiny"); }
 Json reference() { return Json::parse(read_bytes(tiny() / "reference.json")); }
 
-std::vector<TokenIds> reference_sequences() {
-  std::vector<TokenIds> sequences;
-  for (const Json& one : reference()) sequences.push_back(one.at("tokens").get<TokenIds>());
+std::vector<TokenSequence> reference_sequences() {
+  std::vector<TokenSequence> sequences;
+  for (const Json& one : reference()) sequences.push_back({one.at("tokens").get<TokenIds>()});
   return sequences;
 }
 
 std::vector<float> encode_with(const Path& folder) {
-  return BertEncoder(folder).encode(reference_sequences(), Pooling::mean, 1).values;
+  return Encoder(folder).encode(reference_sequences(), Pooling::mean, 1).values;
 }
 
 template <typename Value>
@@ -41,8 +41,8 @@ std::string bytes_of(Value value) {
 }
 
 // The tiny model, taken apart to be changed.
-struct ModelFiles {
-  ModelFiles() {
+struct TinyModel {
+  TinyModel() {
     const std::string bytes = read_bytes(tiny() / "model.safetensors");
     std::uint64_t size = 0;
     std::memcpy(&size, bytes.data(), sizeof size);
@@ -83,12 +83,12 @@ struct ModelFiles {
   Scratch scratch;
 };
 
-TEST(BertEncoder, AgreesWithTransformersOnEveryInstructionSet) {
+TEST(Encoder, AgreesWithTransformersOnEveryInstructionSet) {
   const Json expected = reference();
   for (const Kernels* kernels : usable_kernels()) {
     for (const auto& [pooling, key] :
          {std::pair{Pooling::mean, "mean"}, {Pooling::first_token, "first_token"}}) {
-      const Vectors found = BertEncoder(tiny(), *kernels).encode(reference_sequences(), pooling, 2);
+      const Vectors found = Encoder(tiny(), *kernels).encode(reference_sequences(), pooling, 2);
       ASSERT_EQ(found.size(), expected.size());
       for (std::size_t row = 0; row < found.size(); ++row) {
         EXPECT_THAT(std::vector(found[row].begin(), found[row].end()),
@@ -99,10 +99,10 @@ TEST(BertEncoder, AgreesWithTransformersOnEveryInstructionSet) {
   }
 }
 
-TEST(BertEncoder, InEightBitsStaysNearTransformersWithTheSameBitsOnEveryInstructionSet) {
+TEST(Encoder, InEightBitsStaysNearTransformersWithTheSameBitsOnEveryInstructionSet) {
   const Json expected = reference();
   const auto encode = [](const Kernels& kernels) {
-    return BertEncoder(tiny(), kernels).encode(reference_sequences(), Pooling::mean, 2);
+    return Encoder(tiny(), kernels).encode(reference_sequences(), Pooling::mean, 2);
   };
   const Vectors found = encode(fastest_kernels(Precision::eight_bits));
   ASSERT_EQ(found.size(), expected.size());
@@ -117,20 +117,24 @@ TEST(BertEncoder, InEightBitsStaysNearTransformersWithTheSameBitsOnEveryInstruct
 
 class EitherPrecision : public testing::TestWithParam<Precision> {};
 
-INSTANTIATE_TEST_SUITE_P(BertEncoder, EitherPrecision,
+INSTANTIATE_TEST_SUITE_P(Encoder, EitherPrecision,
                          testing::Values(Precision::sixteen_bits, Precision::eight_bits));
 
 TEST_P(EitherPrecision, GivesTheSameBitsWhateverTheCompanyAndTheThreads) {
-  const BertEncoder encoder(tiny(), fastest_kernels(GetParam()));
+  const Encoder encoder(tiny(), fastest_kernels(GetParam()));
   Random random(1);
-  std::vector<TokenIds> sequences(60);
+  std::vector<TokenSequence> sequences(60);
   std::vector<float> alone;
-  for (TokenIds& tokens : sequences) {
-    tokens.resize(1 + random.below(encoder.max_positions()));
-    for (std::int32_t& token : tokens) token = random.below(encoder.vocabulary_size());
-    const Vectors one = encoder.encode({&tokens, 1}, Pooling::mean, 1);
-    alone.insert(alone.end(), one.values.begin(), one.values.end());
+  std::vector<float> firsts;
+  for (TokenSequence& sequence : sequences) {
+    sequence.ids.resize(1 + random.below(encoder.config().max_tokens()));
+    for (std::int32_t& token : sequence.ids) token = random.below(encoder.config().vocabulary_size);
+    std::ranges::copy(encoder.encode({&sequence, 1}, Pooling::mean, 1).values,
+                      std::back_inserter(alone));
+    std::ranges::copy(encoder.encode({&sequence, 1}, Pooling::first_token, 1).values,
+                      std::back_inserter(firsts));
   }
+  EXPECT_EQ(encoder.encode(sequences, Pooling::first_token, 2).values, firsts);
   for (const std::size_t threads : {0, 1, 3, 100}) {
     std::size_t reported = 0;
     const Progress progress = [&](auto, std::size_t done, auto) { reported = done; };
@@ -140,10 +144,10 @@ TEST_P(EitherPrecision, GivesTheSameBitsWhateverTheCompanyAndTheThreads) {
   EXPECT_EQ(encoder.encode({}, Pooling::mean, 0).size(), 0);
 }
 
-TEST(BertEncoder, RefusesSequencesThatTheModelCannotTake) {
-  const BertEncoder encoder(tiny());
+TEST(Encoder, RefusesSequencesThatTheModelCannotTake) {
+  const Encoder encoder(tiny());
   const auto error = [&](const TokenIds& tokens) {
-    return error_of([&] { encoder.encode({&tokens, 1}, Pooling::mean, 1); });
+    return error_of([&] { encoder.encode(std::vector{TokenSequence{tokens}}, Pooling::mean, 1); });
   };
   EXPECT_THAT(error({}), HasSubstr("takes 1 to 100 tokens at a time, not 0"));
   EXPECT_THAT(error(TokenIds(101)), HasSubstr("not 101"));
@@ -151,12 +155,12 @@ TEST(BertEncoder, RefusesSequencesThatTheModelCannotTake) {
   EXPECT_THAT(error({-1}), HasSubstr("token -1"));
 }
 
-TEST(BertEncoder, ReadsHalfPrecisionWeights) {
-  ModelFiles brain;
+TEST(Encoder, ReadsHalfPrecisionWeights) {
+  TinyModel brain;
   brain.narrow("BF16", [](std::uint32_t bits) { return bits >> 16; });
   EXPECT_EQ(encode_with(brain.save(brain.weights())), encode_with(tiny()));
 
-  ModelFiles half;
+  TinyModel half;
   half.narrow("F16", [](std::uint32_t bits) {
     const std::uint32_t size = bits & 0x7FFFFFFF;
     return (bits >> 31 << 15) | (size == 0 ? 0 : (size >> 13) - ((127 - 15) << 10));
@@ -169,8 +173,8 @@ TEST(BertEncoder, ReadsHalfPrecisionWeights) {
   EXPECT_THAT(values, ElementsAre(0x1p-24F, 65504.0F, -INFINITY));
 }
 
-TEST(BertEncoder, ReadsAModelSavedWithAHeadAndOlderNames) {
-  ModelFiles files;
+TEST(Encoder, ReadsAModelSavedWithAHeadAndOlderNames) {
+  TinyModel files;
   Json renamed{{"__metadata__", {{"format", "pt"}}},
                {"position_ids", {{"dtype", "I64"}, {"shape", {0}}, {"data_offsets", {0, 0}}}}};
   for (const auto& [name, entry] : files.header.items()) {
@@ -182,22 +186,23 @@ TEST(BertEncoder, ReadsAModelSavedWithAHeadAndOlderNames) {
   EXPECT_EQ(encode_with(files.save(files.weights())), encode_with(tiny()));
 }
 
-TEST(BertEncoder, SendsAnotherArchitectureToAServer) {
-  const Json others{{"model_type", "mpnet"},
+TEST(Encoder, SendsAnotherArchitectureToTransformersOrAServer) {
+  const Json others{{"model_type", "deberta-v2"},
                     {"hidden_act", "relu"},
                     {"position_embedding_type", "alibi"},
                     {"is_decoder", true}};
   for (const auto& [key, value] : others.items()) {
-    ModelFiles files;
+    TinyModel files;
     files.config[key] = value;
-    EXPECT_THAT(files.error(""), AllOf(HasSubstr("config.json: " + key + " is " + value.dump()),
-                                       HasSubstr("knn:ollama:"), HasSubstr("knn:openai:")));
+    EXPECT_THAT(files.error(""),
+                AllOf(HasSubstr("config.json: " + key + " is " + value.dump()),
+                      HasSubstr("knn:ollama:"), HasSubstr("transformers_model.py")));
   }
 }
 
-TEST(BertEncoder, RefusesAConfigThatIsWrongOrAnotherModels) {
+TEST(Encoder, RefusesAConfigThatIsWrongOrAnotherModels) {
   const auto error = [](const char* key, const Json& value) {
-    ModelFiles files;
+    TinyModel files;
     files.config[key] = value;
     return files.error();
   };
@@ -210,8 +215,8 @@ TEST(BertEncoder, RefusesAConfigThatIsWrongOrAnotherModels) {
   EXPECT_THAT(error("num_hidden_layers", 3), HasSubstr("there is no tensor encoder.layer.2."));
 }
 
-TEST(BertEncoder, RefusesDamagedWeights) {
-  ModelFiles files;
+TEST(Encoder, RefusesDamagedWeights) {
+  TinyModel files;
   const std::string whole = files.weights();
   for (const std::size_t kept : {0UL, 7UL, 8UL, 100UL, whole.size() / 2, whole.size() - 1}) {
     EXPECT_THAT(files.error(whole.substr(0, kept)),
@@ -227,20 +232,20 @@ TEST(BertEncoder, RefusesDamagedWeights) {
 }
 
 TEST_P(EitherPrecision, RefusesANaNInAnyTensor) {
-  const ModelFiles files;
+  const TinyModel files;
   for (const Json& entry : files.header) {
-    ModelFiles spoilt;
+    TinyModel spoilt;
     spoilt.data.replace(entry["data_offsets"][0].get<std::size_t>(), 4, bytes_of(NAN));
-    const std::vector<TokenIds> first_token{{0}};
-    const BertEncoder encoder(spoilt.save(spoilt.weights()), fastest_kernels(GetParam()));
+    const std::vector<TokenSequence> first_token{TokenSequence{{0}}};
+    const Encoder encoder(spoilt.save(spoilt.weights()), fastest_kernels(GetParam()));
     EXPECT_THAT(error_of([&] { encoder.encode(first_token, Pooling::mean, 1); }),
                 HasSubstr("not finite"));
   }
 }
 
-TEST(BertEncoder, RefusesAHeaderThatMisplacesATensor) {
+TEST(Encoder, RefusesAHeaderThatMisplacesATensor) {
   const auto error = [](const char* key, const Json& value) {
-    ModelFiles files;
+    TinyModel files;
     files.header["embeddings.word_embeddings.weight"][key] = value;
     return files.error();
   };

@@ -89,6 +89,64 @@ TEST_P(EveryKernel, AnOutlierSpoilsNoDistantInputAndANaNIsNeverLost) {
   EXPECT_FALSE(std::isfinite(with_first(INFINITY)));
 }
 
+// Odd and even numbers of panels, and rows that end within a tile.
+TEST_P(EveryKernel, ProductsOfAnyShapeAreThePortableOnesAndInEightBitsToTheBit) {
+  const Kernels& portable = *usable_kernels(GetParam()->precision).front();
+  Random random(4);
+  for (int round = 0; round < 40; ++round) {
+    const std::size_t inputs = 1 + random.below(200);
+    const std::size_t outputs = 1 + random.below(100);
+    const std::size_t rows = 1 + random.below(30);
+    const auto read = [](std::size_t output, std::span<float> weights) {
+      Random own(output);
+      for (float& weight : weights) weight = static_cast<float>(own.normal());
+      return static_cast<float>(output);
+    };
+    const std::size_t stride = LinearMap::stride_for(inputs);
+    std::vector<float> in(rows * stride);
+    for (std::size_t row = 0; row < rows; ++row) read(1000 + row, {&in[row * stride], inputs});
+    const auto through = [&](const Kernels& kernels) {
+      std::vector<float> out(rows * LinearMap::stride_for(outputs));
+      FixedRows room;
+      LinearMap(inputs, outputs, read, kernels).apply(in.data(), rows, out.data(), room);
+      return out;
+    };
+    const float most = portable.precision == Precision::eight_bits ? 0 : 0.02F;
+    EXPECT_THAT(through(*GetParam()),
+                testing::Pointwise(testing::FloatNear(most), through(portable)));
+  }
+}
+
+TEST_P(EveryKernel, FloatProductsNormsAndCeilingsAreThePortableOnes) {
+  const Kernels& portable = *usable_kernels(GetParam()->precision).front();
+  constexpr std::size_t depth = 45;
+  Random random(5);
+  std::vector<float> left(20 * depth);
+  for (float& value : left) value = static_cast<float>(random.normal());
+  std::vector<PanelRow> right(depth);
+  for (std::size_t k = 0; k < depth; ++k) std::copy_n(&left[k], panel_width, right[k].column);
+  const auto through = [&](const Kernels& kernels, std::size_t rows) {
+    std::vector<PanelRow> sums(rows);
+    kernels.multiply({left.data(), rows, depth, depth, 1, right.data(), sums.data()});
+    kernels.softmax(sums.data(), rows, 0.1F);
+    std::vector<float> out(rows);
+    kernels.dot_ceilings(left.data(), rows, depth, left.data(), out.data());
+    for (std::size_t row = 0; row < rows; ++row) {
+      EXPECT_NEAR(out[row], portable.dot(&left[row * depth], left.data(), depth), 1e-2);
+    }
+    out.clear();
+    for (const PanelRow& row : sums) out.insert(out.end(), row.column, row.column + panel_width);
+    kernels.add_and_normalise(out.data(), left.data(), {&left[1], &left[2], out.size(), 1e-5F});
+    kernels.gelu(out.data(), out.size());
+    return out;
+  };
+  const float most = portable.precision == Precision::eight_bits ? 0 : 2e-5F;
+  for (std::size_t rows = 1; rows <= 20; ++rows) {
+    EXPECT_THAT(through(*GetParam(), rows),
+                testing::Pointwise(testing::FloatNear(most), through(portable, rows)));
+  }
+}
+
 TEST_P(EveryKernel, DotsAndScaledSumsHaveThePortableBitsAtAnyLength) {
   const Kernels& portable = *usable_kernels().front();
   Random random(3);

@@ -2,10 +2,12 @@
 
 #include <cmath>
 
+#include "support/numerics/choices.h"
 #include "support/numerics/dual_logistic.h"
 #include "support/numerics/lbfgs.h"
 #include "support/numerics/logistic.h"
 #include "support/numerics/softmax.h"
+#include "support/numerics/vectors.h"
 #include "tests/support/numerics/logistic_reference.h"
 
 namespace assay {
@@ -58,27 +60,35 @@ TEST(Lbfgs, BacksAwayFromWhereTheValueIsUndefined) {
   EXPECT_THAT(minimise(barrier, {0.5}).point, near({0.01}));
 }
 
+LogisticModel fitted(const std::vector<std::uint32_t>& classes, std::size_t count, bool is_dense) {
+  const SparseRows sparse = sparse_features();
+  const Vectors dense{reference::columns, {reference::features.begin(), reference::features.end()}};
+  LogisticProblem problem{.classes = classes, .columns = reference::columns, .class_count = count};
+  for (std::size_t row = 0; row < classes.size(); ++row) {
+    problem.rows.push_back(is_dense ? RowView(dense[row]) : RowView(sparse[row]));
+  }
+  return fit_logistic(problem, {.c = reference::c, .tolerance = 1e-7});
+}
+
 TEST(Logistic, MatchesScikitLearnOnDenseAndSparseFeatures) {
-  for (const LogisticModel& model :
-       {fit_logistic(dense_features(), reference::classes, 3, {.c = reference::c}),
-        fit_logistic(sparse_features(), reference::classes, 3, {.c = reference::c})}) {
+  std::vector<double> expected = reference::three_class_weights;
+  std::ranges::copy(reference::three_class_intercepts, std::back_inserter(expected));
+  for (const bool is_dense : {true, false}) {
+    const LogisticModel model = fitted(reference::classes, 3, is_dense);
     EXPECT_TRUE(model.converged);
-    EXPECT_THAT(model.weights.values, near(reference::three_class_weights));
-    EXPECT_THAT(model.intercepts, near(reference::three_class_intercepts));
-    EXPECT_THAT(model.logits(sparse_features()[1]), near(model.logits(dense_features()[1])));
+    EXPECT_THAT(model.weights.values, near(expected));
   }
 }
 
 TEST(Logistic, MatchesScikitLearnOnTwoClasses) {
   std::vector<std::uint32_t> classes = reference::classes;
   for (std::uint32_t& one : classes) one = one == 0 ? 1 : 0;
-  const LogisticModel model = fit_logistic(dense_features(), classes, 2, {.c = reference::c});
+  const LogisticModel model = fitted(classes, 2, true);
   std::vector<double> found;
-  for (std::size_t feature = 0; feature < reference::columns; ++feature) {
-    EXPECT_EQ(model.weights[feature][0], 0);
-    found.push_back(model.weights[feature][1]);
+  for (std::size_t row = 0; row <= reference::columns; ++row) {
+    EXPECT_EQ(model.weights[row][0], 0);
+    found.push_back(model.weights[row][1]);
   }
-  found.push_back(model.intercepts[1]);
   EXPECT_THAT(found, near(reference::two_class_weights_and_intercept));
 }
 
@@ -105,11 +115,8 @@ TEST(Choices, MatchSciPyAndFallBackOnThePrior) {
     choices.push_back(
         {{reference::columns, {first, first + 3 * reference::columns}}, reference::classes[row]});
   }
-  std::vector<const Choice*> all;
-  all.reserve(choices.size());
-  for (const Choice& choice : choices) all.push_back(&choice);
   const ChoiceOptions options{.prior = {1, 1, 1, 1}, .penalty = 2};
-  EXPECT_THAT(fit_choices(all, options), near(reference::choice_weights));
+  EXPECT_THAT(fit_choices(choices, options), near(reference::choice_weights));
   EXPECT_EQ(fit_choices({}, options), options.prior);
 }
 
