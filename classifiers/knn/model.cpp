@@ -12,6 +12,8 @@
 namespace assay {
 namespace {
 
+constexpr double usual_c = 32;
+
 // How many cases a label's own text counts as.
 constexpr std::size_t label_text_weight = 2;
 
@@ -150,7 +152,7 @@ class Trainer {
                           .vectors = {rows.rows().begin(), rows.rows().end()},
                           .labels = training.labels,
                           .shortlists = shortlists_,
-                          .c = settings_.c,
+                          .c = settings_.c.value_or(usual_c),
                           .seed = settings_.seed,
                           .threads = settings_.threads};
     for (std::uint32_t label = 0; label < nearest.size(); ++label) {
@@ -161,11 +163,11 @@ class Trainer {
       problem.shortlists.insert(problem.shortlists.end(), copies,
                                 shortlist_labels(training, {&lookup, 1}));
     }
-    VectorFit fit = fit_vector_model(problem, hold_out_);
+    VectorFit fit = fit_vector_model(std::move(problem), hold_out_, !settings_.c);
     for (std::size_t held = 0; held < evidence_.size(); ++held) {
       evidence_[held].lookups[index].vector_logits = std::move(fit.held_out[held]);
     }
-    space.c = settings_.c;
+    space.c = fit.c;
     space.vector_model = std::move(fit.model);
   }
 

@@ -15,7 +15,7 @@ namespace assay {
 
 struct KnnSettings {
   std::size_t k = 10;
-  double c = 32;
+  std::optional<double> c;  // Else it is chosen on held-out cases.
   bool vector = true;
   bool balanced = false;
   bool chooses_floor = false;

@@ -42,12 +42,12 @@ Recipe read_recipe(const Spec& spec, const Context& context) {
       .kind_of_text = logs ? Preprocessing::log_excerpt : Preprocessing::none,
       .fitting = {.k = static_cast<std::size_t>(
                       spec.integer("k", 1, searched_neighbours).value_or(usual.k)),
-                  .c = spec.number("c", 0.001, 10'000).value_or(usual.c),
+                  .c = spec.number("c", 0.001, 10'000),
                   .vector = spec.flag("vector").value_or(usual.vector),
                   .balanced = spec.choice("class_weights", {"none", "balanced"}) == "balanced",
                   .seed = context.seed,
                   .threads = std::min(context.jobs, available_cores())}};
-  if (spec.text("c") && !recipe.fitting.vector) {
+  if (recipe.fitting.c && !recipe.fitting.vector) {
     throw spec.error("c= has no effect with vector=false", {"leave one of them out"});
   }
   if (!reads_text && spec.flag("lexical") == true) {
@@ -74,7 +74,7 @@ Identity identity_of(const Recipe& recipe) {
           {"descriptions", fmt::format("{}", recipe.descriptions)},
           {"signs", fmt::format("{}", recipe.signs)},
           {"k", fmt::format("{}", fitting.k)},
-          {"c", fmt::format("{}", fitting.c)},
+          {"c", fitting.c ? fmt::format("{}", *fitting.c) : "auto"},
           {"vector", fmt::format("{}", fitting.vector)},
           {"class_weights", fitting.balanced ? "balanced" : "none"},
           {"logs", fmt::format("{}", recipe.kind_of_text == Preprocessing::log_excerpt)},

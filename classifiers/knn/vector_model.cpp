@@ -5,11 +5,15 @@
 
 #include "support/numerics/dual_logistic.h"
 #include "support/numerics/logistic.h"
+#include "support/numerics/softmax.h"
 #include "support/parallel.h"
 
 namespace assay {
 namespace {
 
+constexpr double c_step = 4;
+constexpr double least_c = 0.5;
+constexpr double least_gain = 2;  // In summed log loss. Less may well be chance.
 constexpr std::size_t most_labels_at_once = 256;
 constexpr double at_once_tolerance = 1e-4;
 constexpr double constant_feature = 2;
@@ -44,7 +48,8 @@ struct Slot {
   std::size_t option = 0;
 };
 
-VectorModel fit_each_label(const VectorProblem& problem, const std::vector<Numbers>& cases) {
+VectorModel fit_each_label(const VectorProblem& problem) {
+  const std::vector<Numbers> cases = cases_to_learn_from(problem);
   SparseRows by_label{.columns = problem.columns, .rows = std::vector<SparseVector>(cases.size())};
   VectorModel model{.intercepts = std::vector<float>(cases.size())};
   std::atomic<std::size_t> unconverged = 0;
@@ -60,8 +65,8 @@ VectorModel fit_each_label(const VectorProblem& problem, const std::vector<Numbe
   return model;
 }
 
-HeldOutLogits hold_out_by_label(const VectorProblem& problem, const std::vector<Numbers>& cases,
-                                const HoldOut& hold_out) {
+HeldOutLogits hold_out_by_label(const VectorProblem& problem, const HoldOut& hold_out) {
+  const std::vector<Numbers> cases = cases_to_learn_from(problem);
   std::vector<std::vector<Slot>> slots(cases.size());
   HeldOutLogits logits;
   for (std::size_t held = 0; held < hold_out.cases.size(); ++held) {
@@ -91,36 +96,69 @@ HeldOutLogits hold_out_by_label(const VectorProblem& problem, const std::vector<
   return logits;
 }
 
-VectorFit fit_at_once(const VectorProblem& problem, const HoldOut& hold_out) {
-  const LogisticProblem whole{.rows = problem.vectors,
-                              .classes = problem.labels,
-                              .columns = problem.columns,
-                              .class_count = problem.label_count};
-  const LogisticOptions options{problem.c, at_once_tolerance, problem.threads};
-  VectorFit fit{.held_out = HeldOutLogits(hold_out.cases.size())};
+bool is_at_once(const VectorProblem& problem) {
+  return !problem.vectors.front().dense().empty() && problem.label_count <= most_labels_at_once;
+}
+
+LogisticProblem multinomial(const VectorProblem& problem) {
+  return {.rows = problem.vectors,
+          .classes = problem.labels,
+          .columns = problem.columns,
+          .class_count = problem.label_count};
+}
+
+HeldOutLogits hold_out_at_once(const VectorProblem& problem, const HoldOut& hold_out) {
+  HeldOutLogits held_out(hold_out.cases.size());
   for (const Numbers& held : held_by_fold(hold_out)) {
-    // From nothing: a start that had seen these cases would be left knowing them.
-    const LogisticModel model = fit_logistic(
-        without_fold(whole, hold_out.folds, hold_out.folds[hold_out.cases[held.front()]]), options);
+    const std::uint32_t fold = hold_out.folds[hold_out.cases[held.front()]];
+    const LogisticModel model =
+        fit_logistic(without_fold(multinomial(problem), hold_out.folds, fold),
+                     {problem.c, at_once_tolerance, problem.threads});
     for (const std::uint32_t at : held) {
       const std::vector<double> logits = model.logits(problem.vectors[hold_out.cases[at]]);
       for (const std::uint32_t label : problem.shortlists[hold_out.cases[at]]) {
-        fit.held_out[at].push_back(logits[label]);
+        held_out[at].push_back(logits[label]);
       }
     }
   }
-  const LogisticModel model = fit_logistic(whole, options);
-  const std::span<const double> intercepts = model.weights[problem.columns];
-  fit.model = {.weights = {problem.label_count, std::vector<SparseVector>(problem.columns)},
-               .intercepts = {intercepts.begin(), intercepts.end()},
-               .unconverged = model.converged ? 0 : problem.label_count};
+  return held_out;
+}
+
+VectorModel fit_at_once(const VectorProblem& problem) {
+  const LogisticModel fitted =
+      fit_logistic(multinomial(problem), {problem.c, at_once_tolerance, problem.threads});
+  const std::span<const double> intercepts = fitted.weights[problem.columns];
+  VectorModel model{.weights = {problem.label_count, std::vector<SparseVector>(problem.columns)},
+                    .intercepts = {intercepts.begin(), intercepts.end()},
+                    .unconverged = fitted.converged ? 0 : problem.label_count};
   for (std::size_t column = 0; column < problem.columns; ++column) {
     for (std::uint32_t label = 0; label < problem.label_count; ++label) {
-      fit.model.weights.rows[column].push_back(
-          {label, static_cast<float>(model.weights[column][label])});
+      model.weights.rows[column].push_back(
+          {label, static_cast<float>(fitted.weights[column][label])});
     }
   }
-  return fit;
+  return model;
+}
+
+struct HeldOutTrial {
+  HeldOutLogits logits;
+  double temperature = 1;  // Over 1, the regression is too sure of cases that it has not seen.
+  double loss = 0;         // At that temperature, summed over them.
+};
+
+HeldOutTrial try_on_held_out(const VectorProblem& problem, const HoldOut& hold_out) {
+  HeldOutTrial trial{is_at_once(problem) ? hold_out_at_once(problem, hold_out)
+                                         : hold_out_by_label(problem, hold_out)};
+  std::vector<LogitOutcome> outcomes;
+  for (std::size_t held = 0; held < trial.logits.size(); ++held) {
+    const Numbers& shortlist = problem.shortlists[hold_out.cases[held]];
+    const auto right = std::ranges::find(shortlist, problem.labels[hold_out.cases[held]]);
+    if (right == shortlist.end()) continue;
+    outcomes.push_back({trial.logits[held], static_cast<std::size_t>(right - shortlist.begin())});
+  }
+  trial.temperature = fit_temperature(outcomes, 1);
+  trial.loss = total_log_loss(outcomes, trial.temperature);
+  return trial;
 }
 
 }  // namespace
@@ -134,11 +172,19 @@ std::vector<double> VectorModel::logits(RowView vector, const Numbers& shortlist
   return wanted;
 }
 
-VectorFit fit_vector_model(const VectorProblem& problem, const HoldOut& hold_out) {
-  const bool is_dense = !problem.vectors.front().dense().empty();
-  if (is_dense && problem.label_count <= most_labels_at_once) return fit_at_once(problem, hold_out);
-  const std::vector<Numbers> cases = cases_to_learn_from(problem);
-  return {fit_each_label(problem, cases), hold_out_by_label(problem, cases, hold_out)};
+VectorFit fit_vector_model(VectorProblem problem, const HoldOut& hold_out, bool may_lower_c) {
+  HeldOutTrial best = try_on_held_out(problem, hold_out);
+  while (may_lower_c && best.temperature > 1 && problem.c > least_c) {
+    problem.c /= c_step;
+    HeldOutTrial next = try_on_held_out(problem, hold_out);
+    if (next.loss > best.loss - least_gain) {
+      problem.c *= c_step;
+      break;
+    }
+    best = std::move(next);
+  }
+  return {is_at_once(problem) ? fit_at_once(problem) : fit_each_label(problem),
+          std::move(best.logits), problem.c};
 }
 
 }  // namespace assay

@@ -37,10 +37,12 @@ using HeldOutLogits = std::vector<std::vector<double>>;
 struct VectorFit {
   VectorModel model;
   HeldOutLogits held_out;  // From models that did not see the case's fold.
+  double c = 0;
 };
 
 // Dense vectors and a moderate number of labels get one multinomial regression. Else each label has
 // its own, against the cases that shortlist it, so that the work does not grow with their number.
-VectorFit fit_vector_model(const VectorProblem& problem, const HoldOut& hold_out);
+// C is lowered where the regression overfits, as it does on noisy labels.
+VectorFit fit_vector_model(VectorProblem problem, const HoldOut& hold_out, bool may_lower_c);
 
 }  // namespace assay

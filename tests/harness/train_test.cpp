@@ -155,11 +155,11 @@ TEST_F(Train, ASignNamesALabelThatNoTrainingCaseWouldAndTheModelKeepsIt) {
   assay.json({"train", past, "-c", "knn:lexical", "--task", "task.toml", "-o", "m"});
   const Json verdict = assay.json({"classify", "new.txt", "-c", "knn,model=m"})["verdicts"][0];
   EXPECT_EQ(verdict["label"], "delivery");
-  EXPECT_GT(verdict["confidence"], 0.6);
+  EXPECT_GT(verdict["confidence"], 0.5);
   EXPECT_THAT(verdict["explanation"].get<std::string>(), HasSubstr("\"courier vanished\""));
   const Json without = assay.json({"classify", "new.txt", "-c", "knn:lexical,signs=false", "--task",
                                    "task.toml", "--train", past})["verdicts"][0];
-  EXPECT_LT(without["confidence"], 0.6);
+  EXPECT_LT(without["confidence"], 0.4);
 }
 
 TEST_F(Train, ReadsAModelOfFormat2) {

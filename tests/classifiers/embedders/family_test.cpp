@@ -124,7 +124,10 @@ TEST_F(Family, ReadsBytePairsFromTheFilesBeforeTokenizerJson) {
 
 TEST_F(Family, APrefixLeavesItsSpaceToTheFirstWord) {
   take("roberta");
-  EXPECT_EQ(embed(*make("knn:model,prefix=\"the \""), {"card"}).values,
+  Spec spec = parse_spec("knn:model");
+  spec.folder = scratch.path();
+  spec.settings["prefix"] = "the ";
+  EXPECT_EQ(embed(*make_embedder(spec, context), {"card"}).values,
             embed(*make("knn:model"), {"the card"}).values);
 }
 

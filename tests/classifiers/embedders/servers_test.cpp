@@ -113,8 +113,8 @@ TEST_F(Hub, TwoAtOnceShareOneDownload) {
 }
 
 TEST_F(Hub, AnotherArchitectureIsRefusedBeforeItsWeightsCome) {
-  scratch.write("tiny/config.json", R"({"model_type": "mpnet"})");
-  EXPECT_THAT(refusal(from_hub), AllOf(HasSubstr("mpnet"), HasSubstr("knn:openai:")));
+  scratch.write("tiny/config.json", R"({"model_type": "deberta"})");
+  EXPECT_THAT(refusal(from_hub), AllOf(HasSubstr("deberta"), HasSubstr("knn:openai:")));
   EXPECT_EQ(requests, 1);
 }
 
