@@ -79,6 +79,9 @@ class Classifier {
   // Whether it came from a model file, and that model learnt from this very text.
   virtual bool was_trained_on(const Query& /*query*/) const { return false; }
 
+  // Whether it learnt from labelled cases that assay knows nothing of.
+  virtual bool was_trained_elsewhere() const { return false; }
+
   // What the latest training chose or the run found out, to be stored with the run.
   virtual Identity findings() const { return {}; }
 

@@ -89,6 +89,7 @@ def tokeniser_for(kind: str) -> Any:
         makers = {"roberta": byte_pairs, "xlm-roberta": unigram}
         tokeniser = makers[kind]() if kind in makers else word_piece([*ROBERTAS, "[UNK]"])
         tokeniser.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+    tokeniser.add_tokens(["Fine", "12 café"])
     types = ["token_type_ids"] if kind == "bert" else []
     return transformers.PreTrainedTokenizerFast(
         tokenizer_object=tokeniser,

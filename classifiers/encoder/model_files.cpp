@@ -9,11 +9,13 @@ namespace assay {
 
 Path ModelFiles::path(const std::string& file) const {
   if (has(file)) return folder / file;
-  std::vector<std::string> hints = ways_to_run_any_model();
-  hints.insert(hints.begin(),
-               "it needs config.json, model.safetensors and tokenizer.json, which transformers "
-               "writes with model.save_pretrained(FOLDER) and tokenizer.save_pretrained(FOLDER)");
-  throw Error(fmt::format("{} has no {}", name, file), std::move(hints));
+  if (file == "model.safetensors" && has("model.safetensors.index.json")) {
+    throw Error(fmt::format("{} has its weights in shards", name),
+                {"save them as one file: model.save_pretrained(FOLDER, max_shard_size=\"50GB\")"});
+  }
+  throw Error(fmt::format("{} has no {}", name, file),
+              {"transformers writes config.json and model.safetensors with "
+               "model.save_pretrained(FOLDER), also for a model that came as pytorch_model.bin"});
 }
 
 Json ModelFiles::json(const std::string& file) const {
@@ -27,9 +29,9 @@ Error ModelFiles::unsupported(const std::string& reason) const {
 
 std::vector<std::string> ways_to_run_any_model() {
   return {
-      "run any classifier through transformers: -c 'exec:python3 "
-      "examples/python/transformers_model.py MODEL' (docs/classifiers.md)",
-      "serve any embedder, and use knn:ollama:MODEL or knn:openai:MODEL"};
+      "for a classifier, copy transformers_model.py from assay's examples/python, and give -c "
+      "'exec:python3 transformers_model.py MODEL'",
+      "for an embedder, serve it and use knn:ollama:MODEL or knn:openai:MODEL"};
 }
 
 bool flag_in(const Json& object, const char* key, bool otherwise) {

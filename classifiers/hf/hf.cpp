@@ -39,6 +39,8 @@ class FineTuned : public Classifier {
     return identity;
   }
 
+  bool was_trained_elsewhere() const override { return true; }
+
   void foresee(std::span<const Query> queries) override {
     for (const Query& query : queries) {
       if (query.texts == nullptr || query.texts->size() == 2) continue;

@@ -77,7 +77,8 @@ std::vector<std::string> match_model_labels(const std::vector<std::string>& name
   if (has_bare_outputs ? !spare.empty() || !unmet.empty() : !spare.empty() && !unmet.empty()) {
     throw spec.error(
         "cannot tell which of the model's labels is which of the corpus's",
-        {"the model's: " + join_some(names), "the corpus's: " + join_some(task.label_names()),
+        {"the model's that have no match: " + (spare.empty() ? "none" : join_some(spare)),
+         "the corpus's that have none: " + (unmet.empty() ? "none" : join_some(unmet)),
          fmt::format("pair each with --label-map, as in --label-map '{}=LABEL'",
                      spare.empty() ? names.front() : spare.front())});
   }

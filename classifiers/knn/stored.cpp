@@ -49,7 +49,9 @@ std::unique_ptr<Embedder> matching_embedder(const Trained& trained, Spec spec,
     return spec.error(
         fmt::format("the model was trained with another embedder: {}, not {}", record.identity,
                     other),
-        {"write knn,model=FILE to take the model's own, or train it again with this one"});
+        {spec.target == record.target && !spec.target.empty()
+             ? fmt::format("{} or its settings have changed since; train again", spec.target)
+             : "write knn,model=FILE to take the model's own, or train it again with this one"});
   };
   if (!trained.is_dense()) {
     if (spec.target.empty() || spec.target == record.target) return nullptr;

@@ -16,19 +16,18 @@ void add_whole_token(WholeToken token, Vocabulary& vocabulary) {
 }
 
 void read_added_tokens(TokeniserFiles& read, Vocabulary& vocabulary) {
-  const bool normalises = !read.steps_of("normalizer").empty();
   for (const Json& token : member_of(read.steps, "added_tokens")) {
     const std::string text = text_in(token, "content");
-    if (!flag_in(token, "special", false) && ((normalises && flag_in(token, "normalized", true)) ||
-                                              flag_in(token, "single_word", false))) {
-      throw read.files.unsupported(
-          fmt::format("its tokeniser has added words, such as \"{}\"", text));
+    const bool is_word = !flag_in(token, "special", false);
+    if (is_word && flag_in(token, "single_word", false)) {
+      throw read.files.unsupported(fmt::format("its added token \"{}\" is single_word", text));
     }
     const std::int64_t id = count_in(token, "id");
     read.set_piece(id, text);
-    add_whole_token({text, static_cast<std::int32_t>(id), flag_in(token, "lstrip", false),
-                     flag_in(token, "rstrip", false)},
-                    vocabulary);
+    add_whole_token(
+        {text, static_cast<std::int32_t>(id), flag_in(token, "lstrip", false),
+         flag_in(token, "rstrip", false), is_word && flag_in(token, "normalized", true)},
+        vocabulary);
   }
 }
 
@@ -85,7 +84,12 @@ void read_frame(const TokeniserFiles& read, Vocabulary& vocabulary) {
     }
   }
   vocabulary.separators = is_berts ? 1 : 2;
-  vocabulary.has_second_type = is_berts;
+  // transformers gives the model only the inputs that are listed. Its plainest class lists no
+  // types.
+  const Json& inputs = member_of(read.config, "model_input_names");
+  vocabulary.has_second_type =
+      is_berts && (inputs.is_null() ? text_in(read.config, "tokenizer_class") != "TokenizersBackend"
+                                    : std::ranges::count(inputs, Json("token_type_ids")) > 0);
 }
 
 }  // namespace

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <bitset>
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -25,10 +26,16 @@ class Tokeniser {
   std::string digest() const;
 
  private:
-  const WholeToken* whole_token_at(std::string_view rest) const;
+  // Whole tokens by their first byte, the longest first.
+  using Finder = std::array<std::vector<WholeToken>, 256>;
+
+  // Adds the ids of the tokens that `finder` has, and gives what lies between them to `add_rest`.
+  static void add_tokens(std::string_view text, const Finder& finder, TokenIds& ids,
+                         const std::function<void(std::string_view)>& add_rest);
 
   Vocabulary vocabulary_;
-  std::bitset<256> starts_a_whole_token_;
+  Finder as_written_;
+  Finder normalised_;
 };
 
 }  // namespace assay

@@ -137,18 +137,32 @@ Error TokeniserFiles::unknown_step(const Json& step) const {
 
 TokeniserFiles read_tokeniser_files(const ModelFiles& files) {
   TokeniserFiles read{.files = files, .config = files.json("tokenizer_config.json")};
-  if (files.has("tokenizer.json") || (!files.has("vocab.txt") && !files.has("vocab.json"))) {
+  if (files.has("tokenizer.json")) {
     read.file = files.path("tokenizer.json");
     parse_large(read, read_tokenizer_json);
     return read;
   }
   const bool is_word_piece = files.has("vocab.txt");
+  if (!is_word_piece && !files.has("vocab.json")) {
+    throw Error(fmt::format("{} has no tokenizer.json", files.name),
+                {"save the tokeniser that it was trained with beside it: in Python, "
+                 "AutoTokenizer.from_pretrained(BASE_MODEL).save_pretrained(FOLDER)"});
+  }
   read.file = files.path(is_word_piece ? "vocab.txt" : "vocab.json");
   (is_word_piece ? read_vocab_txt : read_vocab_json)(read);
   for (const auto& [id, token] : member_of(read.config, "added_tokens_decoder").items()) {
     if (!token.is_object()) throw read.damaged("one of its added tokens is no object");
     const double number = std::clamp(parse_number(id).value_or(0), 0.0, double{most_pieces});
     read.steps["added_tokens"].emplace_back(token)["id"] = static_cast<std::size_t>(number);
+  }
+  if (read.steps.contains("added_tokens")) return read;
+  const Json added = files.json("added_tokens.json");
+  const Json specials =
+      member_of(files.json("special_tokens_map.json"), "additional_special_tokens");
+  for (const auto& [text, id] : added.items()) {
+    if (!id.is_number_unsigned()) throw read.damaged("added_tokens.json has a token with no id");
+    const bool is_special = std::ranges::count(specials, Json(text)) > 0;
+    read.steps["added_tokens"].push_back({{"content", text}, {"id", id}, {"special", is_special}});
   }
   return read;
 }

@@ -73,13 +73,17 @@ class Unigram final : public Subwords {
                             digest.finish());
   }
 
-  void add_ids(std::string_view text, bool is_first, TokenIds& ids) const override {
+  std::string normalised(std::string_view text) const override {
     std::string normal(text);
     for (const Normaliser& normalise : normalisers_) normalise(normal);
+    return normal;
+  }
+
+  void add_ids(std::string_view text, bool is_first, TokenIds& ids) const override {
     const bool marks_all = marks_starts_ == "always";
     bool needs_mark = marks_all || (marks_starts_ == "first" && is_first);
     std::string word;
-    for (std::string_view rest = normal; !rest.empty();) {
+    for (std::string_view rest = text; !rest.empty();) {
       const auto [character, bytes] = first_character(rest);
       const std::string_view spelled = rest.substr(0, bytes);
       rest.remove_prefix(bytes);

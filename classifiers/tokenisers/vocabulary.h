@@ -40,7 +40,9 @@ class Subwords {
  public:
   virtual ~Subwords() = default;
 
-  // For a text without whole tokens, which `is_first` if none came before it.
+  virtual std::string normalised(std::string_view text) const { return std::string(text); }
+
+  // For a normalised text without whole tokens, which `is_first` if none came before it.
   virtual void add_ids(std::string_view text, bool is_first, TokenIds& ids) const = 0;
 
   virtual bool continues_a_word(std::string_view piece) const = 0;
@@ -55,6 +57,7 @@ struct WholeToken {
   std::int32_t id = 0;
   bool takes_space_before = false;
   bool takes_space_after = false;
+  bool is_normalised = false;  // Whether it is looked for after normalising, as an added word is.
 };
 
 struct Vocabulary {

@@ -35,8 +35,12 @@ class WordPiece final : public Subwords {
     if (longest_word_ == 0) longest_word_ = 100;
   }
 
+  std::string normalised(std::string_view text) const override {
+    return normalised_for_words(text, rules_);
+  }
+
   void add_ids(std::string_view text, bool /*is_first*/, TokenIds& ids) const override {
-    for_each_word(text, rules_, [&](std::string_view word) { add_word(word, ids); });
+    split_as_bert(text, [&](std::string_view word) { add_word(word, ids); });
   }
 
   bool continues_a_word(std::string_view piece) const override {

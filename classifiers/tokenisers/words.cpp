@@ -90,21 +90,24 @@ int combining_class(Character c) {
   return c < 0x80 ? 0 : utf8proc_get_property(c)->combining_class;
 }
 
-// Each step hands a character on to the next: clean, decompose, fold, place.
-class WordSplitter {
+// Each step hands a character on to the next: clean, decompose, order, fold.
+class WordNormaliser {
  public:
-  WordSplitter(const WordRules& rules, const std::function<void(std::string_view)>& take)
-      : rules_(rules), take_(take) {}
+  explicit WordNormaliser(const WordRules& rules) : rules_(rules) {}
 
   void clean(Character c) {
     if (rules_.drop_controls && is_control(c)) return;
     const bool stands_alone = c >= 0x80 && rules_.split_ideographs && within(ideographs, c);
     if (stands_alone) order(' ');
-    decompose(c);
+    decompose(rules_.drop_controls && is_white(c) ? ' ' : c);
     if (stands_alone) order(' ');
   }
 
-  void finish() { order(' '); }
+  std::string finish() {
+    order(' ');
+    text_.pop_back();
+    return std::move(text_);
+  }
 
  private:
   void decompose(Character c) {
@@ -137,43 +140,39 @@ class WordSplitter {
 
   void fold(Character c) {
     constexpr Character dotted_capital_i = 0x130;  // The one letter whose lower case is two.
-    place(rules_.lower_case ? utf8proc_tolower(c) : c);
-    if (rules_.lower_case && c == dotted_capital_i) place(0x307);
-  }
-
-  void place(Character c) {
-    if (is_white(c)) {
-      end_word();
-      return;
-    }
-    const bool stands_alone = is_punctuation(c);
-    if (stands_alone) end_word();
-    append_character(word_, c);
-    if (stands_alone) end_word();
-  }
-
-  void end_word() {
-    if (!word_.empty()) take_(word_);
-    word_.clear();
+    append_character(text_, rules_.lower_case ? utf8proc_tolower(c) : c);
+    if (rules_.lower_case && c == dotted_capital_i) append_character(text_, 0x307);
   }
 
   const WordRules& rules_;
-  const std::function<void(std::string_view)>& take_;
   std::vector<Character> marks_;
-  std::string word_;
+  std::string text_;
 };
 
 }  // namespace
 
-void for_each_word(std::string_view text, const WordRules& rules,
-                   const std::function<void(std::string_view word)>& take) {
-  WordSplitter splitter(rules, take);
+std::string normalised_for_words(std::string_view text, const WordRules& rules) {
+  WordNormaliser normaliser(rules);
   while (!text.empty()) {
     const auto [character, bytes] = first_character(text);
-    splitter.clean(character);
+    normaliser.clean(character);
     text.remove_prefix(bytes);
   }
-  splitter.finish();
+  return normaliser.finish();
+}
+
+void split_as_bert(std::string_view text, const std::function<void(std::string_view word)>& take) {
+  std::size_t start = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const auto [character, bytes] = first_character(text.substr(at));
+    if (const bool is_mark = is_punctuation(character); is_mark || is_white(character)) {
+      if (at > start) take(text.substr(start, at - start));
+      if (is_mark) take(text.substr(at, bytes));
+      start = at + bytes;
+    }
+    at += bytes;
+  }
+  if (start < text.size()) take(text.substr(start));
 }
 
 }  // namespace assay

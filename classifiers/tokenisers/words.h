@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <string_view>
 
 namespace assay {
@@ -12,9 +13,10 @@ struct WordRules {
   bool lower_case = true;
 };
 
-// Normalises text as BERT does, and splits it at white space and around each punctuation mark.
-// Bytes that are not UTF-8 count as U+FFFD.
-void for_each_word(std::string_view text, const WordRules& rules,
-                   const std::function<void(std::string_view word)>& take);
+// As BERT does it. Bytes that are not UTF-8 count as U+FFFD.
+std::string normalised_for_words(std::string_view text, const WordRules& rules);
+
+// Splits at white space and around each punctuation mark.
+void split_as_bert(std::string_view text, const std::function<void(std::string_view word)>& take);
 
 }  // namespace assay

@@ -72,6 +72,15 @@ void check_spec(const Spec& spec, const Registry& registry, const Context& conte
     registry.make(spec, context);
     return;
   }
+  if (spec.kind == "hf" || spec.kind == "zero-shot") {
+    Context own = context;
+    own.task = {};
+    for (const std::string& name : registry.own_labels(spec, context))
+      own.task.labels.push_back({name});
+    if (own.task.labels.empty()) own.task.labels.push_back({"any label"});
+    registry.make(spec, own);
+    return;
+  }
   Registry keys_only;
   for (const Kind& kind : registry.kinds()) {
     keys_only.add({.name = kind.name,

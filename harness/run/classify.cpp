@@ -1,5 +1,7 @@
 #include "harness/run/classify.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -155,6 +157,9 @@ Classified classify_cases(const ClassifyOptions& options, const CasesFor& cases_
     classified.verdicts[index] = std::move(row);
     context.progress(spec.name, ++done, cases.size());
   });
+  if (const auto cut = std::ranges::count(classified.verdicts, true, &Prediction::shortened)) {
+    context.notify(fmt::format("{}: shortened to fit: {}", spec.name, counted(cut, "text")));
+  }
   return classified;
 }
 

@@ -130,6 +130,13 @@ RunRecord Experiment::record_for(const Spec& spec, const Classifier& classifier)
       record.warnings.push_back(*lack);
     }
   }
+  if (classifier.was_trained_elsewhere() &&
+      (plan_.scored_on == "all" || plan_.scored_on == "train")) {
+    record.warnings.push_back(
+        spec.name +
+        " is scored on cases that are no test split; if it was tuned on any of "
+        "them, its score is too high");
+  }
   if (const auto leak = check_model_for_leaks(
           spec, classifier, asked_, options_.plan.keep_leaks || options_.plan.split_by == "time")) {
     record.warnings.push_back(*leak);

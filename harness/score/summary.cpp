@@ -20,6 +20,24 @@ void check_positive(const std::string& positive, const std::vector<std::string>&
   }
 }
 
+namespace {
+
+// Beside classifiers that chose a floor, one with none would look far worse than it is.
+void warn_if_it_never_abstains(const LoadedRun& run, Figures& figures) {
+  const std::optional<LabelId> label = abstain_label(run);
+  const std::vector<Outcome>& rows = run.outcomes.rows;
+  if (!label || run.outcomes.floor > 0 || !run.source.record || figures.calibration.count == 0 ||
+      std::ranges::count(rows, *label, &Outcome::gold) == 0 ||
+      std::ranges::count(rows, *label, &Outcome::predicted) > 0) {
+    return;
+  }
+  figures.warnings.push_back(
+      fmt::format("{} has no floor, and never answers {}; give --min-confidence",
+                  run.source.classifier, run.outcomes.labels[*label]));
+}
+
+}  // namespace
+
 RunSummary summarise(LoadedRun loaded, const SummaryOptions& options) {
   const auto rows = std::make_shared<const LoadedRun>(std::move(loaded));
   const LoadedRun& run = *rows;
@@ -31,6 +49,7 @@ RunSummary summarise(LoadedRun loaded, const SummaryOptions& options) {
       compute_figures(run.outcomes, abstain_label(run),
                       run.source.record ? run.source.record->sampled_from : SampledLabels());
   summary.rows = rows;
+  warn_if_it_never_abstains(run, summary.figures);
   add_thresholds(run, options, seed, summary);
   if (options.positive.empty()) return summary;
   const std::vector<std::string>& labels = run.outcomes.labels;

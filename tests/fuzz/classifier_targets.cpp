@@ -167,7 +167,8 @@ void tokeniser(std::string_view input) {
     require(id >= 0 && id < std::ssize(*vocabulary.pieces));
     tokeniser.continues_a_word(id);
   }
-  for_each_word(text, {}, [](std::string_view word) { require(!word.empty() && is_utf8(word)); });
+  split_as_bert(normalised_for_words(text, {}),
+                [](std::string_view word) { require(!word.empty() && is_utf8(word)); });
 }
 
 // A text, then all the files of a model that is both a classifier and a sentence model.

@@ -78,8 +78,17 @@ TEST_F(FineTunedModel, ClassifiesByItsOwnLabelsAndCountsWhatItCuts) {
   assay.write_rows("c.jsonl", {{{"text", known["texts"][0]}, {"label", "neutral"}},
                                {{"text", known["texts"][3]}, {"label", "entailment"}},
                                {{"text", "new"}, {"label", "contradiction"}}});
-  EXPECT_THAT(assay.run({"eval", "c.jsonl", "-c", "hf:m", "-c", "majority"}).out,
-              HasSubstr("Shortened to fit: hf:m 1 text"));
+  const Finished scored = assay.run({"eval", "c.jsonl", "-c", "hf:m", "-c", "majority"});
+  EXPECT_THAT(scored.out, HasSubstr("Shortened to fit: hf:m 1 text"));
+  EXPECT_THAT(scored.err, HasSubstr("no test split"));
+  EXPECT_THAT(assay.run({"classify", "c.jsonl", "-c", "hf:m"}).err, HasSubstr("to fit: 1 text"));
+}
+
+TEST_F(FineTunedModel, DoctorFindsACheckpointWithoutItsTokeniser) {
+  assay.write("assay.toml", "[classifiers.mine]\nspec = 'hf:m'\n");
+  EXPECT_EQ(assay.run({"doctor", "--offline"}).status, 0);
+  remove(assay.path() / "m/tokenizer.json");
+  EXPECT_THAT(assay.run({"doctor", "--offline"}).out, HasSubstr("has no tokenizer.json"));
 }
 
 TEST(ZeroShot, GoesByNamesAndDescriptionsAndRefusesLabelsThatSayNothing) {
@@ -127,6 +136,7 @@ TEST(OutOfScope, ALabelThatTrainingLacksIsNamedAndThenGetsAFloorFromTraining) {
     EXPECT_THAT(assay.run(eval).out, HasSubstr("a floor chosen in training"));
     eval.emplace_back("--min-confidence=0");
     EXPECT_EQ(assay.only_run(eval)["accuracy"]["value"], 0.5);
+    EXPECT_THAT(assay.run(eval).err, HasSubstr("has no floor, and never answers none"));
   }
   EXPECT_THAT(assay.run({"eval", "c.jsonl", "--abstain", "nome"}).err, HasSubstr("no label"));
 }

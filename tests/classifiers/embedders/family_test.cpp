@@ -122,6 +122,21 @@ TEST_F(Family, ReadsBytePairsFromTheFilesBeforeTokenizerJson) {
             known["roberta"]["ids"][2].get<TokenIds>());
 }
 
+TEST_F(Family, ReadsAddedWordsFromTheFileBeforeTokenizerJson) {
+  scratch.write("old/vocab.txt", "[UNK]\n[CLS]\n[SEP]\na\n");
+  scratch.write("old/added_tokens.json", R"({"covid19": 4})");
+  EXPECT_EQ(tokeniser_in(scratch.path() / "old").encode("a COVID19a"), (TokenIds{3, 4, 3}));
+}
+
+TEST_F(Family, APairHasOneTokenTypeWhereTheTokeniserGivesNone) {
+  take("bert");
+  scratch.write("model/tokenizer_config.json", R"({"model_input_names": ["input_ids"]})");
+  const NamedTexts pair{{"a", "the card"}, {"b", "came late"}};
+  const std::vector<Verdict> verdicts =
+      verdicts_on({{.texts = &pair}, {.text = "the card [SEP] came late"}});
+  EXPECT_EQ(verdicts[0].probabilities, verdicts[1].probabilities);
+}
+
 TEST_F(Family, APrefixLeavesItsSpaceToTheFirstWord) {
   take("roberta");
   Spec spec = parse_spec("knn:model");
