@@ -97,9 +97,9 @@ class Knn : public EmbeddingClassifier {
     std::vector<std::string> texts;
     std::size_t in_words = 0;
     for (const std::string& name : training.label_names) {
-      std::string text = label_text(context_.task, name);
+      const std::string text = label_text(context_.task, name);
       if (!text.empty()) ++in_words;
-      texts.push_back(text.empty() ? name : std::move(text));
+      texts.push_back(text.empty() ? name : text);
     }
     if (!recipe_.descriptions || 2 * in_words <= texts.size()) return {};
     return points_of_labels(texts, reading, embedder());

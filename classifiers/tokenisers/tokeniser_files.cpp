@@ -155,7 +155,10 @@ TokeniserFiles read_tokeniser_files(const ModelFiles& files) {
     const double number = std::clamp(parse_number(id).value_or(0), 0.0, double{most_pieces});
     read.steps["added_tokens"].emplace_back(token)["id"] = static_cast<std::size_t>(number);
   }
-  if (read.steps.contains("added_tokens")) return read;
+  // Else there is no room for added tokens, and no need to ask the hub for their files.
+  const bool has_room =
+      count_in(files.json("config.json"), "vocab_size") != std::ssize(read.pieces);
+  if (!has_room || read.steps.contains("added_tokens")) return read;
   const Json added = files.json("added_tokens.json");
   const Json specials =
       member_of(files.json("special_tokens_map.json"), "additional_special_tokens");

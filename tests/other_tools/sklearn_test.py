@@ -93,7 +93,9 @@ class Linear(ScoringTest):
     def test_it_is_scikit_learns_regression_on_the_same_vectors(self):
         random = np.random.default_rng(0)
         gold = np.minimum(random.integers(0, 24, 700), 19)
-        vectors = normalize(random.normal(size=(20, 110))[gold] + 4 * random.normal(2, 1, (700, 110)))
+        vectors = normalize(
+            random.normal(size=(20, 110))[gold] + 4 * random.normal(2, 1, (700, 110))
+        )
 
         class Embeddings(BaseHTTPRequestHandler):
             def do_POST(self):

@@ -7,7 +7,9 @@
 namespace assay {
 namespace {
 
-struct Avx2 : Avx2Floats<Avx2> {
+struct Avx2File;
+
+struct Avx2 : Avx2Floats<Avx2File> {
   static constexpr std::size_t tile_rows = 6;
 
   // As intrinsics, GCC does a tile's multiplications first, and runs out of registers. Two

@@ -6,7 +6,9 @@
 namespace assay {
 namespace {
 
-struct NeonDot : NeonFloats<NeonDot> {
+struct NeonDotFile;
+
+struct NeonDot : NeonFloats<NeonDotFile> {
   static constexpr std::size_t tile_rows = 3;
   static constexpr int byte_zero = 0;
 

@@ -41,7 +41,10 @@ class Race:
         self.peaks = {}
 
     def texts(self):
-        queries, logs = self.options.data / "banking77/train.csv", self.options.data / "veloren/logs"
+        queries, logs = (
+            self.options.data / "banking77/train.csv",
+            self.options.data / "veloren/logs",
+        )
         require(queries.is_file() and logs.is_dir(), "--data lacks banking77 or veloren")
         with queries.open(newline="", encoding="utf-8") as file:
             short = [row[0] for row in csv.reader(file)][1:]
