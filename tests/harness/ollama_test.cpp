@@ -91,11 +91,15 @@ TEST_F(RealOllama, ATextTooLongForTheWindowIsShortenedAndCounted) {
   std::string text = "The parcel never came.";
   for (int word = 0; word < 2000; ++word) text += " qzxjvkqjzxqj";
   assay.write_rows("cases.jsonl", {{{"text", text + " Where is it?"}, {"label", "delivery"}}});
-  const Json run =
-      assay.only_run(eval("ollama", ",context=512,max_tokens=8,reply=label,repair=false"));
-  EXPECT_EQ(run["usage"]["shortened"], 1);
-  EXPECT_THAT(run["usage"]["input_tokens"].get<int>(), AllOf(Gt(200), Lt(512)));
-  EXPECT_THAT(assay.predictions_of(run).at(0)["text"].get<std::string>(),
+  // So small a model may well give no label, and then the run is no score. Its row is kept.
+  assay.run(eval("ollama", ",context=512,max_tokens=8,reply=label,repair=false"));
+  Json row;
+  for (const Path& file : std::filesystem::recursive_directory_iterator(assay.path() / "results")) {
+    if (file.filename() == "predictions.jsonl") row = assay.read_rows(file).at(0);
+  }
+  EXPECT_EQ(row["shortened"], true);
+  EXPECT_THAT(row["usage"]["input_tokens"].get<int>(), AllOf(Gt(200), Lt(512)));
+  EXPECT_THAT(row["text"].get<std::string>(),
               AllOf(StartsWith("The parcel never came."), HasSubstr("characters left out"),
                     EndsWith("Where is it?")));
 }
