@@ -56,7 +56,7 @@ HubName hub_name_of(const Spec& spec) {
                     "an embedder may also be lexical, ollama:MODEL or openai:MODEL"});
 }
 
-bool open_from_the_hub(const Spec& spec, const Context& context, FileDigests& digests,
+void open_from_the_hub(const Spec& spec, const Context& context, FileDigests& digests,
                        const std::function<void(const ModelFiles&)>& load) {
   const HubName name = hub_name_of(spec);
   std::map<std::string, std::string> pins;
@@ -67,9 +67,8 @@ bool open_from_the_hub(const Spec& spec, const Context& context, FileDigests& di
     HubModel model(name, pins, digests, context);
     load({name.repository, model.folder(),
           [&](const std::string& file) { return model.provide(file); }});
-    return true;
   } catch (const Unavailable& lack) {
-    if (context.dry_run) return false;
+    if (context.dry_run) return;
     std::vector<std::string> hints = lack.hints();
     if (!spec.target.empty()) hints.push_back(fmt::format("nor is {} a folder here", spec.target));
     hints.push_back(
@@ -88,7 +87,7 @@ std::string model_name(const Spec& spec) {
   return folder_named(spec) ? spec.target : hub_name_of(spec).repository;
 }
 
-bool open_model(const Spec& spec, const Context& context, const LoadModel& load) {
+void open_model(const Spec& spec, const Context& context, const LoadModel& load) {
   const EncoderOptions options{
       .window = spec.integer("window", 3, 1'000'000),
       .precision = spec.choice("precision", {"16", "8"}) == "8" ? Precision::eight_bits
@@ -105,7 +104,6 @@ bool open_model(const Spec& spec, const Context& context, const LoadModel& load)
           std::error_code absent;
           return std::filesystem::is_regular_file(*folder / file, absent);
         }});
-  return true;
 }
 
 }  // namespace assay

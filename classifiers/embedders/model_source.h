@@ -13,8 +13,8 @@ std::string model_name(const Spec& spec);
 
 using LoadModel = std::function<void(const ModelFiles&, const EncoderOptions&, FileDigests&)>;
 
-// Calls `load` with that model's files, which are downloaded as it asks for them. Returns false in
-// a dry run that would have to download. Else a model that cannot be got is Unavailable.
-bool open_model(const Spec& spec, const Context& context, const LoadModel& load);
+// Calls `load` with that model's files, which are downloaded as it asks for them. A dry run gives
+// up where it would have to download. Else a model that cannot be got is Unavailable.
+void open_model(const Spec& spec, const Context& context, const LoadModel& load);
 
 }  // namespace assay

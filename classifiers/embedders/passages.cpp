@@ -17,6 +17,11 @@ Vectors embed_passages(std::span<const std::string_view> passages, std::size_t c
 
 }  // namespace
 
+Preprocessing kind_of_text(const Spec& spec, const Task& task) {
+  const bool logs = spec.flag("logs").value_or(task.preprocessing == Preprocessing::log_excerpt);
+  return logs ? Preprocessing::log_excerpt : Preprocessing::none;
+}
+
 std::vector<std::string_view> texts_of(std::span<const Query> queries) {
   std::vector<std::string_view> texts;
   texts.reserve(queries.size());

@@ -10,6 +10,9 @@
 
 namespace assay {
 
+// As the SPEC's logs= says, else as the task prepares texts.
+Preprocessing kind_of_text(const Spec& spec, const Task& task);
+
 std::vector<std::string_view> texts_of(std::span<const Query> queries);
 
 // The embeddings of each text's passages, end to end, so that a dot product is the mean of their

@@ -9,10 +9,7 @@
 namespace assay {
 
 VectorClassifier::VectorClassifier(const Spec& spec, const Context& context)
-    : kind_of_text_(
-          spec.flag("logs").value_or(context.task.preprocessing == Preprocessing::log_excerpt)
-              ? Preprocessing::log_excerpt
-              : Preprocessing::none),
+    : kind_of_text_(kind_of_text(spec, context.task)),
       threads_(std::min(context.jobs, available_cores())) {
   if (spec.target != "lexical") {
     use(make_embedder(spec, context));

@@ -115,7 +115,7 @@ std::vector<double> prior_weights(std::span<const Source> sources) {
     if (source.with_local_fit) weights.push_back(source.share * 0.3);
     if (source.with_descriptions) weights.push_back(0.1);
     if (source.with_signs) weights.insert(weights.end(), {1.0, 1.0, 1.0});
-    if (source.with_vector) weights.push_back(source.share * 0.7);
+    if (source.with_vector) weights.push_back(source.share * prior_vector_weight);
   }
   return weights;
 }

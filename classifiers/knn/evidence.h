@@ -16,6 +16,9 @@ constexpr std::size_t searched_neighbours = 64;
 
 constexpr std::size_t shortlist_size = 16;
 
+// The weight of the regressions' logits before training, shared among the spaces.
+constexpr double prior_vector_weight = 0.7;
+
 // What one space says of a case.
 struct Lookup {
   Matches neighbours;

@@ -94,6 +94,7 @@ class Knn : public EmbeddingClassifier {
 
   // A few names that are no words do not keep the others from being used.
   std::vector<Points> label_points(const TrainingSet& training, const Reading& reading) const {
+    if (!recipe_.descriptions) return {};
     std::vector<std::string> texts;
     std::size_t in_words = 0;
     for (const std::string& name : training.label_names) {
@@ -101,7 +102,7 @@ class Knn : public EmbeddingClassifier {
       if (!text.empty()) ++in_words;
       texts.push_back(text.empty() ? name : text);
     }
-    if (!recipe_.descriptions || 2 * in_words <= texts.size()) return {};
+    if (2 * in_words <= texts.size()) return {};
     return points_of_labels(texts, reading, embedder());
   }
 

@@ -51,7 +51,9 @@ MetaModel fit_meta_model(const TrainingSet& training, const HoldOut& hold_out,
       .weights = prior_weights(features.sources),
       .familiar_similarity = find_familiar_similarity(evidence, features.sources.front())};
   // The regressions have learnt how common each label is, which the first feature can take back.
-  if (features.balanced && features.sources.front().with_vector) meta_model.weights.front() = -0.7;
+  if (features.balanced && features.sources.front().with_vector) {
+    meta_model.weights.front() = -prior_vector_weight;
+  }
   if (choices.empty()) return meta_model;
   const auto outcomes = [&] {
     std::vector<LogitOutcome> all;

@@ -157,10 +157,9 @@ class Trainer {
                           .threads = settings_.threads};
     for (std::uint32_t label = 0; label < nearest.size(); ++label) {
       const Lookup lookup{nearest[label]};
-      const std::size_t copies = label_text_weight;
-      problem.vectors.insert(problem.vectors.end(), copies, label_rows.rows()[label]);
-      problem.labels.insert(problem.labels.end(), copies, label);
-      problem.shortlists.insert(problem.shortlists.end(), copies,
+      problem.vectors.insert(problem.vectors.end(), label_text_weight, label_rows.rows()[label]);
+      problem.labels.insert(problem.labels.end(), label_text_weight, label);
+      problem.shortlists.insert(problem.shortlists.end(), label_text_weight,
                                 shortlist_labels(training, {&lookup, 1}));
     }
     VectorFit fit = fit_vector_model(std::move(problem), hold_out_, !settings_.c);

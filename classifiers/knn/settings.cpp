@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "classifiers/embedders/passages.h"
 #include "support/parallel.h"
 
 namespace assay {
@@ -30,8 +31,6 @@ Recipe read_recipe(const Spec& spec, const Context& context) {
   const KnnInputs use = read_use(spec);
   const bool reads_text = use != KnnInputs::features;
   const bool lexical_alone = spec.target == "lexical";
-  const bool logs =
-      spec.flag("logs").value_or(context.task.preprocessing == Preprocessing::log_excerpt);
   const KnnSettings usual;
   const Recipe recipe{
       .use = use,
@@ -39,7 +38,7 @@ Recipe read_recipe(const Spec& spec, const Context& context) {
       .lexical = reads_text && spec.flag("lexical").value_or(lexical_alone),
       .descriptions = reads_text && spec.flag("descriptions").value_or(true),
       .signs = reads_text && spec.flag("signs").value_or(true),
-      .kind_of_text = logs ? Preprocessing::log_excerpt : Preprocessing::none,
+      .kind_of_text = kind_of_text(spec, context.task),
       .fitting = {.k = static_cast<std::size_t>(
                       spec.integer("k", 1, searched_neighbours).value_or(usual.k)),
                   .c = spec.number("c", 0.001, 10'000),

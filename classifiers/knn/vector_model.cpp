@@ -109,11 +109,11 @@ LogisticProblem multinomial(const VectorProblem& problem) {
 
 HeldOutLogits hold_out_at_once(const VectorProblem& problem, const HoldOut& hold_out) {
   HeldOutLogits held_out(hold_out.cases.size());
+  const LogisticProblem whole = multinomial(problem);
   for (const Numbers& held : held_by_fold(hold_out)) {
     const std::uint32_t fold = hold_out.folds[hold_out.cases[held.front()]];
-    const LogisticModel model =
-        fit_logistic(without_fold(multinomial(problem), hold_out.folds, fold),
-                     {problem.c, at_once_tolerance, problem.threads});
+    const LogisticModel model = fit_logistic(without_fold(whole, hold_out.folds, fold),
+                                             {problem.c, at_once_tolerance, problem.threads});
     for (const std::uint32_t at : held) {
       const std::vector<double> logits = model.logits(problem.vectors[hold_out.cases[at]]);
       for (const std::uint32_t label : problem.shortlists[hold_out.cases[at]]) {
