@@ -36,6 +36,13 @@ struct Context {
   Progress progress = ignore_progress;
   bool trust_cache = false;       // Whether a hosted model's old replies are used without a check.
   Notify inform = ignore_notice;  // As `notify`, for what is no cause for worry.
+  Path scratch_folder;  // If set, classifiers that use no cache still share their vectors there.
+};
+
+// A setting that has no effect beside the others of its SPEC.
+struct IdleSetting {
+  std::string key;
+  std::string reason;
 };
 
 // A family of classifiers.
@@ -56,12 +63,21 @@ struct Kind {
 
   // For a model that brings its labels with it. They serve where the user names none.
   std::function<std::vector<std::string>(const Spec&, const Context&)> own_labels;
+
+  // A SPEC that has one is refused, and a grid goes without it.
+  std::function<std::optional<IdleSetting>(const Spec&)> idle_setting;
+
+  bool takes(const std::string& key) const;
 };
 
 class Registry {
  public:
   void add(Kind kind);
   const std::vector<Kind>& kinds() const { return kinds_; }
+  const Kind* find(const std::string& kind) const;
+
+  // Refuses what is wrong with the SPEC on any corpus: its kind, or the keys of its settings.
+  const Kind& check(const Spec& spec) const;
 
   std::unique_ptr<Classifier> make(const Spec& spec, const Context& context) const;
   std::vector<Spec> defaults(const Task& task) const;

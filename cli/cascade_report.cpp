@@ -55,7 +55,7 @@ void render_frontier(const CascadeStudy& study, Page& page) {
   for (const CascadePoint& point : study.frontier.points) {
     table.rows.push_back({route_of(point), cost_text(point.cost, study),
                           percent(point.accuracy.value), percent(point.held_out_accuracy),
-                          points_gained(point.held_out_gain)});
+                          difference_text(point.held_out_gain)});
   }
   page.titled_table("The most accurate at each cost", table);
   page.paragraph("Held out: chosen on four fifths of the cases and scored on the rest, in turn.",
@@ -89,7 +89,7 @@ void render_recommended(const CascadeStudy& study, Page& page) {
                              percent(point.accuracy.value), percent(point.held_out_accuracy)),
                  Tone::plain, 2);
   page.paragraph(fmt::format("Against {} alone: {} points, held out.", study.runs[best].classifier,
-                             points_gained(point.held_out_gain)),
+                             difference_text(point.held_out_gain)),
                  Tone::plain, 2);
   if (study.in_dollars) {
     page.paragraph(fmt::format("{} per 1,000 cases, against {}.", cost_text(point.cost, study),

@@ -86,11 +86,13 @@ std::vector<Parameter> settings_of(const std::vector<BoundCommand>& commands) {
   return settings;
 }
 
-void give_typed_values(const BoundParameters& parameters) {
+void give_typed_values(const BoundParameters& parameters, Invocation& invocation) {
   for (const auto& [parameter, option] : parameters) {
-    for (const std::string& text : option->results()) {
-      give(parameter, parameter.value.placeholder.empty() && text.empty() ? "true" : text,
-           option->get_name());
+    invocation.parameters.push_back(parameter);
+    for (std::string text : option->results()) {
+      if (parameter.value.placeholder.empty() && text.empty()) text = "true";
+      give(parameter, text, option->get_name());
+      invocation.typed[parameter.name].push_back(text);
     }
   }
 }
@@ -160,6 +162,12 @@ ExitStatus parse_and_run(int argc, const char* const* argv, const Registry& regi
   invocation.context.progress = [&](std::string_view work, std::size_t done, std::size_t total) {
     console.progress(work, done, total);
   };
+  invocation.run_words = [&](const std::vector<std::string>& words) {
+    std::vector<const char*> arguments;
+    arguments.reserve(words.size());
+    for (const std::string& word : words) arguments.push_back(word.c_str());
+    return parse_and_run(static_cast<int>(arguments.size()), arguments.data(), registry, console);
+  };
   Path& config_file = invocation.config_file;
 
   CLI::App program(program_summary, "assay");
@@ -203,7 +211,7 @@ ExitStatus parse_and_run(int argc, const char* const* argv, const Registry& regi
 
   for (const BoundCommand& chosen : commands) {
     if (!chosen.app->parsed()) continue;
-    give_typed_values(chosen.parameters);
+    give_typed_values(chosen.parameters, invocation);
     if (config_file.empty()) config_file = environment("ASSAY_CONFIG").value_or("");
     if (config_file.empty() && std::filesystem::exists(usual_config)) config_file = usual_config;
     invocation.all_settings = settings_of(commands);

@@ -18,6 +18,7 @@ std::vector<Command> all_commands() {
       cascade_command(),
       report_command(),
       merge_command(),
+      reproduce_command(),
       train_command(),
       classify_command(),
       corpus_list_command(),

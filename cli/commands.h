@@ -15,6 +15,7 @@ Command report_command();
 Command history_command();
 Command stability_command();
 Command merge_command();
+Command reproduce_command();
 Command train_command();
 Command classify_command();
 Command corpus_list_command();

@@ -6,6 +6,8 @@
 #include "harness/api.h"
 #include "harness/report/comparison_report.h"
 #include "harness/report/markdown.h"
+#include "harness/suite/placing.h"
+#include "harness/suite/tabulate.h"
 #include "support/io/inputs.h"
 
 namespace assay::cli {
@@ -16,18 +18,29 @@ struct CompareFlags {
   Path runs_folder = "results";
   CompareOptions compare;
   LoadOptions load;
+  std::string figure = "accuracy";
   Path markdown;
   Detail detail = Detail::usual;
 };
 
+bool have_rivals(std::span<const LoadedRun> runs) {
+  return std::ranges::any_of(arrange(runs),
+                             [](const SuiteColumn& column) { return column.cells.size() > 1; });
+}
+
 ExitStatus run_compare(const CompareFlags& flags, Invocation& invocation) {
-  const std::vector<RunSource> sources =
-      find_runs(with_names_resolved(flags.runs, flags.runs_folder));
-  const ComparisonReport report{compare(sources, flags.compare, completed(flags.load, invocation)),
-                                flags.detail};
-  if (!flags.markdown.empty()) write_output(flags.markdown, markdown_of(report));
-  invocation.console.show(report);
-  return ExitStatus::ok;
+  const auto show = [&](const auto& report) {
+    if (!flags.markdown.empty()) write_output(flags.markdown, markdown_of(report));
+    invocation.console.show(report);
+    return ExitStatus::ok;
+  };
+  const NamedRuns named = runs_to_show(flags.runs, flags.runs_folder, invocation);
+  std::vector<LoadedRun> runs = load_and_place(named.sources, completed(flags.load, invocation));
+  if (runs.size() > 2 && need_a_table(arrange(runs)) && have_rivals(runs)) {
+    return show(report_of(score_suite(std::move(runs), {.figure = flags.figure}, named.suite),
+                          flags.detail));
+  }
+  return show(ComparisonReport{compare_all(runs, flags.compare), flags.detail});
 }
 
 }  // namespace
@@ -47,7 +60,7 @@ Command compare_command() {
                   "For the winner's expected score (default 0)"),
            option("--markdown", path_value(flags->markdown, "FILE"),
                   "Also write the result as Markdown")},
-          {runs_folder_parameter(flags->runs_folder)},
+          {runs_folder_parameter(flags->runs_folder), figure_parameter(flags->figure)},
           prediction_parameters(flags->load.file),
           detail_parameters(flags->detail),
       }),

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "cli/arguments/corpus_flags.h"
 #include "cli/arguments/settings.h"
 #include "cli/commands.h"
 #include "cli/doctor/doctor_report.h"
@@ -38,6 +39,11 @@ ConfigReading read_whole_config(const Invocation& invocation) {
     if (auto fault = fault_of_setting(key, invocation, reading.config)) {
       reading.faults.push_back(*fault);
     }
+  }
+  try {
+    if (reading.faults.empty()) corpora_in(reading.config, invocation);
+  } catch (const Error& fault) {
+    reading.faults.push_back(fault);
   }
   return reading;
 }

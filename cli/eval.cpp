@@ -1,24 +1,24 @@
 #include <memory>
+#include <set>
 
+#include "cli/arguments/corpus_flags.h"
 #include "cli/arguments/html_parameters.h"
-#include "cli/arguments/reading_parameters.h"
+#include "cli/arguments/settings.h"
 #include "cli/commands.h"
-#include "harness/api.h"
 #include "harness/report/files_report.h"
 #include "harness/report/forecast_report.h"
-#include "harness/run/reading.h"
+#include "support/io/environment.h"
 #include "support/io/inputs.h"
+#include "support/text/redact.h"
 
 namespace assay::cli {
 namespace {
 
 struct EvalOptions {
-  std::string corpus = default_corpus;
-  std::string train;
-  std::string task;
-  ReadOptions reading;
-  ExperimentOptions experiment;
+  std::vector<std::string> corpora;
+  CorpusFlags corpus;
   ClassifierFlags classifiers;
+  SuiteSettings suite;
   Path out = "results";
   Detail detail = Detail::screen;
   bool dry_run = false;
@@ -26,65 +26,72 @@ struct EvalOptions {
   HtmlOptions html;
 };
 
-std::vector<Parameter> experiment_parameters(EvalOptions& flags) {
-  ExperimentOptions& options = flags.experiment;
-  const std::vector<std::pair<std::string, Split>> splits{
-      {"train", Split::train}, {"validation", Split::validation}, {"test", Split::test}};
-  return {
-      setting("corpus", path_or_name_value(flags.corpus, "CORPUS"),
-              "Labelled cases (default: the built-in CI logs)"),
-      setting("--task", path_or_name_value(flags.task, "FILE|NAME"), "What the labels mean"),
-      setting("--train", path_or_name_value(flags.train, "CORPUS"), "What classifiers learn from"),
-      setting("--folds", count_value(options.plan.folds, 2, 1000),
-              "Folds, if there is no split (default 5)"),
-      setting("--on", choice_value(options.plan.on, splits), "The split to score (default test)"),
-      setting("--split-by", text_value(options.plan.split_by, "time|KEY"),
-              "Train on the past, or leave out one slice at a time"),
-      setting("--holdout", number_value(options.plan.holdout, 0.001, 0.999),
-              "The newest share to score, by time (default 0.3)"),
-      setting("--keep-leaks", switch_value(options.plan.keep_leaks),
-              "Train on copies of scored cases, as published protocols do"),
-      setting("--positive", text_value(options.positive, "LABEL"),
-              "Add ROC and precision-recall curves, for two labels"),
-      option("--learning-curve", switch_value(options.learning_curve),
-             "Show what more labels would buy"),
-      setting("--repeats", count_value(options.repeats, 1, 10'000), "Ask each case N times"),
-      setting("--abstain", text_value(options.abstain, "LABEL"),
-              "The label of an abstention, and of what is out of scope"),
-      setting("--min-confidence", number_value(options.min_confidence, 0, 1),
-              "A verdict under this floor is an abstention"),
-      setting("--limit", count_value(options.selection.limit, 1), "Score a stratified sample"),
-      setting("--where", texts_value(options.selection.where, "KEY=VALUE"), "Score one slice"),
-      option("--wrong-in", path_value(options.selection.wrong_in, "RUN"),
-             "Score only the cases that RUN got wrong"),
-      setting("--shard", shard_value(options.shard),
-              "Score part I of N, from 1; auto asks Slurm or Kubernetes"),
-  };
+// An argument that is the name of one of the config's corpora stands for it.
+std::vector<ListedCorpus> corpora_to_read(const EvalOptions& options,
+                                          const Invocation& invocation) {
+  const std::vector<ListedCorpus> listed = corpora_in(invocation.config, invocation);
+  if (!listed.empty() && !invocation.typed.contains("corpus") && !environment("ASSAY_CORPUS"))
+    return listed;
+  std::vector<ListedCorpus> corpora;
+  for (const std::string& word : options.corpora) {
+    const auto named = std::ranges::find(listed, word, &ListedCorpus::name);
+    corpora.push_back(named != listed.end() ? *named
+                                            : ListedCorpus{.path = word, .flags = options.corpus});
+  }
+  if (corpora.empty()) corpora.push_back({.path = default_corpus, .flags = options.corpus});
+  return corpora;
 }
 
-Job read_job(const EvalOptions& options, const Invocation& invocation) {
-  Job job{.classifiers = invocation.config.classifiers(options.classifiers.specs)};
-  // A slip in the task should not wait for a large corpus.
-  Context context = invocation.context;
-  if (!options.task.empty()) job.task = context.task = load_task(options.task, context.limits);
-  const ReadOptions reading = reading_in(context, options.reading);
-  job.corpus = open_corpus(options.corpus, reading);
-  if (!options.train.empty()) job.train = open_corpus(options.train, for_another_corpus(reading));
-  return job;
+// A name of the config's stays as it is, and so does a SPEC with nothing to hide.
+std::string without_secrets(const std::string& classifier) {
+  if (classifier.find("headers.") == std::string::npos) return redact_secrets(classifier);
+  return to_string(parse_spec(classifier));
+}
+
+// What was typed or came from the environment, but for where results go and how they are shown.
+std::vector<std::string> command_to_repeat(const Invocation& invocation) {
+  static const std::set<std::string> passing{
+      "out",           "shard", "jobs", "json",    "quiet",  "html",    "no_text",
+      "max_page_size", "brief", "full", "against", "config", "max_cost"};
+  std::vector<std::string> words{"assay", "eval"};
+  for (const Parameter& parameter : invocation.parameters) {
+    const std::string key = setting_key(parameter);
+    const auto typed = invocation.typed.find(parameter.name);
+    std::vector<std::string> texts =
+        typed == invocation.typed.end() ? std::vector<std::string>() : typed->second;
+    if (const auto text = environment(setting_variable(parameter));
+        text && parameter.is_setting && texts.empty())
+      texts = {*text};
+    const std::string flag = parameter.name.substr(parameter.name.find(',') + 1);
+    for (const std::string& text : passing.contains(key) ? std::vector<std::string>() : texts) {
+      if (parameter.value.placeholder.empty()) {
+        words.push_back(text == "true" ? flag : flag + "=" + text);
+        continue;
+      }
+      if (flag.starts_with('-')) words.push_back(flag);
+      words.push_back(key == "classifier" ? without_secrets(text) : text);
+    }
+  }
+  if (!invocation.config_file.empty())
+    words.insert(words.end(), {"--config", invocation.config_file});
+  return words;
 }
 
 ExitStatus run_eval(const EvalOptions& options, Invocation& invocation) {
-  Job job = read_job(options, invocation);
-  invocation.context.dry_run = options.dry_run;
-  const Context context = options.classifiers.context(invocation);
+  std::vector<SuiteJob> jobs;
+  for (const ListedCorpus& corpus : corpora_to_read(options, invocation))
+    jobs.push_back(read_job(corpus, options.classifiers.specs, invocation));
+  for (SuiteJob& job : jobs) job.experiment->shard = options.corpus.experiment.shard;
+  EvaluateOptions evaluation{options.corpus.experiment, options.classifiers.context(invocation),
+                             options.out, options.suite};
+  evaluation.suite.command = command_to_repeat(invocation);
   if (options.dry_run) {
-    Experiment experiment(std::move(job), options.experiment, invocation.registry, context);
-    invocation.console.show(ForecastReport{forecast_runs(experiment, invocation.registry)});
+    invocation.console.show(
+        ForecastReport{forecast(std::move(jobs), evaluation, invocation.registry)});
     return ExitStatus::ok;
   }
-  const RunsReport report{
-      evaluate(std::move(job), {options.experiment, context, options.out}, invocation.registry),
-      options.detail};
+  const RunsReport report =
+      report_of(evaluate_suite(std::move(jobs), evaluation, invocation.registry), options.detail);
   const ExitStatus status = show_runs(report, invocation.console);
   if (!options.page.empty() && !scored_runs(report).empty()) {
     HtmlOptions html = completed(options.html, {}, invocation);
@@ -92,22 +99,31 @@ ExitStatus run_eval(const EvalOptions& options, Invocation& invocation) {
     write_output(options.page, html_report(report, html));
     if (!invocation.console.json) invocation.console.show(FilesWritten{{options.page}});
   }
-  return status;
+  const bool differs =
+      !options.suite.against.empty() && report.suite && report.suite->changes->matter();
+  return status == ExitStatus::ok && differs ? ExitStatus::found : status;
 }
 
 }  // namespace
 
 Command eval_command() {
   const auto options = std::make_shared<EvalOptions>();
+  Value corpora = texts_value(options->corpora, "CORPUS...");
+  corpora.refers = Value::Refers::to_path_or_name;
   return {
       .name = "eval",
-      .summary = "Run classifiers over a labelled corpus and compare them",
+      .summary = "Run classifiers over labelled corpora and compare them",
       .example = "assay eval tickets.csv -c majority -c knn:lexical",
       .parameters = joined({
           options->classifiers.parameters(),
-          experiment_parameters(*options),
-          corpus_parameters(options->reading),
-          {setting("--out", path_value(options->out, "DIR"), "Where runs go (default results)"),
+          {setting("corpus", corpora, "Labelled cases (default: the built-in CI logs)")},
+          options->corpus.parameters(),
+          {setting("--shard", shard_value(options->corpus.experiment.shard),
+                   "Do part I of N, from 1; auto asks Slurm or Kubernetes"),
+           figure_parameter(options->suite.figure),
+           option("--against", path_value(options->suite.against, "RECORD"),
+                  "Say what differs from that suite, with status 1 if anything does"),
+           setting("--out", path_value(options->out, "DIR"), "Where runs go (default results)"),
            option("--dry-run", switch_value(options->dry_run),
                   "Show the first prompt and the expected cost; send nothing"),
            option("--html", page_value(options->page, "report.html"),

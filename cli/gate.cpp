@@ -30,9 +30,16 @@ Value bound_value(std::vector<Bound>& bounds, bool is_minimum) {
 ExitStatus run_gate(const GateFlags& flags, Invocation& invocation) {
   GateOptions options = flags.gate;
   options.load = completed(options.load, invocation);
-  options.baseline = with_names_resolved({options.baseline}, flags.runs_folder).front();
+  const std::vector<std::string> baselines =
+      with_names_resolved({options.baseline}, flags.runs_folder);
+  if (baselines.size() > 1) {
+    throw Error(
+        "--baseline: " + options.baseline.string() + " has several runs, since it is of a suite",
+        {"name the folder that holds the earlier suite"});
+  }
+  options.baseline = baselines.front();
   const std::vector<std::string> paths = with_names_resolved(flags.runs, flags.runs_folder);
-  const GateResult result = gate({runs_to_judge(paths, invocation.context.notify), paths}, options);
+  const GateResult result = gate(find_named_runs(paths, invocation.context.notify), options);
   if (!flags.markdown.empty()) write_output(flags.markdown, markdown_of(result));
   if (!flags.junit.empty()) write_output(flags.junit, junit_of(result));
   invocation.console.show(result);

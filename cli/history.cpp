@@ -21,7 +21,8 @@ ExitStatus run_history(const HistoryFlags& flags, Invocation& invocation) {
     if (find_figure(name) == nullptr)
       throw Error("--figure: there is no figure \"" + name + "\"", {suggest(name, figure_names())});
   }
-  const HistoryReport report{read_history(options), flags.last, flags.figures};
+  const HistoryReport report{read_history(options), flags.last, flags.figures,
+                             !options.classifiers.empty()};
   invocation.console.show(report);
   return report.history.has_standing_drop() ? ExitStatus::found : ExitStatus::ok;
 }

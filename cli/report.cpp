@@ -9,6 +9,7 @@
 #include "harness/compare/baseline.h"
 #include "harness/report/files_report.h"
 #include "harness/store/run_list.h"
+#include "harness/suite/placing.h"
 #include "support/io/inputs.h"
 
 namespace assay::cli {
@@ -19,7 +20,7 @@ struct ReportFlags {
   Path runs_folder = "results";
   std::optional<ReportFormat> format;
   Path output;
-  LoadOptions load;
+  ScoreOptions score;
   Detail detail = Detail::usual;
   HtmlOptions html;
 };
@@ -29,16 +30,14 @@ ExitStatus run_report(const ReportFlags& flags, Invocation& invocation) {
   if (invocation.console.json && !to_file) {
     throw Error("with --json, the report needs a file", {"name one with -o FILE"});
   }
-  const std::vector<RunSource> sources =
-      runs_to_judge(with_names_resolved(flags.runs, flags.runs_folder), invocation.context.notify,
-                    /*pass_over_unfinished=*/true);
-  HtmlOptions html = completed(flags.html, flags.load, invocation);
+  const NamedRuns named = runs_to_show(flags.runs, flags.runs_folder, invocation);
+  HtmlOptions html = completed(flags.html, flags.score.load, invocation);
   if (html.history.empty() && is_history_folder(flags.runs.front()))
     html.history = flags.runs.front();
   const ReportFormat format = flags.format.value_or(format_for(flags.output));
   if (format == ReportFormat::parquet && !to_file)
     throw Error("Parquet needs a file", {"name one with -o FILE"});
-  std::vector<LoadedRun> runs = load_runs(sources, html.load);
+  std::vector<LoadedRun> runs = load_and_place(named.sources, html.load, flags.score.by);
   // A list of cases states no score, and is how to see what went wrong.
   if (format != ReportFormat::csv && format != ReportFormat::parquet &&
       format != ReportFormat::junit) {
@@ -50,7 +49,8 @@ ExitStatus run_report(const ReportFlags& flags, Invocation& invocation) {
       invocation.console.notice(unfit_for(Purpose::score, run)->error(run.source).what());
     }
   }
-  const std::string report = report_in(format, std::move(runs), flags.detail, html);
+  const std::string report =
+      report_in({format, flags.detail, flags.score, html, named.suite}, std::move(runs));
   if (to_file) {
     write_output(flags.output, report);
     invocation.console.show(FilesWritten{{flags.output}});
@@ -70,7 +70,7 @@ Command report_command() {
       .example = "assay report results --format html -o report.html",
       .parameters = joined({
           {required("runs", texts_value(flags->runs, "RUN..."),
-                    "Runs; a folder of them means each classifier's newest"),
+                    "Runs; a folder means each classifier's newest on each corpus"),
            option("--format", choice_value(flags->format, report_formats()),
                   "Default: by the file's ending"),
            option("-o,--output", path_value(flags->output, "FILE"), "Default: standard output"),
@@ -78,7 +78,8 @@ Command report_command() {
                   "Earlier runs, for the page's history")},
           html_parameters(flags->html),
           {runs_folder_parameter(flags->runs_folder)},
-          prediction_parameters(flags->load.file),
+          table_parameters(flags->score),
+          prediction_parameters(flags->score.load.file),
           detail_parameters(flags->detail),
       }),
       .run = [flags](Invocation& invocation) { return run_report(*flags, invocation); },

@@ -1,9 +1,12 @@
 #include "cli/report_formats.h"
 
-#include "harness/compare/comparison.h"
+#include "corpus/formats/arrow_records.h"
 #include "harness/report/case_exports.h"
 #include "harness/report/latex.h"
 #include "harness/report/markdown.h"
+#include "harness/report/suite_report.h"
+#include "harness/suite/tabulate.h"
+#include "support/text/csv_writer.h"
 
 namespace assay::cli {
 
@@ -23,20 +26,27 @@ ReportFormat format_for(const Path& file) {
   return file.extension() == ".xml" ? ReportFormat::junit : ReportFormat::markdown;
 }
 
-std::string report_in(ReportFormat format, std::vector<LoadedRun> runs, Detail detail,
-                      const HtmlOptions& html) {
+std::string report_in(const ReportRequest& request, std::vector<LoadedRun> runs) {
+  const auto& [format, detail, score, html, suite] = request;
   if (html.no_text && format != ReportFormat::html && format != ReportFormat::latex) {
     throw Error("--no-text is for the HTML page; this format would hold the cases' text",
                 {"add --format html"});
   }
-  if (format == ReportFormat::csv) return cases_csv(runs);
-  if (format == ReportFormat::parquet) return cases_parquet(runs);
-  if (format == ReportFormat::junit) return cases_junit(runs);
-  RunsReport report{.detail = detail};
-  for (LoadedRun& run : runs) report.runs.push_back(summarise(std::move(run)));
-  mark_ties(report.runs);
+  const bool is_suite = suite || need_a_table(arrange(runs));
+  if (format == ReportFormat::junit) return cases_junit(runs, is_suite);
+  if (format == ReportFormat::csv || format == ReportFormat::parquet) {
+    const TextTable table = is_suite
+                                ? suite_table(*score_suite(std::move(runs), score, suite).suite)
+                                : table_of_cases(runs);
+    if (format == ReportFormat::parquet) return parquet_bytes(table);
+    std::string sheet = csv_row(table.header);
+    for (const std::vector<std::string>& row : table.rows) sheet += csv_row(row);
+    return sheet;
+  }
+  RunsReport report = report_of(score_suite(std::move(runs), score, suite), detail);
   if (format == ReportFormat::html) return html_report(std::move(report), html);
-  if (format == ReportFormat::latex) return leaderboard_latex(report.runs);
+  if (format == ReportFormat::latex)
+    return is_suite ? suite_latex(report) : leaderboard_latex(report);
   MarkdownPage page;
   render(report, page);
   for (const std::string& warning : warnings_of(report)) page.paragraph("Warning: " + warning);

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "harness/api.h"
 #include "harness/report/html/html_report.h"
 
 namespace assay::cli {
@@ -15,7 +16,14 @@ const std::vector<std::pair<std::string, ReportFormat>>& report_formats();
 // By the file's ending; Markdown if that says nothing.
 ReportFormat format_for(const Path& file);
 
-std::string report_in(ReportFormat format, std::vector<LoadedRun> runs, Detail detail,
-                      const HtmlOptions& html);
+struct ReportRequest {
+  ReportFormat format;
+  Detail detail;
+  ScoreOptions score;
+  HtmlOptions html;
+  std::optional<SuiteRecord> suite;
+};
+
+std::string report_in(const ReportRequest& request, std::vector<LoadedRun> runs);
 
 }  // namespace assay::cli

@@ -11,18 +11,16 @@ namespace {
 struct ScoreFlags {
   std::vector<std::string> runs;
   Path runs_folder = "results";
-  LoadOptions load;
-  SummaryOptions summary;
+  ScoreOptions score;
   Detail detail = Detail::screen;
 };
 
 ExitStatus run_score(const ScoreFlags& options, Invocation& invocation) {
-  const std::vector<RunSource> sources =
-      find_runs(with_names_resolved(options.runs, options.runs_folder));
-  SummaryOptions summary = options.summary;
-  summary.positive = options.load.file.positive;
-  return show_runs({score(sources, {completed(options.load, invocation), summary}), options.detail},
-                   invocation.console);
+  ScoreOptions score = options.score;
+  score.summary.positive = score.load.file.positive;
+  score.load = completed(score.load, invocation);
+  const NamedRuns runs = runs_to_show(options.runs, options.runs_folder, invocation);
+  return show_runs(report_of(score_suite(runs, score), options.detail), invocation.console);
 }
 
 }  // namespace
@@ -37,20 +35,17 @@ Command score_command() {
           {required("predictions", texts_value(options->runs, "FILE|RUN..."),
                     "Rows with a gold `label` and what was `predicted`, or a log of promptfoo or "
                     "Inspect"),
-           option("--min-confidence", number_value(options->load.min_confidence, 0, 1),
-                  "Count a verdict under this floor as an abstention"),
-           option("--task", text_value(options->load.task, "FILE|NAME"),
-                  "The task whose abstain label that floor uses"),
-           option("--target-accuracy", number_value(options->summary.target_accuracy, 0, 1),
+           option("--target-accuracy", number_value(options->score.summary.target_accuracy, 0, 1),
                   "Find the floor that reaches it, such as 0.95"),
-           option("--conformal", number_value(options->summary.conformal, 0.5, 0.9999),
+           option("--conformal", number_value(options->score.summary.conformal, 0.5, 0.9999),
                   "Find sets of labels that hold the gold one this often, such as 0.9"),
-           option("--recalibrate", switch_value(options->summary.recalibrate),
+           option("--recalibrate", switch_value(options->score.summary.recalibrate),
                   "Show what rescaling the confidences would gain"),
-           option("--seed", count_value(options->summary.seed, 0),
+           option("--seed", count_value(options->score.summary.seed, 0),
                   "For held-out halves and folds (default: the run's, or 0)")},
+          table_parameters(options->score),
           {runs_folder_parameter(options->runs_folder)},
-          prediction_parameters(options->load.file),
+          prediction_parameters(options->score.load.file),
           detail_parameters(options->detail),
       }),
       .run = [options](Invocation& invocation) { return run_score(*options, invocation); },

@@ -55,6 +55,7 @@ struct Corpus {
   std::vector<Case> cases;
   std::size_t unlabelled = 0;  // Rows that were left out for having no label.
   LabelMap other_names;        // That the file or the user gives the labels, such as ids.
+  std::string folder;          // The name of the one that it lies in, if its path had one.
 };
 
 }  // namespace assay

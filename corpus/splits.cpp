@@ -81,6 +81,15 @@ Cases proportional_sample(const Cases& cases, std::size_t size, std::uint64_t se
   return fill_quotas(cases, apportion(count_labels(cases), size, seed), seed);
 }
 
+Cases few_of_each_label(const Cases& cases, std::size_t most, std::uint64_t seed) {
+  LabelCounts taken;
+  Cases sample;
+  for (const Case* item : shuffled(cases, seed)) {
+    if (taken[item->label]++ < most) sample.push_back(item);
+  }
+  return sample;
+}
+
 std::vector<Cases> inseparable_sets(const Cases& cases, const OriginalOf& original_of) {
   DisjointSets joined(cases.size());
   std::unordered_map<std::string_view, std::size_t> groups;

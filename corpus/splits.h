@@ -21,6 +21,9 @@ Cases stratified_sample(const Cases& cases, std::size_t size, std::uint64_t seed
 // The same, but every case is as likely to be drawn, so a rare label may have none.
 Cases proportional_sample(const Cases& cases, std::size_t size, std::uint64_t seed);
 
+// The first `most` of each label in a seeded order, so that a smaller sample is part of a larger.
+Cases few_of_each_label(const Cases& cases, std::size_t most, std::uint64_t seed);
+
 // The case that stands for all copies of this one.
 using OriginalOf = std::function<const Case*(const Case*)>;
 

@@ -45,6 +45,7 @@ target_link_libraries(assay_simulation PRIVATE assay::harness)
 set_target_properties(assay_simulation PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_dependencies(assay_tests assay_simulation)
 add_test(NAME Simulation.IntervalsCover COMMAND assay_simulation intervals 100)
+add_test(NAME Simulation.CellsCover COMMAND assay_simulation draws 100)
 add_test(NAME Simulation.VerdictsKeepTheirPromises COMMAND assay_simulation verdicts 100)
 
 # The system's Python, since that is the one that Debian's python3-* packages serve.
@@ -56,7 +57,7 @@ function(assay_script_tests group script)
     add_test(NAME ${group}.${class} COMMAND "${ASSAY_TEST_PYTHON}" -B tests/${script} -v ${class}
       WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
     set(environment "ASSAY_TEST_PROGRAM=$<TARGET_FILE:assay>" "ASSAY_TEST_BUILD=${PROJECT_BINARY_DIR}"
-      PYTHONPATH=tests/schemas "ASSAY_FLAKY=${ASSAY_FLAKY}" ${script_environment})
+      PYTHONPATH=tests/schemas:tests/other_tools "ASSAY_FLAKY=${ASSAY_FLAKY}" ${script_environment})
     set_tests_properties(${group}.${class} PROPERTIES TIMEOUT 1500 ENVIRONMENT "${environment}"
       SKIP_REGULAR_EXPRESSION "\nOK .skipped")
   endforeach()
@@ -66,6 +67,7 @@ assay_script_tests(Action action/action_test.py Baseline Comment Inputs Evaluati
 assay_script_tests(Browser browser/chromium_test.py Driver)
 assay_script_tests(Browser browser/report_test.py Figures Exploring Saving)
 assay_script_tests(Browser browser/report_content_test.py UsersText OtherRuns)
+assay_script_tests(Browser browser/suite_test.py Suite)
 assay_script_tests(Inputs inputs/binary_test.py Workbooks)
 if(ASSAY_ARROW)
   assay_script_tests(Inputs inputs/binary_test.py Arrow Hub)
@@ -76,6 +78,9 @@ assay_script_tests(OtherTools other_tools/sklearn_test.py Tables Linear Examples
 assay_script_tests(OtherTools other_tools/transformers_test.py Transformers)
 assay_script_tests(Recipes recipes/check-recipes CommittedCorpus Reading Staging)
 assay_script_tests(Schemas schemas/schemas_test.py Published Evaluations)
+assay_script_tests(Suites suites/evaluating_test.py Corpora Draws Stopping Shards Records)
+assay_script_tests(Suites suites/judging_test.py Gate History)
+assay_script_tests(Suites suites/tables_test.py Files Ranks Reports Published)
 assay_script_tests(Upkeep upkeep/upkeep_test.py Doctor Cache)
 
 # The docs, the manual and the packages are those of the whole program.

@@ -26,8 +26,8 @@ esac
 as_plain_log cat "$WORK/gate.md"
 
 { read -r accuracy && read -r untested; } < <(jq -cr '
-  ([.runs[] | {(.classifier): .accuracy.value}] | add),
-  ([.runs[] | select(.baseline == null) | .classifier] | join(", "))' "$WORK/gate.json")
+  ([.runs[] | {(.title // .classifier): .accuracy.value}] | add),
+  ([.runs[] | select(.baseline == null) | .title // .classifier] | join(", "))' "$WORK/gate.json")
 if ((status > 1)) && jq -e 'any(.runs[]; .comparison == null)' "$WORK/gate.json" >/dev/null; then
   set_output compared false
 elif [[ -n $untested ]]; then

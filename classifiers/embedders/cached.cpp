@@ -38,10 +38,11 @@ class CachedEmbedder final : public Embedder {
         progress_(context.progress),
         notify_(context.notify),
         seed_(context.seed),
-        checks_(!embedder_->is_local() && !context.trust_cache) {
-    const Path file = context.cache_folder / "embeddings.sqlite";
+        checks_(!embedder_->is_local() && context.use_cache && !context.trust_cache) {
+    const Path& folder = context.use_cache ? context.cache_folder : context.scratch_folder;
+    const Path file = folder / "embeddings.sqlite";
     std::error_code absent;
-    if (context.use_cache && (!context.dry_run || (!is_local() && exists(file, absent)))) {
+    if (!folder.empty() && (!context.dry_run || (!is_local() && exists(file, absent)))) {
       store_.emplace(file, context.notify, name);
     }
   }

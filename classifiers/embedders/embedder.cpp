@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "classifiers/embedders/cached.h"
 #include "classifiers/embedders/model_source.h"
@@ -31,16 +32,12 @@ class Undownloaded final : public Embedder {
   std::string name_;
 };
 
-void refuse_settings(const Spec& spec, const std::vector<std::string>& keys) {
-  for (const auto& [key, value] : spec.settings) {
-    if (std::ranges::count(keys, key.substr(0, key.find('.'))) == 0) continue;
-    throw spec.error(
-        fmt::format("{0}= is for {1}:ollama:MODEL and {1}:openai:MODEL", key, spec.kind));
-  }
+bool is_served(const Spec& spec) {
+  const std::string server = spec.target.substr(0, spec.target.find(':'));
+  return server == "ollama" || server == "openai";
 }
 
 std::unique_ptr<Embedder> in_process(const Spec& spec, const Context& context) {
-  refuse_settings(spec, {"batch", "url", "key_env", "headers", "retries", "rpm", "price_in"});
   std::unique_ptr<Embedder> embedder = std::make_unique<Undownloaded>(model_name(spec));
   open_model(spec, context, [&](const ModelFiles& files, const auto& options, auto& digests) {
     embedder = load_sentence_model(files, options, spec.text("prefix"), digests);
@@ -51,19 +48,34 @@ std::unique_ptr<Embedder> in_process(const Spec& spec, const Context& context) {
 }  // namespace
 
 std::unique_ptr<Embedder> make_embedder(const Spec& spec, const Context& context) {
-  const std::string server = spec.target.substr(0, spec.target.find(':'));
-  if (server != "ollama" && server != "openai") {
+  if (!is_served(spec)) {
     return with_cache(in_process(spec, context), step_bytes_a_core * available_cores(), context,
                       model_name(spec));
   }
+  const std::string server = spec.target.substr(0, spec.target.find(':'));
   const std::string model = spec.target.substr(std::min(server.size() + 1, spec.target.size()));
   if (model.empty())
     throw spec.error(fmt::format("name the model, as in {}:{}:MODEL", spec.kind, server));
-  if (spec.text("precision")) {
-    throw spec.error("precision= is for models that run inside assay", {"leave it out"});
-  }
   const auto served = server == "ollama" ? ollama_embedder : openai_embedder;
   return with_cache(served(model, spec, context), served_step_bytes, context, spec.target);
+}
+
+std::optional<IdleSetting> idle_embedder_setting(const Spec& spec) {
+  constexpr std::array for_servers{"batch",   "url", "key_env", "headers",
+                                   "retries", "rpm", "price_in"};
+  const std::vector<std::string> known = embedder_settings();
+  for (const auto& [key, value] : spec.settings) {
+    const std::string setting = key.substr(0, key.find('.'));
+    if (spec.target == "lexical" && std::ranges::count(known, setting) > 0)
+      return IdleSetting{key, key + "= needs a dense embedder"};
+    if (is_served(spec) && key == "precision")
+      return IdleSetting{key, "precision= is for models that run inside assay"};
+    if (!is_served(spec) && std::ranges::count(for_servers, setting) > 0) {
+      return IdleSetting{
+          key, fmt::format("{0}= is for {1}:ollama:MODEL and {1}:openai:MODEL", key, spec.kind)};
+    }
+  }
+  return std::nullopt;
 }
 
 std::vector<std::string> embedder_settings() {

@@ -46,4 +46,7 @@ std::unique_ptr<Embedder> make_embedder(const Spec& spec, const Context& context
 // The SPEC keys that embedders read.
 std::vector<std::string> embedder_settings();
 
+// One of those that the SPEC's embedder does not read.
+std::optional<IdleSetting> idle_embedder_setting(const Spec& spec);
+
 }  // namespace assay

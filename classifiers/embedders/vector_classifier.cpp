@@ -11,13 +11,7 @@ namespace assay {
 VectorClassifier::VectorClassifier(const Spec& spec, const Context& context)
     : kind_of_text_(kind_of_text(spec, context.task)),
       threads_(std::min(context.jobs, available_cores())) {
-  if (spec.target != "lexical") {
-    use(make_embedder(spec, context));
-    return;
-  }
-  for (const std::string& key : embedder_settings()) {
-    if (spec.text(key)) throw spec.error(key + "= needs a dense embedder", {"leave it out"});
-  }
+  if (spec.target != "lexical") use(make_embedder(spec, context));
 }
 
 std::vector<std::string> VectorClassifier::settings() {
@@ -37,7 +31,9 @@ void VectorClassifier::classify(std::span<const Query> queries, const Deliver& d
   for (std::size_t start = 0; start < queries.size(); start += step) {
     const std::size_t count = std::min(step, queries.size() - start);
     const TextVectors vectors = vectors_of(queries.subspan(start, count));
-    for (std::size_t at = 0; at < count; ++at) deliver(start + at, verdict_on(vectors[at]));
+    std::vector<Verdict> verdicts(count);
+    parallel_for(count, threads_, [&](std::size_t at) { verdicts[at] = verdict_on(vectors[at]); });
+    for (std::size_t at = 0; at < count; ++at) deliver(start + at, std::move(verdicts[at]));
   }
 }
 

@@ -159,6 +159,7 @@ Kind knn_kind() {
       .make = make_knn,
       .defaults = [](const Task&) { return std::vector<std::string>{"knn", "knn:lexical"}; },
       .stored_task = stored_task,
+      .idle_setting = idle_knn_setting,
   };
 }
 

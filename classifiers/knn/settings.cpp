@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "classifiers/embedders/embedder.h"
 #include "classifiers/embedders/passages.h"
 #include "support/parallel.h"
 
@@ -46,23 +47,25 @@ Recipe read_recipe(const Spec& spec, const Context& context) {
                   .balanced = spec.choice("class_weights", {"none", "balanced"}) == "balanced",
                   .seed = context.seed,
                   .threads = std::min(context.jobs, available_cores())}};
-  if (recipe.fitting.c && !recipe.fitting.vector) {
-    throw spec.error("c= has no effect with vector=false", {"leave one of them out"});
-  }
-  if (!reads_text && spec.flag("lexical") == true) {
-    throw spec.error("lexical=true has no effect with use=features", {"leave one of them out"});
-  }
   if (lexical_alone && spec.flag("lexical") == false) {
     throw spec.error("lexical=false leaves knn:lexical nothing to read",
                      {"write knn for dense embeddings alone"});
   }
-  if (!reads_text && spec.flag("descriptions") == true) {
-    throw spec.error("descriptions=true has no effect with use=features", {"leave it out"});
-  }
-  if (!recipe.dense && spec.text("precision")) {
-    throw spec.error("precision= needs a dense embedder", {"leave it out"});
-  }
   return recipe;
+}
+
+std::optional<IdleSetting> idle_knn_setting(const Spec& spec) {
+  if (spec.text("model")) return std::nullopt;
+  if (spec.text("c") && spec.flag("vector") == false)
+    return IdleSetting{"c", "c= has no effect with vector=false"};
+  const bool reads_text = read_use(spec) != KnnInputs::features;
+  for (const std::string key : {"lexical", "descriptions"}) {
+    if (!reads_text && spec.flag(key) == true)
+      return IdleSetting{key, key + "=true has no effect with use=features"};
+  }
+  if (reads_text && spec.target != "lexical") return idle_embedder_setting(spec);
+  if (spec.text("precision")) return IdleSetting{"precision", "precision= needs a dense embedder"};
+  return std::nullopt;
 }
 
 Identity identity_of(const Recipe& recipe) {

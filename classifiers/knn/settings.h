@@ -28,6 +28,8 @@ std::vector<std::string> training_settings();
 
 Recipe read_recipe(const Spec& spec, const Context& context);
 
+std::optional<IdleSetting> idle_knn_setting(const Spec& spec);
+
 Identity identity_of(const Recipe& recipe);
 
 }  // namespace assay

@@ -129,9 +129,9 @@ Kind linear_kind() {
   return {.name = "linear",
           .usage = "linear[:EMBEDDER]        logistic regression on the embedding",
           .settings = std::move(settings),
-          .make = [](const Spec& spec, const Context& context) {
-            return std::make_unique<Linear>(spec, context);
-          }};
+          .make = [](const Spec& spec,
+                     const Context& context) { return std::make_unique<Linear>(spec, context); },
+          .idle_setting = idle_embedder_setting};
 }
 
 }  // namespace assay

@@ -155,14 +155,13 @@ class LanguageModel : public Classifier {
     return options_.repair ? 2 * one + tokens_of_a_repair_request : one;
   }
 
-  // Once for the run: Ollama loads the model anew for each size.
+  // It only grows: Ollama loads the model anew for each size.
   void size_window() {
     std::optional<std::int64_t>& window = model_.settings().context_tokens;
-    if (window) return;
     const std::int64_t needed =
         longest_chat_ + shots_.most_tokens(longest_text_) + room_for_replies();
-    window = options_.context_tokens.value_or(
-        std::max<std::int64_t>(smallest_window, std::bit_ceil<std::uint64_t>(needed)));
+    window = options_.context_tokens.value_or(std::max<std::int64_t>(
+        window.value_or(smallest_window), std::bit_ceil<std::uint64_t>(needed)));
     if (limit_) window = std::min(*window, *limit_);
   }
 
@@ -300,9 +299,11 @@ Kind kind_for(const Provider& provider, std::string usage) {
   return {.name = provider.name,
           .usage = std::move(usage),
           .settings = llm_settings(provider),
-          .make = [provider](const Spec& spec, const Context& context) {
-            return std::make_unique<LanguageModel>(provider, spec, context);
-          }};
+          .make =
+              [provider](const Spec& spec, const Context& context) {
+                return std::make_unique<LanguageModel>(provider, spec, context);
+              },
+          .idle_setting = idle_llm_setting};
 }
 
 }  // namespace

@@ -12,7 +12,6 @@ constexpr std::int64_t thinking_tokens = 4096;
 void read_confidence(const Spec& spec, const Provider& provider, LlmOptions& options) {
   const std::string source = spec.choice("confidence", {"stated", "vote", "logprobs"});
   const std::optional<std::int64_t> samples = spec.integer("samples", 2, 1000);
-  if (samples && source != "vote") throw spec.error("samples goes with confidence=vote");
   if (source == "vote") {
     options.confidence = ConfidenceSource::vote;
     options.samples = samples.value_or(default_samples);
@@ -53,6 +52,16 @@ LlmOptions llm_options(const Spec& spec, const Provider& provider, const Task& t
     chat.temperature = options.samples > 1 ? voting_temperature : *provider.temperature;
   }
   return options;
+}
+
+std::optional<IdleSetting> idle_llm_setting(const Spec& spec) {
+  if (spec.text("samples") && spec.text("confidence") != "vote")
+    return IdleSetting{"samples", "samples goes with confidence=vote"};
+  if (spec.text("pick") == "nearest" && spec.text("shots").value_or("0") == "0")
+    return IdleSetting{"pick", "pick=nearest goes with shots=N"};
+  if (spec.text("confidence_at") && !spec.text("reply").value_or("").starts_with("json"))
+    return IdleSetting{"confidence_at", "confidence_at goes with reply=json:POINTER"};
+  return std::nullopt;
 }
 
 std::vector<std::string> llm_settings(const Provider& provider) {

@@ -8,6 +8,7 @@
 
 #include "classifiers/llm/provider.h"
 #include "classifiers/llm/reply_form.h"
+#include "classifiers/registry.h"
 
 namespace assay {
 
@@ -25,6 +26,8 @@ struct LlmOptions {
 
 LlmOptions llm_options(const Spec& spec, const Provider& provider, const Task& task,
                        const ReplyForm& form);
+
+std::optional<IdleSetting> idle_llm_setting(const Spec& spec);
 
 // Every key that a SPEC of this provider may have.
 std::vector<std::string> llm_settings(const Provider& provider);

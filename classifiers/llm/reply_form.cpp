@@ -71,7 +71,6 @@ ReplyForm::ReplyForm(const Spec& spec, const Context& context) : context_(contex
                      {"choose from: verdict, label, json:POINTER"});
   }
   if (const std::optional<std::string> pointer = spec.text("confidence_at")) {
-    if (kind_ != Kind::json) throw spec.error("confidence_at goes with reply=json:POINTER");
     confidence_pointer_ = checked_pointer(spec, *pointer);
   }
 }

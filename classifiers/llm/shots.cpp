@@ -13,6 +13,7 @@
 namespace assay {
 namespace {
 
+constexpr std::int64_t most_shots = 10'000;
 constexpr std::int64_t most_tokens_an_example = 1000;
 constexpr std::int64_t tokens_around_an_example = 50;
 
@@ -45,10 +46,9 @@ struct Shots::Search {
 
 Shots::Shots(const Spec& spec, const Context& context)
     : context_(context),
-      count_(spec.integer("shots", 0, 10'000).value_or(0)),
-      nearest_(spec.choice("pick", {"fixed", "nearest"}) == "nearest") {
-  if (nearest_ && count_ == 0) throw spec.error("pick=nearest goes with shots=N");
-}
+      count_(spec.text("shots") == "all" ? most_shots
+                                         : spec.integer("shots", 0, most_shots).value_or(0)),
+      nearest_(spec.choice("pick", {"fixed", "nearest"}) == "nearest") {}
 
 Shots::~Shots() = default;
 
@@ -73,7 +73,7 @@ std::vector<Shots::Picked> Shots::pick(std::span<const Query> queries) const {
     if (twins != search_->rows_of_text.end()) search.barred = twins->second;
   }
   std::vector<Picked> picks;
-  for (const Matches& matches : search_->index.search(searches, {.count = count_})) {
+  for (const Matches& matches : search_->index.search(searches, {.count = fixed_.size()})) {
     const std::string_view text = texts[picks.size()];
     Picked& picked = picks.emplace_back();
     for (const Match& match : matches) picked.push_back(match.row);
@@ -102,7 +102,7 @@ std::int64_t Shots::most_tokens(std::int64_t longest_text) const {
   for (const Example& example : examples_) {
     longest_text = std::max(longest_text, estimate_tokens(example.query.text));
   }
-  return static_cast<std::int64_t>(count_) *
+  return static_cast<std::int64_t>(count_ < most_shots ? count_ : fixed_.size()) *
          (std::min(longest_text, most_tokens_an_example) + tokens_around_an_example);
 }
 

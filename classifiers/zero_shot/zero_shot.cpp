@@ -78,9 +78,9 @@ Kind zero_shot_kind() {
   return {.name = "zero-shot",
           .usage = "zero-shot[:EMBEDDER]     the nearest label name or description; no training",
           .settings = VectorClassifier::settings(),
-          .make = [](const Spec& spec, const Context& context) {
-            return std::make_unique<ZeroShot>(spec, context);
-          }};
+          .make = [](const Spec& spec,
+                     const Context& context) { return std::make_unique<ZeroShot>(spec, context); },
+          .idle_setting = idle_embedder_setting};
 }
 
 }  // namespace assay

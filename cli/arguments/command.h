@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -36,7 +37,10 @@ struct Invocation {
   Config config;
   Context context;   // With the limits and the console's callbacks; a command adds the rest.
   Path config_file;  // The one in force, read or not. Empty if there is none.
-  std::vector<Parameter> all_settings;  // Of every command.
+  std::vector<Parameter> all_settings;                    // Of every command.
+  std::vector<Parameter> parameters;                      // Of this one, with those that all have.
+  std::map<std::string, std::vector<std::string>> typed;  // By a parameter's name.
+  std::function<ExitStatus(const std::vector<std::string>&)> run_words;  // Another command.
 };
 
 // A command, described without the parser's library. Its parameters refer to fields that `run`

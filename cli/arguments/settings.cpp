@@ -48,17 +48,23 @@ void give(const Parameter& parameter, const std::string& text, const std::string
   }
 }
 
-void give_from_surroundings(const Parameter& parameter, const Config& config) {
+void give(const Parameter& parameter, const TomlValue& value, const Config& config) {
+  for (const TomlValue& item : parameter.value.repeatable ? value.items() : std::vector{value}) {
+    give(parameter, from_config_folder(item.spelled(), parameter.value.refers, config.folder()),
+         "\"" + setting_key(parameter) + "\"", item.place());
+  }
+}
+
+void give_from_surroundings(const Parameter& parameter, const Config& config,
+                            const std::optional<TomlValue>& table) {
   const std::string key = setting_key(parameter);
   const std::string variable = setting_variable(parameter);
+  std::optional<TomlValue> value = table ? table->find(key) : std::nullopt;
+  if (!value) value = config.find(key);
   if (const std::optional<std::string> text = environment(variable)) {
     give(parameter, *text, variable);
-  } else if (const std::optional<TomlValue> value = config.find(key)) {
-    for (const TomlValue& item :
-         parameter.value.repeatable ? value->items() : std::vector{*value}) {
-      give(parameter, from_config_folder(item.spelled(), parameter.value.refers, config.folder()),
-           "\"" + key + "\"", item.place());
-    }
+  } else if (value) {
+    give(parameter, *value, config);
   }
 }
 

@@ -20,7 +20,11 @@ std::vector<std::string> config_keys(const std::vector<Parameter>& settings);
 void give(const Parameter& parameter, const std::string& text, const std::string& source,
           const Place& place = {});
 
-// For a setting whose flag was not given: the environment, else the config.
-void give_from_surroundings(const Parameter& parameter, const Config& config);
+// Gives it a value of the config, or each item of a list.
+void give(const Parameter& parameter, const TomlValue& value, const Config& config);
+
+// For a setting whose flag was not given: the environment, else `table`, else the config's top.
+void give_from_surroundings(const Parameter& parameter, const Config& config,
+                            const std::optional<TomlValue>& table = {});
 
 }  // namespace assay::cli

@@ -1,11 +1,15 @@
 #include "cli/arguments/shared_parameters.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "classifiers/remote/budget.h"
 #include "harness/compare/comparison.h"
 #include "harness/import/tool_logs/tool_logs.h"
 #include "harness/store/run_list.h"
+#include "harness/suite/cells.h"
+#include "support/text/text.h"
 
 namespace assay::cli {
 
@@ -57,29 +61,66 @@ Parameter runs_folder_parameter(Path& folder) {
                  "Where a classifier's name is looked up, for its newest run (default results)");
 }
 
-std::vector<std::string> with_names_resolved(std::vector<std::string> runs, const Path& folder) {
+std::vector<std::string> with_names_resolved(const std::vector<std::string>& runs,
+                                             const Path& folder) {
   std::optional<std::vector<RunSource>> stored;
   std::error_code absent;
-  for (std::string& word : runs) {
-    if (word.empty() || std::filesystem::exists(run_address(word).file, absent)) continue;
-    if (!stored) stored = list_runs(folder, ignore_notice);
-    const auto newest =
-        std::ranges::find(stored->rbegin(), stored->rend(), word, &RunSource::classifier);
-    if (newest != stored->rend()) word = newest->path.string();
+  std::vector<std::string> paths;
+  for (const std::string& word : runs) {
+    const bool is_path = word.empty() || std::filesystem::exists(run_address(word).file, absent);
+    if (!is_path && !stored) stored = list_runs(folder, ignore_notice);
+    const std::vector<RunSource> named =
+        is_path ? std::vector<RunSource>() : last_evaluation_of(word, *stored);
+    for (const RunSource& run : named) paths.push_back(run.path);
+    if (named.empty()) paths.push_back(word);
   }
-  return runs;
+  return paths;
+}
+
+NamedRuns runs_to_show(const std::vector<std::string>& words, const Path& folder,
+                       const Invocation& invocation) {
+  NamedRuns named = find_named_runs(with_names_resolved(words, folder), invocation.context.notify,
+                                    /*pass_over_unfinished=*/true);
+  if (named.older > 0) {
+    invocation.context.inform(
+        fmt::format("left out {} that newer ones replace; to count them, name each",
+                    counted(named.older, "older run")));
+  }
+  return named;
+}
+
+Parameter figure_parameter(std::string& figure) {
+  const auto take = [&figure](const std::string& text) { figure = figure_for_table(text).name; };
+  return setting("--figure", {"NAME", take},
+                 "That fills a suite's table, such as macro_f1 (default accuracy)");
+}
+
+std::vector<Parameter> table_parameters(ScoreOptions& options) {
+  return {
+      option("--min-confidence", number_value(options.load.min_confidence, 0, 1),
+             "Count a verdict under this floor as an abstention"),
+      option("--abstain", text_value(options.load.abstain, "LABEL"),
+             "The label that it then takes"),
+      option("--task", text_value(options.load.task, "FILE|NAME"),
+             "Or the task that names that label"),
+      option("--by", texts_value(options.by, "COLUMN"),
+             "Split a file into runs, as by model, dataset or seed"),
+      figure_parameter(options.figure),
+  };
 }
 
 ExitStatus show_runs(const RunsReport& report, Console& console) {
   for (const std::string& warning : warnings_of(report)) console.notice(warning);
   console.show(report);
-  ExitStatus status = ExitStatus::ok;
+  std::vector<Error> faults;
   for (const RunSummary& run : report.runs) {
-    if (!run.no_score) continue;
-    console.error(run.no_score->error(run.source));
-    status = ExitStatus::failed;
+    if (run.no_score && !report.suite) faults.push_back(run.no_score->error(run.source));
   }
-  return status;
+  for (const CellFailure& cell : report.suite ? report.suite->failures : std::vector<CellFailure>())
+    faults.emplace_back(fmt::format("{} on {}: {}", cell.classifier, cell.corpus, cell.reason),
+                        cell.hints);
+  for (const Error& fault : faults) console.error(fault);
+  return faults.empty() ? ExitStatus::ok : ExitStatus::failed;
 }
 
 std::vector<Parameter> joined(const std::vector<std::vector<Parameter>>& lists) {

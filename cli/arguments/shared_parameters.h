@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/arguments/command.h"
+#include "harness/api.h"
 #include "harness/report/runs_report.h"
 
 namespace assay::cli {
@@ -33,9 +34,20 @@ std::vector<Parameter> detail_parameters(Detail& detail);
 // The options for reading runs, with the invocation's limits and notices.
 LoadOptions completed(LoadOptions options, const Invocation& invocation);
 
-// A word that is no file, but the name of a classifier in the folder, stands for its newest run.
+// A word that is no file, but the name of a classifier in the folder, stands for its newest run,
+// and in a suite for all of its runs there.
 Parameter runs_folder_parameter(Path& folder);
-std::vector<std::string> with_names_resolved(std::vector<std::string> runs, const Path& folder);
+std::vector<std::string> with_names_resolved(const std::vector<std::string>& runs,
+                                             const Path& folder);
+
+// The same as runs, with those of folders and records; see `find_named_runs`.
+NamedRuns runs_to_show(const std::vector<std::string>& words, const Path& folder,
+                       const Invocation& invocation);
+
+Parameter figure_parameter(std::string& figure);
+
+// How runs are read for a table: the floor, a file's columns, and the figure.
+std::vector<Parameter> table_parameters(ScoreOptions& options);
 
 // Warnings first, then the report. A run that is no score makes the status 2.
 ExitStatus show_runs(const RunsReport& report, Console& console);

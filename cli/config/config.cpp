@@ -27,18 +27,23 @@ Config::Config(const Path& file, std::vector<std::string> keys, const Registry& 
     : root_(TomlValue::parse(read_text(file, limits), file.string(), limits)),
       folder_(file.parent_path()) {
   for (const Kind& kind : registry.kinds()) kinds_.push_back(kind.name);
-  keys.insert(keys.end(), {"classifiers", "cascades"});
+  keys.insert(keys.end(), {"classifiers", "cascades", "corpora"});
   root_->allow_only(keys);
-  if (const std::optional<TomlValue> listed = root_->find("classifiers")) add_classifiers(*listed);
+  if (const std::optional<TomlValue> listed = root_->find("classifiers"))
+    add_classifiers(*listed, registry);
   if (const std::optional<TomlValue> cascades = root_->find("cascades")) {
-    for (const TomlValue& table : cascades->entries()) add_cascade(table);
+    for (const TomlValue& table : cascades->entries()) add_cascade(table, registry);
+  }
+  if (const std::optional<TomlValue> listed = root_->find("corpora")) {
+    for (const TomlValue& value : listed->is_table() ? listed->entries() : listed->items())
+      corpora_.emplace_back(name_in(value, listed->is_table() ? value.key() : ""), value);
   }
 }
 
-void Config::add_classifiers(const TomlValue& listed) {
+void Config::add_classifiers(const TomlValue& listed, const Registry& registry) {
   for (const TomlValue& value : listed.is_table() ? listed.entries() : listed.items()) {
     const std::string name = name_in(value, listed.is_table() ? value.key() : "");
-    Entry entry{name, expand_grid(value, name)};
+    Entry entry{name, expand_grid(value, name, registry)};
     for (Spec& spec : entry.specs) {
       spec.folder = folder_;
       for (Spec& stage : spec.stages) stage.folder = folder_;
@@ -70,13 +75,13 @@ void Config::refuse_built_in_name(const Entry& entry, const Place& place) const 
 }
 
 // Cascades have a table of their own, so that one can be added whatever form "classifiers" has.
-void Config::add_cascade(const TomlValue& table) {
+void Config::add_cascade(const TomlValue& table, const Registry& registry) {
   table.allow_only({"stages", "thresholds"});
   Spec cascade{.kind = "cascade", .name = table.key(), .folder = folder_, .place = table.place()};
   std::vector<std::string> names;
   for (const TomlValue& stage : table.at("stages").items()) {
     std::vector<Spec> specs = stage.is_text() ? named(stage.text()) : std::vector<Spec>();
-    if (specs.empty()) specs = expand_grid(stage, name_in(stage, ""));
+    if (specs.empty()) specs = expand_grid(stage, name_in(stage, ""), registry);
     if (specs.size() > 1) {
       throw Error(stage.place(), "a stage is one classifier, and this is a grid",
                   {fmt::format("name one of it, such as \"{}\"", specs.front().name)});

@@ -14,12 +14,15 @@ class Config {
  public:
   Config() = default;
 
-  // Any key but `keys`, "classifiers" and "cascades" is refused, and so is a classifier that goes
-  // by the SPEC of another.
+  // Any key but `keys`, "classifiers", "cascades" and "corpora" is refused, and so is a classifier
+  // that goes by the SPEC of another.
   Config(const Path& file, std::vector<std::string> keys, const Registry& registry,
          const Limits& limits);
 
   std::optional<TomlValue> find(const std::string& key) const;
+
+  // The tables of a suite, each with its name.
+  const std::vector<std::pair<std::string, TomlValue>>& corpora() const { return corpora_; }
 
   // What the file's relative paths start from.
   const Path& folder() const { return folder_; }
@@ -37,8 +40,8 @@ class Config {
     std::vector<Spec> specs;
   };
 
-  void add_classifiers(const TomlValue& listed);
-  void add_cascade(const TomlValue& table);
+  void add_classifiers(const TomlValue& listed, const Registry& registry);
+  void add_cascade(const TomlValue& table, const Registry& registry);
   bool is_built_in(const std::string& name) const;
   void refuse_built_in_name(const Entry& entry, const Place& place) const;
   Spec with_stages_looked_up(Spec spec, std::size_t depth) const;
@@ -47,6 +50,7 @@ class Config {
   Path folder_;
   std::vector<std::string> kinds_;
   std::vector<Entry> entries_;
+  std::vector<std::pair<std::string, TomlValue>> corpora_;
 };
 
 }  // namespace assay::cli

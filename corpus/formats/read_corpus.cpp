@@ -90,7 +90,10 @@ Corpus read_cases(Path path, ReadOptions options, bool labelled) {
   } else {
     add_row_file(path, Split::none, options.limits, builder);
   }
-  return std::move(builder).finish(corpus_name(path, is_folder), input_name(path));
+  Corpus corpus = std::move(builder).finish(corpus_name(path, is_folder), input_name(path));
+  const Path named = (path / "").lexically_normal().parent_path();
+  corpus.folder = named.parent_path().filename();
+  return corpus;
 }
 
 }  // namespace

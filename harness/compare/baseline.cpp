@@ -49,26 +49,6 @@ std::ptrdiff_t place_of_anchor(const std::vector<RunSource>& line,
 
 }  // namespace
 
-std::vector<RunSource> runs_to_judge(const std::vector<std::string>& paths, const Notify& notify,
-                                     bool pass_over_unfinished) {
-  std::vector<std::string> chosen;
-  for (const std::string& path : paths) {
-    std::map<std::string, Path> newest;
-    if (is_history_folder(path)) {
-      for (const RunSource& run : list_runs(path, notify)) {
-        if (pass_over_unfinished && run.record->status == RunStatus::running) {
-          notify(fmt::format("left out: {}: the run is unfinished", run.path.string()));
-        } else {
-          newest[run.classifier] = run.path;
-        }
-      }
-    }
-    if (newest.empty()) newest[""] = path;
-    for (const auto& entry : newest) chosen.push_back(entry.second);
-  }
-  return find_runs(chosen);
-}
-
 std::optional<References> references_in(std::vector<RunSource> line, const LoadedRun& run,
                                         const GateOptions& options) {
   const auto is_on_its_cases = [&](const RunSource& earlier) {

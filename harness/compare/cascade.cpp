@@ -114,7 +114,7 @@ CascadeTable table_of(std::span<const Contender> contenders, std::span<const Joi
   std::vector<KeyedRow> keyed(joined.size());
   for (std::size_t number = 0; number < contenders.size(); ++number) {
     const LoadedRun& run = contenders[number].run;
-    const std::optional<LabelId> abstention = abstain_label(run);
+    const std::optional<LabelId> abstention = run.outcomes.abstention;
     const std::vector<std::uint64_t> keys = row_keys(run);
     const std::vector<std::int64_t> costs =
         in_dollars ? row_costs(contenders[number])

@@ -66,7 +66,8 @@ FixedAndBroken fixed_and_broken(const Pairing& pairing, const LoadedRun& a, cons
   }
   FixedAndBroken changed{listing(std::move(fixed), pairing, b),
                          listing(std::move(broken), pairing, b)};
-  if (b.totals.has_text || a.totals.has_text) fill_texts(changed, b.totals.has_text ? b : a);
+  const LoadedRun& texts = b.totals.text_hashes.empty() ? a : b;
+  if (!texts.totals.text_hashes.empty()) fill_texts(changed, texts);
   return changed;
 }
 

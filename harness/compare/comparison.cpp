@@ -138,16 +138,6 @@ std::vector<Comparison> judged_together(std::vector<Comparison> comparisons, dou
   return comparisons;
 }
 
-// Unrelated files may be scored together.
-std::optional<Pairing> pairing_if_related(const LoadedRun& a, const LoadedRun& b) {
-  try {
-    Pairing pairing = pair_runs(a, b);
-    return pairing.cases == 0 ? std::nullopt : std::optional(std::move(pairing));
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
 void note_circumstances(const Pairing& pairing, const LoadedRun& a, const LoadedRun& b,
                         Comparison& comparison) {
   comparison.headline = few_pair_up(pairing, a, b).value_or("");
@@ -192,6 +182,11 @@ std::optional<std::string> few_pair_up(const Pairing& pairing, const LoadedRun& 
                      with_commas(pairing.cases_only_in_a), with_commas(pairing.cases_only_in_b));
 }
 
+Estimate paired_figure(const Pairing& pairing, const Figure& figure) {
+  if (figure.name == "accuracy") return pairing.overall.estimate();
+  return count_figures(answer_table(pairing)).values[figure.name].value_or(Estimate{0, -1, 1});
+}
+
 Comparison compare(const Pairing& pairing, const LoadedRun& a, const LoadedRun& b,
                    const CompareOptions& options) {
   const PairedDifference& overall = pairing.overall;
@@ -231,6 +226,7 @@ Comparison compare(const Pairing& pairing, const LoadedRun& a, const LoadedRun& 
 
 std::vector<Comparison> compare_all(std::span<const LoadedRun> runs,
                                     const CompareOptions& options) {
+  if (runs.size() < 2) throw Error("compare needs at least two runs", {"assay compare OLD NEW"});
   std::vector<Comparison> comparisons;
   for (const LoadedRun& run : runs) require_fit(Purpose::score, run);
   for (std::size_t a = 0; a < runs.size(); ++a) {

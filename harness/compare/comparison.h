@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "harness/compare/changed_cases.h"
-#include "harness/compare/changes.h"
 #include "harness/compare/pairing.h"
 #include "harness/compare/regression.h"
+#include "harness/store/changes.h"
 
 namespace assay {
 
@@ -69,6 +69,9 @@ struct CompareOptions {
 // In words, if under half of the cases pair up that should: the larger run's, or a declared part's.
 std::optional<std::string> few_pair_up(const Pairing& pairing, const LoadedRun& a,
                                        const LoadedRun& b);
+
+// b's minus a's, of a figure of counts.
+Estimate paired_figure(const Pairing& pairing, const Figure& figure);
 
 // One pair, judged alone. The pairing has at least one case.
 Comparison compare(const Pairing& pairing, const LoadedRun& a, const LoadedRun& b,

@@ -7,6 +7,7 @@
 
 #include "harness/compare/baseline.h"
 #include "harness/compare/regression.h"
+#include "harness/import/tool_logs/tool_logs.h"
 #include "harness/store/run_list.h"
 
 namespace assay {
@@ -21,6 +22,28 @@ std::optional<References> references_for(const Lineage& lineage, const LoadedRun
   const auto named =
       std::make_shared<const LoadedRun>(load_run(lineage.runs.front(), options.load));
   return References{named, named};
+}
+
+// A suite must not pass by losing a corpus, nor be judged on other draws.
+void check_same_cell(const RunRecord& earlier, const RunRecord& run,
+                     std::vector<GateCheck>& checks) {
+  std::vector<std::string> gone;
+  std::ranges::copy_if(earlier.corpora, std::back_inserter(gone), [&](const std::string& name) {
+    return name != earlier.corpus.name && std::ranges::count(run.corpora, name) == 0;
+  });
+  if (!gone.empty() && !run.corpora.empty()) {
+    checks.push_back({"missing-corpora", GateOutcome::inconclusive,
+                      "the suite no longer has " + join_some(gone)});
+  }
+  const auto draw_of = [](const RunSettings& settings) {
+    return std::tuple(settings.per_label, settings.draw, settings.draw > 0 ? settings.seed : 0);
+  };
+  if (draw_of(earlier.settings) == draw_of(run.settings)) return;
+  for (GateCheck& check : checks)
+    check.outcome = std::min(check.outcome, GateOutcome::inconclusive);
+  checks.push_back(
+      {"draw", GateOutcome::inconclusive,
+       "the baseline learnt from another draw: keep --seed and --per-label as they were"});
 }
 
 // Gives whether the run becomes the anchor if it passes.
@@ -39,6 +62,8 @@ bool judge_against(const References& earlier, const GateOptions& options, GateVe
   }
   const JudgedChange change = judge_change(*earlier.anchor, baseline, run, options);
   verdict.checks = change.checks;
+  if (baseline.source.record && run.source.record)
+    check_same_cell(*baseline.source.record, *run.source.record, verdict.checks);
   if (change.checks.front().name != "shared") {
     verdict.comparison = compare(change.pairing, baseline, run, {.alpha = options.alpha});
     verdict.could_miss = drop_that_could_be_missed(change.pairing.overall, options.alpha);
@@ -114,7 +139,7 @@ void leave_mark(const GateVerdict& verdict, const GateOptions& options, bool mov
   }
 }
 
-GateVerdict judge_run(const RunSource& source, const GatedRuns& gated, GateOptions options) {
+GateVerdict judge_run(const RunSource& source, const NamedRuns& gated, GateOptions options) {
   LoadedRun loaded = load_run(source, options.load);
   require_fit(Purpose::gate, loaded);
   GateVerdict verdict{.run = summarise(std::move(loaded))};
@@ -143,7 +168,44 @@ GateVerdict judge_run(const RunSource& source, const GatedRuns& gated, GateOptio
   return verdict;
 }
 
+void require_whole(const SuiteRecord& suite) {
+  const Place place{suite.file.string()};
+  if (suite.is_part())
+    throw Error(place, "this is one shard of a suite", {"join them with `assay merge`"});
+  if (suite.is_whole()) return;
+  throw Error(place,
+              suite.failures.empty()
+                  ? "the suite is unfinished"
+                  : fmt::format("the suite has no score of {} on {}", suite.failures[0].classifier,
+                                suite.failures[0].corpus),
+              {"the command that started it finishes it"});
+}
+
+// A folder of predictions files is judged against those of the same names in another.
+std::optional<Path> namesake_in_baseline(const RunSource& run, const NamedRuns& gated,
+                                         const Path& baseline) {
+  if (run.record || !is_history_folder(baseline)) return std::nullopt;
+  const Path file = run_address(run.path).file;
+  for (const Path folder : gated.paths) {
+    if (is_history_folder(folder) && lies_below(file, folder))
+      return baseline / std::filesystem::relative(file, folder);
+  }
+  return std::nullopt;
+}
+
+// A history also holds the last runs on corpora that are no longer evaluated.
+bool is_of_an_earlier_corpus(const RunSource& run, const RunSource& newest, const Path& history) {
+  return run.record && newest.record && run.corpus != newest.corpus && is_history_folder(history) &&
+         lies_below(run.path, history) &&
+         std::ranges::count(newest.record->corpora, run.record->corpus.name) == 0;
+}
+
 }  // namespace
+
+std::string GateResult::title_of(const GateVerdict& verdict) const {
+  const RunSource& run = verdict.run.source;
+  return alpha_a_run ? title_in_suite(run) : run.classifier;
+}
 
 GateOutcome GateResult::outcome() const {
   return std::ranges::max_element(verdicts, {}, &GateVerdict::outcome)->outcome();
@@ -152,32 +214,49 @@ GateOutcome GateResult::outcome() const {
 std::vector<std::string> GateResult::reasons() const {
   std::vector<std::string> reasons;
   for (const GateVerdict& verdict : verdicts) {
-    const std::string prefix = verdicts.size() > 1 ? verdict.run.source.classifier + ": " : "";
+    const std::string prefix = verdicts.size() > 1 ? title_of(verdict) + ": " : "";
     for (const std::string& reason : reasons_in(verdict.checks)) reasons.push_back(prefix + reason);
   }
   return reasons;
 }
 
-GateResult gate_runs(const GatedRuns& gated, const GateOptions& options) {
+GateResult gate_runs(const NamedRuns& gated, const GateOptions& options) {
+  if (gated.suite) require_whole(*gated.suite);
   std::vector<const RunSource*> newest_first;
   for (const RunSource& source : gated.sources) newest_first.push_back(&source);
   std::ranges::stable_sort(newest_first, std::greater(), [](const RunSource* run) {
     return run->record ? run->record->time : "";
   });
+  const RunSource& newest = *newest_first.front();
+  const auto is_earlier = [&](const RunSource* run) {
+    return is_of_an_earlier_corpus(*run, newest, options.baseline);
+  };
+  std::erase_if(newest_first, [&](const RunSource* run) {
+    return is_earlier(run) && run->gate && run->gate->let_through();
+  });
+  GateResult result;
+  if (newest_first.size() > 1 && std::ranges::any_of(newest_first, [&](const RunSource* run) {
+        return run->record ? run->corpus != newest.corpus || run->record->settings.draw > 0
+                           : namesake_in_baseline(*run, gated, options.baseline).has_value();
+      }))
+    result.alpha_a_run = options.alpha / static_cast<double>(newest_first.size());
   // A folder still holds the last run of a classifier that has been replaced. That stops no gate.
-  std::set<std::string> retired;
+  std::map<std::string, std::set<std::string>> retired;
   std::map<const RunSource*, GateVerdict> verdicts;
   for (const RunSource* source : newest_first) {
     const bool is_retired =
-        retired.contains(source->classifier) && is_history_folder(options.baseline);
+        retired[source->corpus].contains(source->classifier) && is_history_folder(options.baseline);
     if (is_retired && source->gate) continue;
+    const bool is_left_over = is_retired || is_earlier(source);
     GateOptions own = options;
-    own.allow_missing_baseline |= is_retired;
+    own.allow_missing_baseline |= is_left_over;
+    own.alpha = result.alpha_a_run.value_or(options.alpha);
+    own.baseline =
+        namesake_in_baseline(*source, gated, options.baseline).value_or(options.baseline);
     GateVerdict verdict = judge_run(*source, gated, own);
-    retired.insert(verdict.forerunners.begin(), verdict.forerunners.end());
+    retired[source->corpus].insert(verdict.forerunners.begin(), verdict.forerunners.end());
     if (!is_retired || verdict.baseline) verdicts.emplace(source, std::move(verdict));
   }
-  GateResult result;
   for (auto& entry : verdicts) result.verdicts.push_back(std::move(entry.second));
   return result;
 }

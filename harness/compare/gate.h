@@ -27,6 +27,10 @@ struct GateVerdict {
 
 struct GateResult {
   std::vector<GateVerdict> verdicts;
+  std::optional<double> alpha_a_run;  // Of a suite, whose runs share the chance of a false alarm.
+
+  // The classifier, and in a suite its corpus and draw.
+  std::string title_of(const GateVerdict& verdict) const;
 
   GateOutcome outcome() const;
   bool passed() const { return outcome() <= GateOutcome::accepted; }
@@ -36,6 +40,6 @@ struct GateResult {
 };
 
 // Leaves each verdict in its run's folder. A run that is unfit to be judged is an Error.
-GateResult gate_runs(const GatedRuns& gated, const GateOptions& options);
+GateResult gate_runs(const NamedRuns& gated, const GateOptions& options);
 
 }  // namespace assay

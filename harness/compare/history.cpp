@@ -7,6 +7,8 @@
 #include <numeric>
 #include <set>
 
+#include "harness/compare/corpora.h"
+#include "harness/compare/named_runs.h"
 #include "harness/compare/regression.h"
 #include "harness/store/run_list.h"
 #include "support/parallel.h"
@@ -15,7 +17,23 @@
 namespace assay {
 namespace {
 
-using RunsByName = std::map<std::string, std::vector<RunSource>>;
+struct LineKey {
+  std::string corpus;
+  std::string classifier;
+  std::size_t per_label = 0;
+  std::uint64_t seed = 0;  // Of the draws.
+  std::size_t draw = 0;
+
+  auto operator<=>(const LineKey&) const = default;
+};
+
+using RunsByLine = std::map<LineKey, std::vector<RunSource>>;
+
+LineKey line_of_run(const RunSource& run, const std::string& classifier) {
+  const RunSettings& settings = run.record->settings;
+  return {run.corpus, classifier, settings.per_label, settings.draw > 0 ? settings.seed : 0,
+          settings.draw};
+}
 
 constexpr double share_for_earlier_cases = 0.2;  // Of alpha.
 
@@ -27,75 +45,90 @@ void leave_out_samples(std::vector<RunSource>& runs) {
   if (!std::ranges::all_of(runs, is_sample)) std::erase_if(runs, is_sample);
 }
 
-RunsByName whole_runs(const HistoryOptions& options, std::size_t& left_out) {
+RunsByLine whole_runs(const HistoryOptions& options, std::size_t& left_out) {
   const Place place{options.folder.string()};
   if (!is_history_folder(options.folder)) {
     throw Error(place, "this is not a folder of runs",
                 {"name the folder that `assay eval --out` writes to"});
   }
-  RunsByName by_name;
-  for (RunSource& run : list_runs(options.folder, options.load.file.notify)) {
+  RunsByLine by_line;
+  std::vector<RunSource> all = list_runs(options.folder, options.load.file.notify);
+  name_corpora(all);
+  for (RunSource& run : all) {
     if (!unfit_for(Purpose::history, run)) {
-      std::vector<RunSource>& line = by_name[run.classifier];
+      std::vector<RunSource>& line = by_line[line_of_run(run, run.classifier)];
       // The gate found that it took another's place, so a drop from that one is its own.
       if (line.empty() && run.gate && !run.gate->replaced.empty() &&
-          by_name.contains(run.gate->replaced.front())) {
-        line = by_name[run.gate->replaced.front()];
+          by_line.contains(line_of_run(run, run.gate->replaced.front()))) {
+        line = by_line[line_of_run(run, run.gate->replaced.front())];
       }
       line.push_back(std::move(run));
     } else {
       ++left_out;
     }
   }
-  if (by_name.empty()) {
+  if (by_line.empty()) {
     throw Error(
         place, "there is no whole run here",
         {left_out == 0 ? "`assay eval` makes one"
                        : "subsets and unfinished runs do not count; `assay merge` joins shards"});
   }
-  for (auto& [name, runs] : by_name) {
+  for (auto& [name, runs] : by_line) {
     left_out += runs.size();
     leave_out_samples(runs);
     left_out -= runs.size();
   }
-  return by_name;
+  return by_line;
 }
 
-std::vector<std::string> names_in(const RunsByName& runs) {
-  std::vector<std::string> names;
-  for (const auto& entry : runs) names.push_back(entry.first);
-  return names;
+std::vector<std::string> names_in(const RunsByLine& runs) {
+  std::set<std::string> names;
+  for (const auto& entry : runs) names.insert(entry.first.classifier);
+  return {names.begin(), names.end()};
 }
 
-RunsByName chosen_from(RunsByName runs, const std::vector<std::string>& names) {
-  if (names.empty()) return runs;
-  RunsByName chosen;
+RunsByLine chosen_from(RunsByLine runs, const std::vector<std::string>& names) {
+  const std::vector<std::string> known = names_in(runs);
   for (const std::string& name : names) {
-    if (!runs.contains(name)) {
-      throw Error(fmt::format("no whole run is of the classifier \"{}\"", name),
-                  {suggest(name, names_in(runs))});
-    }
-    chosen[name] = runs[name];
+    if (std::ranges::count(known, name) > 0) continue;
+    throw Error(fmt::format("no whole run is of the classifier \"{}\"", name),
+                {suggest(name, known)});
   }
-  return chosen;
+  std::erase_if(runs, [&](const auto& line) {
+    return !names.empty() && std::ranges::count(names, line.first.classifier) == 0;
+  });
+  return runs;
 }
 
-// A pin goes to the classifier of its name, or to the only one.
-std::map<std::string, RunPoint> read_pins(const HistoryOptions& options, const RunsByName& runs) {
-  std::map<std::string, RunPoint> pins;
-  for (const std::string& path : options.pins) {
-    const RunSource pin = find_run(path);
+// A pin goes to the classifier of its name, or to the only one; in a suite, to its line there.
+LineKey line_for_pin(const RunSource& pin, const RunsByLine& runs) {
+  const std::vector<std::string> names = names_in(runs);
+  const std::string name = names.size() == 1 ? names.front() : pin.classifier;
+  std::optional<LineKey> found;
+  for (const auto& [key, sources] : runs) {
+    const RunRecord& newest = *sources.back().record;
+    const bool fits = pin.record && cases_key(newest) == cases_key(*pin.record) &&
+                      std::pair(key.per_label, key.draw) ==
+                          std::pair(pin.record->settings.per_label, pin.record->settings.draw);
+    if (key.classifier == name && (!found || fits)) found = key;
+  }
+  if (found) return *found;
+  throw Error(Place{pin.path.string()},
+              fmt::format("the pin is of \"{}\", which has no history here", name),
+              {"choose one classifier for it with -c: " + join_some(names)});
+}
+
+std::map<LineKey, RunPoint> read_pins(const HistoryOptions& options, const RunsByLine& runs) {
+  std::map<LineKey, RunPoint> pins;
+  for (const RunSource& pin : find_named_runs(options.pins, options.load.file.notify).sources) {
     if (const std::optional<Unfit> unfit = unfit_for(Purpose::history, pin))
       throw unfit->error(pin);
-    const std::string name = runs.size() == 1 ? runs.begin()->first : pin.classifier;
-    if (!runs.contains(name)) {
-      throw Error(Place{path}, fmt::format("the pin is of \"{}\", which has no history here", name),
-                  {"choose one classifier for it with -c: " + join_some(names_in(runs))});
-    }
+    const LineKey line = line_for_pin(pin, runs);
     const RunPoint point = pin.record ? stored_point(pin) : scored_point(pin, options.load);
     if (const std::optional<Unfit> unfit = point.unfit()) throw unfit->error(pin);
-    if (!pins.emplace(name, point).second) {
-      throw Error(Place{path}, fmt::format("this is a second pin for \"{}\"", name),
+    if (!pins.emplace(line, point).second) {
+      throw Error(Place{pin.path.string()},
+                  fmt::format("this is a second pin for \"{}\"", line.classifier),
                   {"give one a classifier"});
     }
   }
@@ -275,16 +308,27 @@ bool History::has_standing_drop() const {
 
 History read_history(const HistoryOptions& options) {
   History history;
-  const RunsByName runs = chosen_from(whole_runs(options, history.left_out), options.classifiers);
-  const std::map<std::string, RunPoint> pins = read_pins(options, runs);
-  for (const auto& [name, sources] : runs) {
-    Timeline timeline{.classifier = name,
-                      .points = read_points(sources, options.load.file.notify, history.left_out),
-                      .pinned = pins.contains(name)};
+  const RunsByLine runs = chosen_from(whole_runs(options, history.left_out), options.classifiers);
+  const std::map<LineKey, RunPoint> pins = read_pins(options, runs);
+  HistoryOptions testing = options;
+  if (std::ranges::any_of(runs, [&](const auto& line) {
+        return line.first.corpus != runs.begin()->first.corpus || line.first.draw > 0;
+      })) {
+    const auto tested = std::ranges::count_if(runs, [&](const auto& line) {
+      return line.second.size() > 1 || pins.contains(line.first);
+    });
+    history.alpha_a_line = testing.alpha /= std::max(1.0, static_cast<double>(tested));
+  }
+  for (const auto& [key, sources] : runs) {
+    Timeline timeline{
+        .classifier = key.classifier,
+        .title = history.alpha_a_line ? title_in_suite(sources.back()) : key.classifier,
+        .points = read_points(sources, options.load.file.notify, history.left_out),
+        .pinned = pins.contains(key)};
     if (timeline.points.empty()) continue;
-    timeline.reference = timeline.pinned ? place_pin(pins.at(name), timeline.points, options.load)
+    timeline.reference = timeline.pinned ? place_pin(pins.at(key), timeline.points, options.load)
                                          : last_accepted(timeline.points);
-    test_for_drops(timeline, options);
+    test_for_drops(timeline, testing);
     note_changes(timeline);
     history.timelines.push_back(std::move(timeline));
   }

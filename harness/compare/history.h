@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/compare/changes.h"
 #include "harness/compare/drops.h"
+#include "harness/store/changes.h"
 
 namespace assay {
 
@@ -18,9 +18,11 @@ struct HistoryOptions {
   LoadOptions load;
 };
 
-// One classifier's runs. Each is named by its place in `points`.
+// One classifier's runs on a corpus, and on one draw if there are draws. Each is named by its place
+// in `points`.
 struct Timeline {
   std::string classifier;
+  std::string title;                         // In a suite, with its corpus and draw.
   std::vector<RunPoint> points;              // Oldest first.
   std::vector<std::vector<Change>> changes;  // Since the point before, the commit aside.
   std::size_t reference = 0;                 // What the newest is tested against.
@@ -34,6 +36,7 @@ struct Timeline {
 
 struct History {
   std::vector<Timeline> timelines;
+  std::optional<double> alpha_a_line;  // Of a suite, whose lines share the chance of a false alarm.
   std::size_t left_out = 0;  // Unfinished runs, shards, subsets, samples, and runs with no answer.
 
   bool has_standing_drop() const;

@@ -6,10 +6,10 @@
 #include <map>
 #include <set>
 
+#include "harness/compare/corpora.h"
 #include "harness/import/tool_logs/tool_logs.h"
 #include "harness/score/run_point.h"
 #include "harness/store/run_list.h"
-#include "support/hash.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -26,12 +26,6 @@ bool is_same_run(const RunSource& a, const RunSource& b) {
   if (std::filesystem::equivalent(first.file, second.file, absent)) return first.run == second.run;
   return a.record && b.record && a.record->time == b.record->time &&
          a.record->classifier == b.record->classifier && run_key(*a.record) == run_key(*b.record);
-}
-
-bool lies_below(const Path& path, const Path& folder) {
-  const Path way = std::filesystem::weakly_canonical(path).lexically_relative(
-      std::filesystem::weakly_canonical(folder));
-  return !way.empty() && way != "." && *way.begin() != "..";
 }
 
 Lineage cannot_tell_which(const std::string& name, const std::vector<std::string>& gone) {
@@ -76,36 +70,39 @@ bool is_no_point(const RunSource& run) {
   }
 }
 
-// For a corpus whose ids have changed.
-bool shares_texts(const LoadedRun& a, const LoadedRun& b) {
-  if (!a.totals.has_text) return false;
-  std::set<std::uint64_t> texts;
-  reread(a, [&](const Prediction& row) { texts.insert(stable_hash(row.text)); });
-  std::size_t shared = 0;
-  reread(b, [&](const Prediction& row) { shared += texts.erase(stable_hash(row.text)); });
-  return 2 * shared >= std::min(a.outcomes.case_count, b.outcomes.case_count);
-}
-
 // Whether it is on some state of the run's corpus, whatever the files are called.
 bool shares_cases(const RunSource& earlier, const LoadedRun& run) {
   const CorpusStamp& corpus = run.source.record->corpus;
   if (earlier.record->corpus.hash == corpus.hash) return true;
   try {
     const LoadedRun other = load_run(earlier, {});
-    const Pairing pairing = pair_runs(other, run);
-    // Unrelated corpora may both number their cases, but do not agree on the labels.
-    const bool shares_ids =
-        2 * pairing.cases >= std::min(other.outcomes.case_count, run.outcomes.case_count) &&
-        10 * pairing.gold_changes.size() <= pairing.cases;
-    return shares_ids || shares_texts(other, run);
+    return share_ids(other, run) || share_texts(other, run);
   } catch (const Error&) {
     return earlier.record->corpus.name == corpus.name;
   }
 }
 
+// Those of a suite's other corpora, sizes and draws.
+void drop_other_cells(Runs& runs, const RunSource& run, const NamedRuns& gated) {
+  const RunRecord& record = *run.record;
+  std::set<std::string> other_corpora;
+  for (const RunSource& other : gated.sources) {
+    if (other.record && other.corpus != run.corpus &&
+        other.record->corpus.name != record.corpus.name)
+      other_corpora.insert(other.record->corpus.name);
+  }
+  std::erase_if(runs, [&](const RunSource& earlier) {
+    const RunSettings& settings = earlier.record->settings;
+    return settings.per_label != record.settings.per_label ||
+           settings.draw != record.settings.draw || are_side_by_side(*earlier.record, record) ||
+           other_corpora.contains(earlier.record->corpus.name);
+  });
+}
+
 // Leaves the runs that are most like this one, and gives those that did not pass their gate.
 Runs keep_comparable(Runs& runs, const LoadedRun& run, bool is_in_history) {
   const RunRecord& record = *run.source.record;
+  RunSource named = run.source;
   std::map<std::string, bool> known;
   const auto is_related = [&](const RunSource& earlier) {
     const auto [entry, is_new] = known.try_emplace(cases_key(*earlier.record));
@@ -126,6 +123,11 @@ Runs keep_comparable(Runs& runs, const LoadedRun& run, bool is_in_history) {
   std::ranges::copy_if(runs, std::back_inserter(stopped), is_stopped);
   std::erase_if(runs, is_stopped);
   narrow(runs, is_related);
+  // Translations of one corpus have the same ids and labels.
+  std::vector<RunSource*> all{&named};
+  for (RunSource& earlier : runs) all.push_back(&earlier);
+  name_corpora(std::move(all));
+  narrow(runs, [&](const RunSource& earlier) { return earlier.corpus == named.corpus; });
   narrow(runs, [&](const RunSource& earlier) {
     return earlier.record->settings.scored_on == record.settings.scored_on;
   });
@@ -161,7 +163,7 @@ Lines lines_in(const Runs& runs) {
 
 // The classifiers of the history that have never been run beside this one.
 std::vector<std::string> gone_from(const Lines& lines, const RunRecord& record,
-                                   const GatedRuns& gated, const Path& history) {
+                                   const NamedRuns& gated, const Path& history) {
   std::set<std::string> beside(record.beside.begin(), record.beside.end());
   beside.insert(record.classifier);
   if (const auto own = lines.find(record.classifier); own != lines.end()) {
@@ -187,7 +189,7 @@ std::vector<std::string> gone_from(const Lines& lines, const RunRecord& record,
 
 // A name must not earn a history of its own just by being evaluated twice before it is gated.
 bool is_established(const Lines& lines, const std::string& name,
-                    const std::vector<std::string>& gone, const GatedRuns& gated,
+                    const std::vector<std::string>& gone, const NamedRuns& gated,
                     const Path& history) {
   const auto was_gated = [&](const std::string& classifier) {
     return std::ranges::any_of(lines.at(classifier),
@@ -203,7 +205,7 @@ bool is_established(const Lines& lines, const std::string& name,
          (std::ranges::none_of(gone, was_gated) && !std::ranges::all_of(lines.at(name), is_a_try));
 }
 
-Lineage line_of(const RunRecord& record, const Runs& runs, const GatedRuns& gated,
+Lineage line_of(const RunRecord& record, const Runs& runs, const NamedRuns& gated,
                 const Path& history) {
   const std::string& name = record.classifier;
   Lines lines = lines_in(runs);
@@ -224,7 +226,7 @@ Lineage line_of(const RunRecord& record, const Runs& runs, const GatedRuns& gate
   return lineage;
 }
 
-Lineage lineage_in_history(const LoadedRun& run, const GatedRuns& gated,
+Lineage lineage_in_history(const LoadedRun& run, const NamedRuns& gated,
                            const GateOptions& options) {
   const Path& history = options.baseline;
   if (!run.source.record) {
@@ -244,6 +246,7 @@ Lineage lineage_in_history(const LoadedRun& run, const GatedRuns& gated,
     return true;
   });
   drop_second_copies(runs);
+  drop_other_cells(runs, run.source, gated);
   const Runs stopped = keep_comparable(runs, run, !copies.empty());
   Lineage lineage = line_of(*run.source.record, runs, gated, history);
   lineage.copies = std::move(copies);
@@ -266,7 +269,7 @@ Lineage lineage_in_history(const LoadedRun& run, const GatedRuns& gated,
 // Of a file with several runs, such as promptfoo's: the one of the same name, or the one that is
 // gone.
 Lineage lineage_in_log(const std::vector<NamedRun>& logged, const RunSource& run,
-                       const GatedRuns& gated, const Path& log) {
+                       const NamedRuns& gated, const Path& log) {
   const auto name_of = [](const RunSource& source) {
     const std::vector<NamedRun> own = runs_in_tool_log(source.path);
     return own.empty() ? source.classifier : own.front().name;
@@ -292,7 +295,13 @@ Lineage lineage_in_log(const std::vector<NamedRun>& logged, const RunSource& run
 
 }  // namespace
 
-Lineage lineage_of(const LoadedRun& run, const GatedRuns& gated, const GateOptions& options) {
+bool lies_below(const Path& path, const Path& folder) {
+  const Path way = std::filesystem::weakly_canonical(path).lexically_relative(
+      std::filesystem::weakly_canonical(folder));
+  return !way.empty() && way != "." && *way.begin() != "..";
+}
+
+Lineage lineage_of(const LoadedRun& run, const NamedRuns& gated, const GateOptions& options) {
   const Path& place = options.baseline;
   if (options.baseline_run) return {.runs = {*options.baseline_run}};
   if (place.empty()) return {.why_none = "no --baseline was given", .may_start = true};

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "harness/compare/gate_checks.h"
+#include "harness/compare/named_runs.h"
 
 namespace assay {
 
@@ -16,13 +17,9 @@ struct Lineage {
   bool may_start = false;  // With no runs: whether leave to have no baseline holds.
 };
 
-// What is gated in one command.
-struct GatedRuns {
-  std::vector<RunSource> sources;
-  std::vector<std::string> paths;  // That named them, if any did.
-};
+bool lies_below(const Path& path, const Path& folder);
 
 // In `options.baseline`: a run, a file of several, or a folder of runs.
-Lineage lineage_of(const LoadedRun& run, const GatedRuns& gated, const GateOptions& options);
+Lineage lineage_of(const LoadedRun& run, const NamedRuns& gated, const GateOptions& options);
 
 }  // namespace assay

@@ -50,7 +50,6 @@ std::set<std::string> served_models(const ShardSet& shards) {
 RunRecord whole_record(const ShardSet& shards) {
   const auto rows_of = [](const RunSource& shard) { return shard.record->rows; };
   RunRecord whole = *std::ranges::max_element(shards, {}, rows_of)->record;
-  whole.status = RunStatus::running;
   whole.settings.shard.reset();
   whole.rows = 0;
   whole.seconds = 0;
@@ -71,9 +70,12 @@ RunRecord whole_record(const ShardSet& shards) {
   return whole;
 }
 
-RunSummary merge(const ShardSet& shards, const MergeOptions& options) {
+}  // namespace
+
+RunSummary store_together(RunRecord whole, const std::vector<RunSource>& shards,
+                          const MergeOptions& options) {
   const PredictionFileOptions& file = options.load.file;
-  const RunRecord whole = whole_record(shards);
+  whole.status = RunStatus::running;
   RunWriter writer(options.out, whole, file.limits);
   if (writer.rows_resumed() > 0) {
     file.notify(fmt::format("completing {}, which keeps its {}", writer.folder().string(),
@@ -92,15 +94,14 @@ RunSummary merge(const ShardSet& shards, const MergeOptions& options) {
   return summary;
 }
 
-}  // namespace
-
 std::vector<RunSummary> merge_shards(const std::vector<std::string>& paths,
                                      const MergeOptions& options) {
   const std::vector<ShardSet> sets = find_shard_sets(paths, options.load.file.notify);
   for (const ShardSet& shards : sets) check_rows(shards, options);
   std::vector<RunSummary> summaries;
   summaries.reserve(sets.size());
-  for (const ShardSet& shards : sets) summaries.push_back(merge(shards, options));
+  for (const ShardSet& shards : sets)
+    summaries.push_back(store_together(whole_record(shards), shards, options));
   return summaries;
 }
 

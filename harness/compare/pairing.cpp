@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <span>
 
 #include "support/disjoint_sets.h"
@@ -92,10 +93,33 @@ bool is_shuffled(const SliceColumn& a, const SliceColumn& b) {
   return first == second;
 }
 
+// A run's rows in the order of their texts, if each is a case and has one.
+std::vector<std::pair<std::uint32_t, std::uint32_t>> by_text(const LoadedRun& run) {
+  const std::vector<std::uint32_t>& texts = run.totals.text_hashes;
+  if (texts.size() != run.outcomes.case_count || texts.size() != run.outcomes.rows.size())
+    return {};
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> order;
+  for (std::uint32_t at = 0; at < texts.size(); ++at) order.emplace_back(texts[at], at);
+  std::ranges::sort(order, {}, [&](const auto& entry) {
+    return std::pair(entry.first,
+                     std::string_view(run.outcomes.labels[run.outcomes.rows[entry.second].gold]));
+  });
+  return order;
+}
+
+// For each of b's cases a's, if they have the same texts in another order.
+std::optional<std::vector<std::uint32_t>> match_by_text(const LoadedRun& a, const LoadedRun& b) {
+  if (a.totals.text_hashes == b.totals.text_hashes) return std::nullopt;
+  const auto first = by_text(a);
+  const auto second = by_text(b);
+  if (first.empty() || !std::ranges::equal(first | std::views::keys, second | std::views::keys))
+    return std::nullopt;
+  std::vector<std::uint32_t> match(first.size());
+  for (std::size_t at = 0; at < first.size(); ++at) match[second[at].second] = first[at].second;
+  return match;
+}
+
 void refuse_another_order(const LoadedRun& a, const LoadedRun& b) {
-  if (a.totals.texts_hash == b.totals.texts_hash &&
-      a.totals.text_order_hash != b.totals.text_order_hash)
-    throw cannot_pair(a, b, "their texts are in another order");
   for (const SliceColumn& first : a.outcomes.slices) {
     if (std::ranges::any_of(b.outcomes.slices,
                             [&](const auto& second) { return is_shuffled(first, second); }))
@@ -110,6 +134,11 @@ std::vector<std::uint32_t> match_cases(const LoadedRun& a, const LoadedRun& b, b
   if (by_position && a.outcomes.case_count != match.size()) {
     throw cannot_pair(
         a, b, fmt::format("they have {} and {} cases", a.outcomes.case_count, match.size()));
+  }
+  if (auto same_texts = by_position ? match_by_text(a, b) : std::nullopt) {
+    // A stored run's rows are in the order of their answers, which says nothing.
+    if (a.source.record || b.source.record) return std::move(*same_texts);
+    throw cannot_pair(a, b, "their texts are in another order");
   }
   if (by_position) refuse_another_order(a, b);
   for (std::uint32_t item = 0; item < match.size(); ++item) {
@@ -207,6 +236,15 @@ Pairing pair_runs(const LoadedRun& a, const LoadedRun& b) {
   sort_by_unit(a.outcomes, b.outcomes, pairing);
   pairing.overall = overall_difference(pairing);
   return pairing;
+}
+
+std::optional<Pairing> pairing_if_related(const LoadedRun& a, const LoadedRun& b) {
+  try {
+    Pairing pairing = pair_runs(a, b);
+    return pairing.cases == 0 ? std::nullopt : std::optional(std::move(pairing));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 std::vector<PairedDifference> differences(

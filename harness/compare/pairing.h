@@ -53,6 +53,9 @@ constexpr const char* ids_from_texts =
 // By id. Runs without ids are paired by position, and refused unless their gold labels agree.
 Pairing pair_runs(const LoadedRun& a, const LoadedRun& b);
 
+// Nothing where they cannot be paired, or share no case.
+std::optional<Pairing> pairing_if_related(const LoadedRun& a, const LoadedRun& b);
+
 // A case's id, or its row's number in a run without ids.
 std::string case_id(const LoadedRun& run, std::uint32_t item);
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "harness/compare/changes.h"
+#include "harness/store/changes.h"
 #include "harness/store/run_list.h"
 #include "support/text/text.h"
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "support/text/text.h"
 
@@ -40,8 +41,9 @@ void GoldProbabilities::append(const GoldProbabilities& later, std::size_t first
 }
 
 std::optional<std::string> GoldProbabilities::settle(
-    std::span<Outcome> rows, const std::vector<std::string>& gold_labels) const {
+    Outcomes& outcomes, const std::vector<std::string>& gold_labels) const {
   if (without_gold_ == 0) return std::nullopt;
+  std::vector<Outcome>& rows = outcomes.rows;
   std::set<std::string> gold;
   for (const std::string& label : gold_labels) gold.insert(label_key(label));
   std::vector<std::string> foreign;
@@ -56,6 +58,19 @@ std::optional<std::string> GoldProbabilities::settle(
   // As in scikit-learn, one of two labels speaks for both.
   if (gold.size() == 2 && foreign.empty() && lone_chances_.size() == without_gold_) {
     for (const auto& [row, chance] : lone_chances_) rows[row].gold_probability = 1 - chance;
+    return std::nullopt;
+  }
+  // A classifier that abstains by its floor gives that label no probability, and owes it none.
+  const auto is_out_of_scope = [&](const Outcome& row) {
+    return row.gold == outcomes.abstention && !std::isnan(row.gold_probability);
+  };
+  if (std::cmp_equal(std::ranges::count_if(rows, is_out_of_scope), without_gold_) &&
+      std::ranges::none_of(rows, [&](const Outcome& row) {
+        return is_out_of_scope(row) && row.gold_probability > 0;
+      })) {
+    for (Outcome& row : rows) {
+      if (is_out_of_scope(row)) row.gold_probability = NAN;
+    }
     return std::nullopt;
   }
   return fmt::format("the log loss takes the gold label's probability as 0 in {} without it",

@@ -24,7 +24,7 @@ class GoldProbabilities {
   void append(const GoldProbabilities& later, std::size_t first_row);
 
   // Mends the rows that left gold out. Returns a warning if the log loss is in doubt.
-  std::optional<std::string> settle(std::span<Outcome> rows,
+  std::optional<std::string> settle(Outcomes& outcomes,
                                     const std::vector<std::string>& gold_labels) const;
 
  private:

@@ -34,6 +34,14 @@ Error not_a_run(const Path& folder) {
 
 std::string abstention_for(const RunSource& source, const LoadOptions& options,
                            const OutcomeBuilder& builder) {
+  if (!options.abstain.empty()) {
+    const std::vector<std::string> golds = builder.gold_labels();
+    if (std::ranges::count(golds, label_key(options.abstain), label_key) > 0)
+      return options.abstain;
+    throw Error(Place{source.predictions.string()},
+                fmt::format("--abstain: no case has the label \"{}\"", options.abstain),
+                {suggest(options.abstain, golds)});
+  }
   const std::optional<std::string> label =
       !options.task.empty() ? load_task(options.task, options.file.limits).abstain
       : source.record       ? source.record->task.abstain
@@ -126,7 +134,7 @@ std::shared_ptr<const Relabelling> relabelling_for(const RunSource& source,
 }
 
 RunSource source_in_log(const NamedRun& run) {
-  return {.classifier = run.name, .path = run.path, .predictions = run.path};
+  return {.classifier = run.name, .path = run.path, .predictions = run.path, .method = run.name};
 }
 
 }  // namespace
@@ -160,10 +168,10 @@ std::vector<RunSource> find_runs(const std::vector<std::string>& paths) {
     for (const NamedRun& run : logged) sources.push_back(source_in_log(run));
     if (logged.empty()) sources.push_back(find_run(path));
   }
-  for (const RunSource& source : sources) ++uses[source.classifier];
+  for (const RunSource& source : sources) ++uses[title_in_suite(source)];
   for (std::size_t at = 0; at < sources.size(); ++at) {
     RunSource& source = sources[at];
-    if (uses[source.classifier] == 1) continue;
+    if (uses[title_in_suite(source)] == 1) continue;
     source.classifier =
         source.record ? fmt::format("{} #{}", source.classifier, at + 1) : source.path.string();
   }
@@ -199,12 +207,13 @@ LoadedRun load_run(const RunSource& source, const LoadOptions& options) {
   }
   if (source.record) run.totals.unlabelled = source.record->corpus.unlabelled;
   OutcomeBuilder& builder = *outcomes;
+  const std::string abstention = abstention_for(source, options, builder);
   if (const std::optional<double> floor = options.min_confidence) {
-    builder.apply_floor(*floor, abstention_for(source, options, builder));
+    builder.apply_floor(*floor, abstention);
     std::erase_if(run.totals.confident_mistakes,
                   [&](const Mistake& mistake) { return mistake.confidence < *floor; });
   }
-  run.outcomes = builder.take_outcomes();
+  run.outcomes = builder.take_outcomes(abstention);
   run.outcomes.floor =
       options.min_confidence.value_or(source.record ? source.record->settings.min_confidence : 0);
   run.ids = builder.take_ids();

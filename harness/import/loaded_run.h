@@ -23,6 +23,7 @@ struct LoadOptions {
   PredictionFileOptions file;
   std::optional<double> min_confidence;  // A floor in place of the one that the run had.
   std::string task;                      // Whose abstain label that floor uses, if not the run's.
+  std::string abstain;                   // Or that label itself.
 };
 
 // A run's rows as numbers. For their text, see `reread`.

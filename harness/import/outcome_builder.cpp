@@ -254,20 +254,22 @@ void OutcomeBuilder::settle_slices(Outcomes& outcomes) {
   }
 }
 
-Outcomes OutcomeBuilder::take_outcomes() {
+Outcomes OutcomeBuilder::take_outcomes(const std::string& abstention) {
   if (rows_.empty()) {
     throw Error(Place{file_}, "there are no predictions in it",
                 {R"(each row needs a gold "label", and "predicted" or "error")"});
   }
   refuse_doubled_repeats();
-  if (const auto doubt = gold_probabilities_.settle(rows_, gold_labels())) {
-    notify_(fmt::format("{}: {}", file_, *doubt));
-  }
   Outcomes outcomes{.case_count = cases_.size(),
                     .unit_count = unit_count_,
                     .rows = std::move(rows_),
                     .must_pass = std::move(must_pass_)};
   name_labels(outcomes);
+  const auto found = std::ranges::find(outcomes.labels, label_key(abstention), label_key);
+  if (found != outcomes.labels.end() && is_class(*found))
+    outcomes.abstention = found - outcomes.labels.begin();
+  if (const auto doubt = gold_probabilities_.settle(outcomes, gold_labels()))
+    notify_(fmt::format("{}: {}", file_, *doubt));
   settle_slices(outcomes);
   return outcomes;
 }

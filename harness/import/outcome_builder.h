@@ -36,7 +36,7 @@ class OutcomeBuilder {
   void apply_floor(double floor, const std::string& abstention);
 
   // These end the builder's use. `ids` is indexed by Outcome::item, and empty if rows have no ids.
-  Outcomes take_outcomes();
+  Outcomes take_outcomes(const std::string& abstention);
   NameTable take_ids() { return std::move(ids_); }
 
  private:

@@ -8,7 +8,7 @@
 
 #include "classifiers/usage.h"
 #include "harness/metrics/outcomes.h"
-#include "support/hash.h"
+#include "support/text/name_table.h"
 #include "support/text/redact.h"
 #include "support/text/text.h"
 
@@ -81,13 +81,7 @@ void TotalsBuilder::add(const Prediction& prediction) {
   if (prediction.evidence_hit == true) ++totals_.citations.evidence_hits;
   if (prediction.error) ++totals_.errors_by_kind[prediction.error->kind];
   for (const std::string& kind : prediction.repaired) ++totals_.repairs_by_kind[kind];
-  if (!prediction.text.empty()) totals_.has_text = true;
-  ++rows_;
-  if (prediction.id.empty() && !prediction.text.empty()) {
-    const std::uint64_t hash = stable_hash(prediction.text);
-    totals_.texts_hash += hash;
-    totals_.text_order_hash += rows_ * hash;
-  }
+  if (!prediction.text.empty()) totals_.text_hashes.push_back(NameTable::hash_of(prediction.text));
   if (prediction.shortened) ++totals_.shortened;
   if (prediction.usage)
     add_usage(
@@ -104,10 +98,8 @@ void TotalsBuilder::append(const TotalsBuilder& later) {
   }
   for (const auto& [kind, count] : more.errors_by_kind) totals_.errors_by_kind[kind] += count;
   for (const auto& [kind, count] : more.repairs_by_kind) totals_.repairs_by_kind[kind] += count;
-  totals_.has_text = totals_.has_text || more.has_text;
-  totals_.texts_hash += more.texts_hash;
-  totals_.text_order_hash += more.text_order_hash + rows_ * more.texts_hash;
-  rows_ += later.rows_;
+  totals_.text_hashes.insert(totals_.text_hashes.end(), more.text_hashes.begin(),
+                             more.text_hashes.end());
   totals_.shortened += more.shortened;
   if (later.any_usage_) add_usage(later.usage_);
   seconds_.insert(seconds_.end(), later.seconds_.begin(), later.seconds_.end());

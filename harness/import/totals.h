@@ -44,10 +44,7 @@ struct Totals {
   std::map<std::string, std::size_t> repairs_by_kind;
   std::size_t shortened = 0;
   std::size_t unlabelled = 0;  // Rows or cases that were left out for having no gold label.
-  bool has_text = false;
-  // Of rows with no ids, to tell whether two files have the same texts in another order.
-  std::uint64_t texts_hash = 0;
-  std::uint64_t text_order_hash = 0;
+  std::vector<std::uint32_t> text_hashes;   // Of the rows that have a text, in their order.
   std::vector<Mistake> confident_mistakes;  // The most confident first, one a case.
 };
 
@@ -63,7 +60,6 @@ class TotalsBuilder {
   void add_mistake(const Prediction& prediction);
 
   Totals totals_;
-  std::uint64_t rows_ = 0;
   std::vector<double> seconds_;
   // Whole picodollars, so that the order of the rows cannot change a digit.
   Usage usage_;

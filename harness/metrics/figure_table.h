@@ -36,6 +36,9 @@ struct Figure {
       interval;  // Of the second kind.
 
   bool is_of_counts() const { return of != nullptr; }
+
+  // A value or a difference, turned so that more is better.
+  double merit(double value) const { return better == Direction::higher ? value : -value; }
 };
 
 std::span<const Figure> figure_table();

@@ -130,7 +130,7 @@ std::vector<double> cases_by_label(const Outcomes& outcomes, const Margins& marg
   return cases;
 }
 
-std::vector<std::string> small_sample_warnings(const Outcomes& outcomes, const Margins& margins) {
+std::vector<std::string> small_sample_warnings(const Outcomes& outcomes) {
   std::vector<std::string> warnings;
   const bool grouped = outcomes.unit_count < outcomes.case_count;
   if (outcomes.unit_count == 1 && grouped) {
@@ -140,6 +140,11 @@ std::vector<std::string> small_sample_warnings(const Outcomes& outcomes, const M
                                    counted(outcomes.unit_count, grouped ? "group" : "case"),
                                    fewest_units));
   }
+  return warnings;
+}
+
+std::vector<std::string> scarce_label_warnings(const Outcomes& outcomes, const Margins& margins) {
+  std::vector<std::string> warnings;
   std::vector<std::string> invented;
   for (LabelId label = 0; label < outcomes.class_count; ++label) {
     if (margins.gold[label] == 0 && margins.predicted[label] > 0)
@@ -195,13 +200,14 @@ Figures figures_of_labels(const Outcomes& outcomes, const SampledLabels& sampled
       .labels = outcomes.labels,
       .confusion = std::move(cells),
       .slices = slice_figures(outcomes),
-      .warnings = small_sample_warnings(outcomes, margins),
+      .warnings = small_sample_warnings(outcomes),
+      .label_warnings = scarce_label_warnings(outcomes, margins),
   };
   const auto commonest = std::ranges::max_element(margins.gold);
   figures.majority = {outcomes.labels[commonest - margins.gold.begin()],
                       *commonest / margins.total};
   if (const std::size_t held = gold_labels(figures).size(); held < sampled_from.size()) {
-    figures.warnings.push_back(fmt::format(
+    figures.label_warnings.push_back(fmt::format(
         "the sample has {} of {} labels; means over labels take the rest to do as its scarcest do",
         held, sampled_from.size()));
   }

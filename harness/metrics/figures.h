@@ -58,7 +58,14 @@ struct Figures {
   FloorEffect floor;
   MajorityShare majority;
   std::vector<SliceFigures> slices;
-  std::vector<std::string> warnings;  // Why the intervals deserve less trust.
+  std::vector<std::string> warnings;        // Why the intervals deserve less trust.
+  std::vector<std::string> label_warnings;  // Those that accuracy is free of.
+
+  std::vector<std::string> all_warnings() const {
+    std::vector<std::string> all = warnings;
+    all.insert(all.end(), label_warnings.begin(), label_warnings.end());
+    return all;
+  }
 
   Estimate accuracy() const { return values.accuracy(); }
 };

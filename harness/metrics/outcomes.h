@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,7 @@ struct Outcomes {
   std::vector<SliceColumn> slices;
   std::vector<std::uint32_t> must_pass;  // The cases that are marked so.
   double floor = 0;                      // Of confidence, where it is known.
+  std::optional<LabelId> abstention;     // The label of what is out of scope, if it occurs.
 
   // Whether some unit has several rows.
   bool clustered() const { return unit_count < rows.size(); }

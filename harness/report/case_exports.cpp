@@ -6,12 +6,10 @@
 #include <map>
 #include <set>
 
-#include "corpus/formats/arrow_records.h"
 #include "harness/compare/pairing.h"
 #include "harness/import/each_row.h"
 #include "harness/report/junit.h"
 #include "harness/store/prediction_columns.h"
-#include "support/text/csv_writer.h"
 #include "support/text/redact.h"
 #include "support/text/text.h"
 
@@ -44,6 +42,8 @@ std::vector<std::string> answer_cells(const Prediction& row) {
           join(row.citations, "\n"),
           join(row.dropped_citations, "\n")};
 }
+
+}  // namespace
 
 TextTable table_of_cases(std::span<const LoadedRun> runs) {
   NameTable ids;
@@ -93,23 +93,11 @@ TextTable table_of_cases(std::span<const LoadedRun> runs) {
   return table;
 }
 
-}  // namespace
-
-std::string cases_csv(std::span<const LoadedRun> runs) {
-  const TextTable table = table_of_cases(runs);
-  std::string sheet = csv_row(table.header);
-  for (const std::vector<std::string>& row : table.rows) sheet += csv_row(row);
-  return sheet;
-}
-
-std::string cases_parquet(std::span<const LoadedRun> runs) {
-  return parquet_bytes(table_of_cases(runs));
-}
-
-std::string cases_junit(std::span<const LoadedRun> runs) {
+std::string cases_junit(std::span<const LoadedRun> runs, bool names_corpora) {
   std::vector<JunitSuite> suites;
   for (const LoadedRun& run : runs) {
-    JunitSuite& suite = suites.emplace_back(JunitSuite{run.source.classifier});
+    JunitSuite& suite = suites.emplace_back(
+        JunitSuite{names_corpora ? title_in_suite(run.source) : run.source.classifier});
     const bool repeated = run.outcomes.case_count < run.outcomes.rows.size();
     for_each_row(run, [&](const Prediction& row, const Outcome& outcome) {
       JunitCase& test = suite.cases.emplace_back(JunitCase{case_id(run, outcome.item)});

@@ -26,12 +26,6 @@ Tone tone_of(Finding verdict) {
                                      : Tone::strong;
 }
 
-std::string p_text(double p) { return p < 0.0001 ? "<0.0001" : fmt::format("{:.2g}", p); }
-
-std::string signed_decimal(const Estimate& value) {
-  return fmt::format("{:+.3f} [{:+.3f}, {:+.3f}]", value.value, value.low, value.high);
-}
-
 std::size_t two_digits_up(std::size_t number) {
   std::size_t step = 1;
   while (number / step >= 100) step *= 10;
@@ -82,9 +76,9 @@ void render_parts(std::vector<PartDifference> parts, const std::string& kind, st
                                                  : Tone::bad;
     table.rows.push_back({of_labels ? part.value : part.slice + "=" + part.value,
                           with_commas(part.rows),
-                          {points_gained(part.accuracy), tone},
+                          {difference_text(part.accuracy), tone},
                           p_text(part.p_holm)});
-    if (of_labels) table.rows.back().emplace_back(signed_decimal(*part.f1));
+    if (of_labels) table.rows.back().emplace_back(difference_text(*part.f1, false));
   }
   page.titled_table(title, table);
 }
@@ -99,16 +93,16 @@ void render_pair(const Comparison& pair, Detail detail, Page& page) {
   if (judged)
     page.paragraph(fmt::format(
         "Accuracy {} → {}: {} points, p {}{}", percent(pair.accuracy_a), percent(pair.accuracy_b),
-        points_gained(pair.accuracy), p_text(pair.p_value),
+        difference_text(pair.accuracy), p_text(pair.p_value),
         pair.p_holm == pair.p_value ? "" : " (" + p_text(pair.p_holm) + " after Holm)"));
   std::vector<std::string> others;
   for (const Figure& figure : figure_table()) {
     const std::optional<Estimate> gain = pair.figures[figure.name];
     if (!gain || figure.name == "accuracy" || (!figure.on_leaderboard && detail != Detail::full))
       continue;
-    others.push_back(fmt::format(
-        "{} {}", figure.title,
-        figure.is_of_counts() ? signed_decimal(*gain) : fmt::format("{:+.3f}", gain->value)));
+    others.push_back(fmt::format("{} {}", figure.title,
+                                 figure.is_of_counts() ? difference_text(*gain, false)
+                                                       : fmt::format("{:+.3f}", gain->value)));
   }
   if (judged) page.paragraph(capitalised(join(others, ", ")));
   page.paragraph(fmt::format("{}{}: {} fixed, {} broken", counted(pair.cases, "case"),
@@ -168,11 +162,6 @@ Json cases_json(const ChangedCases& cases) {
 
 }  // namespace
 
-std::string points_gained(const Estimate& difference) {
-  return fmt::format("{:+.1f} [{:+5.1f}, {:+5.1f}]", 100 * difference.value, 100 * difference.low,
-                     100 * difference.high);
-}
-
 void render_circumstances(const Comparison& comparison, Page& page) {
   if (comparison.cases_only_in_a + comparison.cases_only_in_b > 0) {
     page.paragraph(
@@ -228,7 +217,7 @@ void render(const ComparisonReport& report, Page& page) {
     }
     const bool unclear = pair.verdict == Finding::no_evidence;
     table.rows.push_back(
-        {pair.a, pair.b, points_gained(pair.accuracy), p_text(pair.p_holm),
+        {pair.a, pair.b, difference_text(pair.accuracy), p_text(pair.p_holm),
          unclear ? Cell("no evidence") : Cell(verdict_name(pair.verdict), tone_of(pair.verdict))});
   }
   page.section("All pairs");

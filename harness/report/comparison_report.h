@@ -19,9 +19,6 @@ void render(const ComparisonReport& report, Page& page);
 void to_json(Json& json, const ComparisonReport& report);
 void to_json(Json& json, const Comparison& comparison);
 
-// "+2.5 [-1.0, +6.0]", in points.
-std::string points_gained(const Estimate& difference);
-
 // The cases that only one run has, the gold labels that changed, and what else changed.
 void render_circumstances(const Comparison& comparison, Page& page);
 

@@ -64,14 +64,13 @@ void render_references(const GateVerdict& verdict, Page& page) {
   }
 }
 
-void render_verdict(const GateVerdict& verdict, Page& page) {
-  page.section(fmt::format("{}: {}", verdict.run.source.classifier,
-                           outcome_word(verdict.outcome(), "passed")));
+void render_verdict(const std::string& title, const GateVerdict& verdict, Page& page) {
+  page.section(fmt::format("{}: {}", title, outcome_word(verdict.outcome(), "passed")));
   const std::optional<Comparison>& comparison = verdict.comparison;
   if (comparison) {
     page.paragraph(fmt::format("Accuracy {} → {}: {} points, on {}",
                                percent(comparison->accuracy_a), percent(comparison->accuracy_b),
-                               points_gained(comparison->accuracy),
+                               difference_text(comparison->accuracy),
                                counted(comparison->cases, "case")));
   } else {
     page.paragraph(fmt::format("Accuracy {}, on {}", percent(verdict.run.figures.accuracy()),
@@ -96,10 +95,34 @@ void render_verdict(const GateVerdict& verdict, Page& page) {
   render_changed_cases(comparison->changed, cases_shown, page);
 }
 
+void render_gated_suite(const GateResult& result, Page& page) {
+  Table table{{name_column("run"), {"before"}, {"now"}, {"points"}, {"could miss"}, {"verdict"}}};
+  for (const GateVerdict& verdict : result.verdicts) {
+    const std::optional<Comparison>& pair = verdict.comparison;
+    table.rows.push_back(
+        {result.title_of(verdict),
+         pair ? percent(pair->accuracy_a) : "-",
+         percent(pair ? pair->accuracy_b : verdict.run.figures.accuracy().value),
+         pair ? difference_text(pair->accuracy) : "-",
+         pair && verdict.passed() ? fmt::format("{:.1f}", 100 * *verdict.could_miss) : "-",
+         {outcome_word(verdict.outcome(), verdict.baseline ? "passed" : "no baseline"),
+          verdict.passed() ? Tone::plain : Tone::bad}});
+  }
+  page.table(table);
+  page.paragraph(fmt::format("The {} share the chance of a false alarm: each is tested at {:.2g}.",
+                             counted(result.verdicts.size(), "run"), *result.alpha_a_run),
+                 Tone::faint, 2);
+}
+
 }  // namespace
 
 void render(const GateResult& result, Page& page) {
-  for (const GateVerdict& verdict : result.verdicts) render_verdict(verdict, page);
+  constexpr std::size_t most_of_a_suite = 3;
+  if (result.alpha_a_run) render_gated_suite(result, page);
+  for (std::size_t shown = 0; const GateVerdict& verdict : result.verdicts) {
+    if (!result.alpha_a_run || (!verdict.passed() && ++shown <= most_of_a_suite))
+      render_verdict(result.title_of(verdict), verdict, page);
+  }
   page.gap();
   if (result.passed()) {
     page.paragraph(result.outcome() == GateOutcome::accepted
@@ -126,6 +149,7 @@ void to_json(Json& json, const GateResult& result) {
   json["passed"] = result.passed();
   json["verdict"] = verdict_key(result.outcome());
   json["reasons"] = result.reasons();
+  if (result.alpha_a_run) json["alpha_a_run"] = *result.alpha_a_run;
   for (const GateVerdict& verdict : result.verdicts) {
     Json checks = Json::array();
     for (const GateCheck& check : verdict.checks) {
@@ -139,6 +163,7 @@ void to_json(Json& json, const GateResult& result) {
       checks.back()["repeats_needed"] = check.to_settle->repeats;
     }
     json["runs"].push_back({{"classifier", verdict.run.source.classifier},
+                            {"title", result.title_of(verdict)},
                             {"path", verdict.run.source.path.string()},
                             {"baseline", path_or_null(verdict.baseline)},
                             {"anchor", path_or_null(verdict.anchor)},
@@ -150,13 +175,14 @@ void to_json(Json& json, const GateResult& result) {
                             {"could_miss", verdict.could_miss},
                             {"checks", checks},
                             {"comparison", verdict.comparison}});
+    json["runs"].back().update(place_in_suite_json(verdict.run.source));
   }
 }
 
 std::string junit_of(const GateResult& result) {
   std::vector<JunitSuite> suites;
   for (const GateVerdict& verdict : result.verdicts) {
-    JunitSuite& suite = suites.emplace_back(JunitSuite{verdict.run.source.classifier});
+    JunitSuite& suite = suites.emplace_back(JunitSuite{result.title_of(verdict)});
     if (!verdict.baseline)
       suite.cases.push_back({"accuracy", JunitCase::Result::skipped, verdict.why_no_baseline});
     for (const GateCheck& check : verdict.checks) {

@@ -158,12 +158,34 @@ Json drops_json(const std::vector<RunPoint>& points, const std::vector<Drop>& dr
   return list;
 }
 
+void render_suite_history(const History& history, Page& page) {
+  Table table{{name_column("line"), {"runs"}, {"reference"}, {"newest"}, {"could miss"}, {"drop"}}};
+  for (const Timeline& timeline : history.timelines) {
+    table.rows.push_back(
+        {timeline.title, with_commas(timeline.points.size()),
+         percent(timeline.points[timeline.reference].accuracy().value),
+         percent(timeline.points.back().accuracy().value),
+         timeline.could_miss ? fmt::format("{:.1f}", 100 * *timeline.could_miss) : "-",
+         timeline.has_standing_drop() ? Cell("STANDS", Tone::bad)
+                                      : Cell(timeline.drops.empty() ? "none" : "undone")});
+  }
+  page.table(table);
+  page.paragraph(
+      fmt::format("The lines share the chance of a false alarm: each is tested at {:.2g}. "
+                  "-c NAME lists one classifier's runs.",
+                  *history.alpha_a_line),
+      Tone::faint, 2);
+}
+
 }  // namespace
 
 void render(const HistoryReport& report, Page& page) {
-  for (const Timeline& timeline : report.history.timelines) {
-    page.section(
-        fmt::format("{}: {}", timeline.classifier, counted(timeline.points.size(), "run")));
+  const std::vector<Timeline>& timelines = report.history.timelines;
+  const bool in_short = report.history.alpha_a_line && !report.lists_all;
+  if (in_short) render_suite_history(report.history, page);
+  for (const Timeline& timeline : timelines) {
+    if (in_short && !timeline.has_standing_drop()) continue;
+    page.section(fmt::format("{}: {}", timeline.title, counted(timeline.points.size(), "run")));
     if (timeline.points.size() > 1) render_history_chart(timeline, page);
     page.gap();
     page.table(runs_table(timeline, report));
@@ -186,6 +208,7 @@ void render(const HistoryReport& report, Page& page) {
 void to_json(Json& json, const HistoryReport& report) {
   json["standing_drop"] = report.history.has_standing_drop();
   json["left_out"] = report.history.left_out;
+  if (report.history.alpha_a_line) json["alpha_a_line"] = *report.history.alpha_a_line;
   for (const Timeline& timeline : report.history.timelines) {
     Json entry{{"classifier", timeline.classifier},
                {"standing_drop", timeline.has_standing_drop()},
@@ -194,6 +217,7 @@ void to_json(Json& json, const HistoryReport& report) {
                {"could_miss", timeline.could_miss},
                {"drops", drops_json(timeline.points, timeline.drops)},
                {"earlier_drops", drops_json(timeline.points, timeline.earlier_drops)}};
+    entry.update(place_in_suite_json(timeline.points.back().source));
     for (std::size_t at = 0; at < timeline.points.size(); ++at) {
       entry["runs"].push_back(point_json(timeline.points[at], timeline.changes[at]));
     }

@@ -13,6 +13,7 @@ struct HistoryReport {
   History history;
   std::size_t last = 0;              // The newest runs to list, beside those that a finding names.
   std::vector<std::string> figures;  // To list beside the usual ones.
+  bool lists_all = false;            // Else a suite has its runs listed only where a drop stands.
 };
 
 void render(const HistoryReport& report, Page& page);

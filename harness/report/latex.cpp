@@ -6,36 +6,18 @@
 #include <set>
 
 #include "harness/compare/comparison.h"
+#include "harness/report/latex_table.h"
 #include "harness/report/latex_text.h"
 #include "harness/report/numbers.h"
 #include "harness/report/run_tables.h"
 #include "harness/report/runs_report.h"
-#include "support/text/display.h"
 #include "support/text/text.h"
 
 namespace assay {
 namespace {
 
-constexpr std::size_t widest_unwrapped_name = 32;
-constexpr const char* tied_mark = R"($^\dagger$)";
-constexpr const char* untested_mark = R"($^\ddagger$)";
-constexpr const char* dash = "--";
-
-std::string bold_if(bool best, const std::string& latex) {
-  return best ? R"(\textbf{)" + latex + "}" : latex;
-}
-
-std::string unitless_percent(double share) {
-  std::string text = percent(share);
-  text.pop_back();  // The column's title has the sign.
-  return text;
-}
-
-std::string thousandths(double value) { return decimal(std::optional(value)); }
-
-std::string with_interval(const Estimate& figure, std::string (*write)(double), bool best) {
-  return fmt::format(R"({} {{\scriptsize [{}, {}]}})", bold_if(best, write(figure.value)),
-                     write(figure.low), write(figure.high));
+std::string with_interval(const Estimate& value, const Figure& figure, bool best) {
+  return bold_if(best, latex_number(figure, value.value)) + " " + latex_interval(figure, value);
 }
 
 std::string caption_cases(const RunSummary& run) {
@@ -109,16 +91,12 @@ class LatexLeaderboard {
     const std::vector<std::string> header = titles();
     std::string text = fmt::format("  \\begin{{tabular}}{{@{{}}l{}@{{}}}}\n    \\toprule\n",
                                    std::string(header.size() - 1, 'r'));
-    text += line(header) + "    \\midrule\n";
-    for (const RunSummary* run : runs_) text += line(cells(*run));
+    text += latex_row(header) + "    \\midrule\n";
+    for (const RunSummary* run : runs_) text += latex_row(cells(*run));
     return text + "    \\bottomrule\n  \\end{tabular}";
   }
 
  private:
-  static std::string line(const std::vector<std::string>& cells) {
-    return "    " + join(cells, " & ") + " \\\\\n";
-  }
-
   bool is_untested(const RunSummary& run) const {
     return &run != runs_.front() && !run.tied_with_best.has_value();
   }
@@ -151,21 +129,18 @@ class LatexLeaderboard {
     const std::string mark = run.tied_with_best == true ? tied_mark
                              : is_untested(run)         ? untested_mark
                                                         : "";
-    if (latex_width(name) <= widest_unwrapped_name) return latex_text(name) + mark;
-    return R"(\parbox[t]{16em}{\raggedright\hangindent=1em )" + breakable_latex_text(name) + mark +
-           R"(\strut})";
+    return latex_name(name, mark);
   }
 
   std::string figure_cell(const Figure& figure, const RunSummary& run) const {
     const std::optional<Estimate> own = run.figures.values[figure.name];
     if (!own) return dash;
-    const auto write = figure.is_percentage ? unitless_percent : thousandths;
-    if (!figure.is_of_counts()) return write(own->value);
+    if (!figure.is_of_counts()) return latex_number(figure, own->value);
     const auto beats_it = [&](const RunSummary* rival) {
       const double other = rival->figures.values[figure.name].value_or(*own).value;
       return figure.better == Direction::higher ? other > own->value : other < own->value;
     };
-    return with_interval(*own, write, runs_.size() > 1 && std::ranges::none_of(runs_, beats_it));
+    return with_interval(*own, figure, runs_.size() > 1 && std::ranges::none_of(runs_, beats_it));
   }
 
   std::vector<std::string> cells(const RunSummary& run) const {
@@ -195,44 +170,17 @@ class LatexLeaderboard {
   bool untested_ = false;
 };
 
-std::string warning_comments(std::span<const RunSummary> runs) {
-  std::string comments;
-  for (const std::string& warning : warnings_of({.runs = {runs.begin(), runs.end()}}))
-    comments += "% Warning: " + printable(warning) + "\n";
-  for (const RunSummary& run : runs) {
-    if (run.no_score)
-      comments += printable(fmt::format("% Left out: {}: {}", run.source.classifier,
-                                        run.no_score->reason)) +
-                  "\n";
-  }
-  return comments;
-}
-
 }  // namespace
 
-std::string leaderboard_latex(std::span<const RunSummary> runs) {
-  const LatexLeaderboard leaderboard(runs);
-  const std::string body = fmt::format(R"(  \caption{{{}}}
-  \medskip
-  \small
-  \setlength{{\tabcolsep}}{{4pt}}
-  \providecommand{{\resizebox}}[3]{{#3}}
-  \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
-{}}}
-)",
-                                       leaderboard.caption(), leaderboard.tabular());
-  std::string text =
-      "% Needs \\usepackage{booktabs}. With graphicx too, a table that is too wide shrinks to "
-      "fit.\n" +
-      warning_comments(runs) + "\\begin{table}\n  \\centering\n";
-  if (body.find(latex_character_command) != body.npos) {
-    text +=
-        R"(  % pdfLaTeX prints the code points of characters that it lacks. To see the characters, use
-  % LuaLaTeX or XeLaTeX with a font that has them.
-  \providecommand{\assaychar}[2]{\ifdefined\Umathchar#1\else{[U+#2]}\allowbreak{}\fi}
-)";
+std::string leaderboard_latex(const RunsReport& report) {
+  const LatexLeaderboard leaderboard(report.runs);
+  std::vector<std::string> comments;
+  for (const RunSummary& run : report.runs) {
+    if (run.no_score)
+      comments.push_back(
+          fmt::format("Left out: {}: {}", run.source.classifier, run.no_score->reason));
   }
-  return text + body + "\\end{table}\n";
+  return latex_table(leaderboard.caption(), leaderboard.tabular(), warnings_of(report), comments);
 }
 
 }  // namespace assay

@@ -1,13 +1,15 @@
 #pragma once
 
-#include <span>
 #include <string>
 
-#include "harness/score/summary.h"
+#include "harness/report/runs_report.h"
 
+// Booktabs tables with their captions.
 namespace assay {
 
-// The leaderboard as a booktabs table with its caption. `runs` have been through `mark_ties`.
-std::string leaderboard_latex(std::span<const RunSummary> runs);
+std::string leaderboard_latex(const RunsReport& report);
+
+// For a report that has a suite.
+std::string suite_latex(const RunsReport& report);
 
 }  // namespace assay

@@ -41,6 +41,18 @@ std::string figure_text(const Figure& figure, const FigureValues& values, bool i
   return figure.is_percentage ? percent(value->value) : decimal(value->value);
 }
 
+std::string figure_text(const Figure& figure, double value) {
+  return figure.is_percentage ? percent(value) : decimal(value);
+}
+
+std::string difference_text(const Estimate& difference, bool in_points) {
+  const auto [value, low, high] = difference;
+  return in_points ? fmt::format("{:+.1f} [{:+5.1f}, {:+5.1f}]", 100 * value, 100 * low, 100 * high)
+                   : fmt::format("{:+.3f} [{:+.3f}, {:+.3f}]", value, low, high);
+}
+
+std::string p_text(double p) { return p < 0.0001 ? "<0.0001" : fmt::format("{:.2g}", p); }
+
 std::string capitalised(std::string_view text) {
   std::string words(text);
   if (!words.empty() && words[0] >= 'a' && words[0] <= 'z') words[0] += 'A' - 'a';

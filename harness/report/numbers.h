@@ -25,6 +25,15 @@ std::string decimal(const Estimate& value);
 // `in_full`.
 std::string figure_text(const Figure& figure, const FigureValues& values, bool in_full = false);
 
+// A value of the figure, with no interval.
+std::string figure_text(const Figure& figure, double value);
+
+// "+2.5 [-1.0, +6.0]" in points, or "+0.025 [-0.010, +0.060]".
+std::string difference_text(const Estimate& difference, bool in_points = true);
+
+// "0.031", "<0.0001".
+std::string p_text(double p);
+
 // With a capital, to begin a sentence or head a column.
 std::string capitalised(std::string_view text);
 

@@ -4,11 +4,13 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <set>
 
 #include "classifiers/usage.h"
 #include "harness/report/curve_sections.h"
 #include "harness/report/numbers.h"
 #include "harness/report/run_tables.h"
+#include "harness/report/suite_report.h"
 #include "harness/report/threshold_sections.h"
 #include "harness/score/summary_json.h"
 #include "support/text/display.h"
@@ -25,15 +27,8 @@ void add_once(std::vector<std::string>& lines, const std::string& line) {
 }
 
 std::string describe_cases(const RunSummary& run) {
-  const Figures& figures = run.figures;
-  std::string text = counted(figures.cases, "case");
-  if (figures.units < figures.cases) text += " in " + counted(figures.units, "group");
-  if (figures.rows > figures.cases) text += ", " + counted(figures.rows, "row") + " with repeats";
-  text += ", " + counted(gold_labels(figures).size(), "label");
-  if (run.totals.unlabelled > 0)
-    text += "; " + counted(run.totals.unlabelled, "unlabelled row") + " left out";
-  if (!run.source.record) return text;
-  return describe_scored_corpus(*run.source.record) + ": " + text;
+  const std::optional<RunRecord>& record = run.source.record;
+  return (record ? describe_scored_corpus(*record) + ": " : "") + describe_case_counts(run);
 }
 
 std::string describe_task(const RunRecord& record) {
@@ -277,9 +272,20 @@ void render_leaderboard(const RunsReport& report, Page& page) {
 
 }  // namespace
 
-std::string describe_scored_corpus(const RunRecord& record) {
+std::string describe_case_counts(const RunSummary& run) {
+  const Figures& figures = run.figures;
+  std::string text = counted(figures.cases, "case");
+  if (figures.units < figures.cases) text += " in " + counted(figures.units, "group");
+  if (figures.rows > figures.cases) text += ", " + counted(figures.rows, "row") + " with repeats";
+  text += ", " + counted(gold_labels(figures).size(), "label");
+  if (run.totals.unlabelled > 0)
+    text += "; " + counted(run.totals.unlabelled, "unlabelled row") + " left out";
+  return text;
+}
+
+std::string describe_scored_part(const RunRecord& record) {
   const RunSettings& settings = record.settings;
-  std::vector<std::string> parts{record.corpus.name};
+  std::vector<std::string> parts;
   if (settings.scored_on != "all")
     parts.push_back(settings.scored_on == "newest" ? "the newest" : settings.scored_on + " split");
   if (!settings.subset.empty()) parts.push_back("subset " + join(settings.subset, " "));
@@ -290,8 +296,12 @@ std::string describe_scored_corpus(const RunRecord& record) {
   return join(parts, ", ");
 }
 
-std::string describe_training(const RunRecord& record) {
-  if (record.settings.training.empty()) return "";
+std::string describe_scored_corpus(const RunRecord& record) {
+  const std::string part = describe_scored_part(record);
+  return record.corpus.name + (part.empty() ? "" : ", " + part);
+}
+
+std::string describe_training_side(const RunRecord& record) {
   const CopyCounts& copies = record.copies;
   const std::string leaks =
       record.settings.keep_leaks ? "with any copies of scored cases (--keep-leaks)"
@@ -299,8 +309,18 @@ std::string describe_training(const RunRecord& record) {
       : copies.left_out > 0      ? fmt::format("leaving out {} that would give a scored case away",
                                                with_commas(copies.left_out))
                                  : "with no copy of a scored case";
-  return fmt::format("Classifiers that learn are trained on {}, {}", record.settings.training,
-                     leaks);
+  return record.settings.training + ", " + leaks;
+}
+
+std::string describe_training(const RunRecord& record) {
+  const RunSettings& settings = record.settings;
+  if (settings.training.empty()) return "";
+  const std::string draw =
+      settings.draw == 0
+          ? ""
+          : fmt::format("at most {} a label (draw {} of {}) from ",
+                        counted(settings.per_label, "case"), settings.draw, settings.draws);
+  return "Classifiers that learn are trained on " + draw + describe_training_side(record);
 }
 
 std::string describe_calibration(const Calibration& calibration) {
@@ -356,6 +376,7 @@ std::string describe_cost(const Usage& usage) {
 std::vector<const RunSummary*> scored_runs(const RunsReport& report) { return ranked(report.runs); }
 
 void render(const RunsReport& report, Page& page) {
+  if (report.suite) return render_suite(report, page);
   const std::vector<const RunSummary*> order = ranked(report.runs);
   const RunSummary* best =
       order.empty() || order.front()->figures.rows == 0 ? nullptr : order.front();
@@ -395,19 +416,27 @@ void render(const RunsReport& report, Page& page) {
 void to_json(Json& json, const RunsReport& report) {
   Json& runs = json["runs"] = Json::array();
   for (const RunSummary& run : report.runs) runs.push_back(summary_json(run));
+  if (report.suite) json["suite"] = suite_json(*report.suite);
 }
 
 std::vector<std::string> warnings_of(const RunsReport& report) {
   std::vector<std::string> warnings;
+  const bool shows_labels =
+      !report.suite || report.suite->figure->name != "accuracy" || report.detail == Detail::full;
+  std::set<std::string> told_of_labels;
   for (const RunSummary& run : report.runs) {
-    if (run.source.record) {
-      for (const std::string& warning : run.source.record->warnings) add_once(warnings, warning);
-    }
+    const std::string& corpus = run.source.corpus;
+    const auto add = [&](const std::vector<std::string>& lines) {
+      for (const std::string& line : lines)
+        add_once(warnings, report.suite && !corpus.empty() ? corpus + ": " + line : line);
+    };
+    if (run.source.record) add(run.source.record->warnings);
     if (run.no_score) continue;
-    if (const std::optional<Unfit> unfit = unfit_for(Purpose::compare, run.source)) {
-      add_once(warnings, fmt::format("{} is not ranked: {}", run.source.classifier, unfit->reason));
-    }
-    for (const std::string& warning : run.figures.warnings) add_once(warnings, warning);
+    if (const std::optional<Unfit> unfit = unfit_for(Purpose::compare, run.source))
+      add({fmt::format("{} is not ranked: {}", run.source.classifier, unfit->reason)});
+    add(run.figures.warnings);
+    if (shows_labels && (!report.suite || told_of_labels.insert(corpus).second))
+      add(run.figures.label_warnings);
   }
   return warnings;
 }

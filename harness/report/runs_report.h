@@ -4,6 +4,7 @@
 
 #include "harness/report/page.h"
 #include "harness/score/summary.h"
+#include "harness/suite/suite.h"
 #include "support/json/json.h"
 
 namespace assay {
@@ -19,12 +20,26 @@ enum class Detail {
 struct RunsReport {
   std::vector<RunSummary> runs;
   Detail detail = Detail::usual;
+  std::optional<Suite> suite;
 };
+
+inline RunsReport report_of(Results results, Detail detail) {
+  return {std::move(results.runs), detail, std::move(results.suite)};
+}
+
+// "252 cases in 63 groups, 7 labels".
+std::string describe_case_counts(const RunSummary& run);
+
+// "test split, a sample". Empty for all of the corpus.
+std::string describe_scored_part(const RunRecord& record);
 
 // "banking77, test split, a sample".
 std::string describe_scored_corpus(const RunRecord& record);
 
-// What was learnt from, and what became of copies. Empty if nothing was.
+// What could be learnt from, and what became of copies.
+std::string describe_training_side(const RunRecord& record);
+
+// The same as a sentence, with the draw. Empty if nothing was learnt.
 std::string describe_training(const RunRecord& record);
 
 // Whether it is overconfident, in a sentence. Empty with no confidences.

@@ -43,6 +43,28 @@ std::vector<std::size_t> column_widths(const Table& table, std::size_t room) {
   return widths;
 }
 
+// As many columns to a part as fit beside the first, which may lose some of its width.
+std::vector<Table> parts_that_fit(const Table& table, std::size_t room) {
+  constexpr std::size_t widest_name = 28;
+  const std::vector<std::size_t> widths = column_widths(table, SIZE_MAX);
+  std::vector<Table> parts;
+  const auto add_column = [&](std::size_t at) {
+    parts.back().columns.push_back(table.columns[at]);
+    for (std::size_t row = 0; row < table.rows.size(); ++row)
+      parts.back().rows[row].push_back(table.rows[row][at]);
+  };
+  for (std::size_t at = 1, used = room; at < widths.size(); ++at) {
+    used += column_gap + widths[at];
+    if (used > room) {
+      parts.emplace_back().rows.resize(table.rows.size());
+      add_column(0);
+      used = std::min(widths[0], widest_name) + column_gap + widths[at];
+    }
+    add_column(at);
+  }
+  return parts;
+}
+
 }  // namespace
 
 std::string Screen::painted(std::string_view text, Tone tone) const {
@@ -87,6 +109,13 @@ void Screen::verbatim(std::string_view text) { text_ += printable(text) + "\n"; 
 
 void Screen::table(const Table& table) {
   constexpr std::size_t indent = 2;
+  if (table.may_be_split) {
+    for (bool is_first = true; const Table& part : parts_that_fit(table, width - indent)) {
+      if (!std::exchange(is_first, false)) gap();
+      this->table(part);
+    }
+    return;
+  }
   const std::vector<std::size_t> widths = column_widths(table, width - indent);
   // Shortened, two names may come out alike. Those then get a line of their own, whole.
   std::map<std::string, std::set<std::string>> by_short_name;

@@ -29,6 +29,7 @@ struct TableColumn {
 struct Table {
   std::vector<TableColumn> columns;
   std::vector<std::vector<Cell>> rows;
+  bool may_be_split = false;  // Where room is short: into tables that each have the first column.
 };
 
 inline TableColumn name_column(std::string title) {

@@ -29,7 +29,10 @@ void ask_what_is_missing(const Experiment& experiment, const Candidate& candidat
   const Context& context = experiment.context();
   const RunRecord& record = candidate.record;
   std::atomic<std::size_t> done = rows_so_far;
-  context.progress(record.classifier, done, record.rows);
+  const std::string title = record.corpora.empty() && record.settings.draw == 0
+                                ? record.classifier
+                                : title_in_suite(stored_source({}, record));
+  context.progress(title, done, record.rows);
   for (const Fold& fold : candidate.folds) {
     std::vector<Question> questions = questions_about(fold.held_out, experiment.repeats());
     std::erase_if(questions, sink.has);
@@ -39,7 +42,7 @@ void ask_what_is_missing(const Experiment& experiment, const Candidate& candidat
     fitted.predict(questions, context.task, [&](std::size_t index, Prediction prediction) {
       if (experiment.repeats() > 1) prediction.repeat = questions[index].repeat;
       sink.add(std::move(prediction));
-      context.progress(record.classifier, ++done, record.rows);
+      context.progress(title, ++done, record.rows);
     });
     sink.add_overhead(candidate.classifier->take_overhead());
   }
@@ -74,6 +77,8 @@ RunSummary run_in_memory(const Experiment& experiment, const Candidate& candidat
       std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
   std::ranges::sort(rows, {}, [](const Prediction& row) { return std::tie(row.repeat, row.id); });
   RunSource source = predictions_in_memory(record.classifier, std::move(rows));
+  source.corpus = record.corpus.name;
+  source.method = record.classifier;
   source.record = std::move(record);
   const Context& context = experiment.context();
   RunSummary summary =
@@ -113,13 +118,18 @@ RunSummary run_in_store(const Experiment& experiment, const Candidate& candidate
 
 }  // namespace
 
+RunSummary run_candidate(const Experiment& experiment, const Candidate& candidate,
+                         const Path& out) {
+  return out.empty() ? run_in_memory(experiment, candidate)
+                     : run_in_store(experiment, candidate, out);
+}
+
 std::vector<RunSummary> run_experiment(Experiment& experiment, const Registry& registry,
                                        const Path& out) {
   std::vector<Candidate> candidates = set_up_candidates(experiment, registry);
   std::vector<RunSummary> summaries;
   for (Candidate& candidate : candidates) {
-    summaries.push_back(out.empty() ? run_in_memory(experiment, candidate)
-                                    : run_in_store(experiment, candidate, out));
+    summaries.push_back(run_candidate(experiment, candidate, out));
     candidate = {};  // Frees a trained model before the next is trained.
   }
   return summaries;

@@ -2,13 +2,15 @@
 
 #include <vector>
 
-#include "harness/run/experiment.h"
+#include "harness/run/candidate.h"
 #include "harness/score/summary.h"
 
 namespace assay {
 
-// Runs each classifier (see `set_up_candidates`) and stores its run below `out`, or with none keeps
-// it in memory.
+// Stores the run below `out`, or with none keeps it in memory.
+RunSummary run_candidate(const Experiment& experiment, const Candidate& candidate, const Path& out);
+
+// The same for each classifier; see `set_up_candidates`.
 std::vector<RunSummary> run_experiment(Experiment& experiment, const Registry& registry,
                                        const Path& out);
 

@@ -13,7 +13,7 @@ namespace assay {
 namespace {
 
 CorpusStamp stamp_of(const Corpus& corpus) {
-  return {corpus.name, corpus_hash(corpus), corpus.cases.size(), corpus.unlabelled};
+  return {corpus.name, corpus_hash(corpus), corpus.cases.size(), corpus.unlabelled, corpus.folder};
 }
 
 std::string hash_of_ids(Cases cases) {
@@ -32,6 +32,10 @@ Experiment::Experiment(Job job, ExperimentOptions given, const Registry& registr
       corpus_(std::move(job.corpus)),
       train_(std::move(job.train)) {
   const ExperimentOptions& options = options_;
+  if (options.draws && options.per_label.empty())
+    throw Error("--draws needs --per-label", {"give the size of a draw, such as --per-label 8"});
+  if (options.learning_curve && !options.per_label.empty())
+    throw Error("--per-label draws its own learning curves", {"leave out --learning-curve"});
   std::vector<std::string> labels = labels_of(corpus_);
   if (train_) std::ranges::copy(labels_of(*train_), std::back_inserter(labels));
   const std::optional<Task> of_model = registry.stored_task(classifiers_);

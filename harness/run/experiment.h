@@ -30,6 +30,8 @@ struct ExperimentOptions {
   std::optional<Shard> shard;
   std::string positive;
   bool learning_curve = false;
+  std::vector<std::size_t> per_label;  // Sizes of training samples, where 0 is all. Empty: all.
+  std::optional<std::size_t> draws;    // Of each size.
 };
 
 // The questions that every classifier of one `eval` is asked.
@@ -43,6 +45,7 @@ class Experiment {
   const Context& context() const { return context_; }
   const std::vector<Spec>& classifiers() const { return classifiers_; }
   const ExperimentOptions& options() const { return options_; }
+  const RunRecord& shared_record() const { return record_; }  // What no classifier changes.
   std::size_t repeats() const { return record_.settings.repeats; }
 
   // Of every case that can be scored, whether or not this subset or shard asks it.

@@ -7,18 +7,17 @@
 namespace assay {
 namespace {
 
-std::optional<Forecast> forecast_of(const Candidate& candidate, std::size_t repeats) {
+void add_forecast(const Candidate& candidate, std::size_t repeats, RunForecast& run) {
   Classifier& classifier = *candidate.classifier;
-  if (classifier.is_free()) return std::nullopt;
-  std::optional<Forecast> whole;
+  run.rows += candidate.record.rows;
+  if (classifier.is_free()) return;
   for (const Fold& fold : candidate.folds) {
     const std::optional<Forecast> part = FittedClassifier(classifier, fold.training)
                                              .forecast(questions_about(fold.held_out, repeats));
-    if (!part) return std::nullopt;
-    if (!whole) whole = Forecast{part->first_prompt};
-    whole->usage += part->usage;
+    if (!part) return;
+    if (!run.forecast) run.forecast = Forecast{part->first_prompt};
+    run.forecast->usage += part->usage;
   }
-  return whole;
 }
 
 }  // namespace
@@ -26,8 +25,10 @@ std::optional<Forecast> forecast_of(const Candidate& candidate, std::size_t repe
 std::vector<RunForecast> forecast_runs(Experiment& experiment, const Registry& registry) {
   std::vector<RunForecast> forecasts;
   for (const Candidate& candidate : set_up_candidates(experiment, registry)) {
-    forecasts.push_back({candidate.record.classifier, candidate.record.rows,
-                         forecast_of(candidate, experiment.repeats())});
+    RunForecast run{candidate.record.corpus.name, candidate.record.classifier};
+    for (const Candidate& draw : draws_of(candidate, experiment.options()))
+      add_forecast(draw, experiment.repeats(), run);
+    forecasts.push_back(std::move(run));
   }
   return forecasts;
 }

@@ -69,7 +69,9 @@ BareAnswer bare_answer(const Prediction& row) {
 RunWriter::RunWriter(const Path& out, RunRecord record, const Limits& limits)
     : record_(std::move(record)), limits_(limits) {
   make_folders(out);
-  const std::string suffix = "-" + slug(record_.classifier) + run_key(record_).substr(0, 8);
+  const std::string corpus = record_.corpora.empty() ? "" : slug(record_.corpus.name);
+  const std::string suffix =
+      "-" + corpus + slug(record_.classifier) + run_key(record_).substr(0, 8);
   if (!take_up_unfinished(out, suffix)) start_new(out, suffix);
   if (std::filesystem::exists(folder_ / predictions_name)) keep_answered_rows();
   write_run_record(folder_, record_);
@@ -194,7 +196,7 @@ RunSummary RunWriter::score(const Identity& findings, const SummaryOptions& opti
   record_.findings = findings;
   record_.seconds +=
       std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
-  const RunSource source{record_.classifier, folder_, folder_ / predictions_name, record_};
+  const RunSource source = stored_source(folder_, record_);
   if (record_.rows == 0) return {.source = source};
   return summarise(load_run(source, {.file = {.limits = limits_, .notify = notify}}), options);
 }

@@ -24,7 +24,7 @@ namespace {
 
 // Beside classifiers that chose a floor, one with none would look far worse than it is.
 void warn_if_it_never_abstains(const LoadedRun& run, Figures& figures) {
-  const std::optional<LabelId> label = abstain_label(run);
+  const std::optional<LabelId> label = run.outcomes.abstention;
   const std::vector<Outcome>& rows = run.outcomes.rows;
   if (!label || run.outcomes.floor > 0 || !run.source.record || figures.calibration.count == 0 ||
       std::ranges::count(rows, *label, &Outcome::gold) == 0 ||
@@ -46,7 +46,7 @@ RunSummary summarise(LoadedRun loaded, const SummaryOptions& options) {
   RunSummary summary{
       .source = run.source, .totals = run.totals, .no_score = unfit_for(Purpose::score, run)};
   summary.figures =
-      compute_figures(run.outcomes, abstain_label(run),
+      compute_figures(run.outcomes, run.outcomes.abstention,
                       run.source.record ? run.source.record->sampled_from : SampledLabels());
   summary.rows = rows;
   warn_if_it_never_abstains(run, summary.figures);

@@ -211,7 +211,7 @@ void add_figures(const RunSummary& summary, Json& json) {
   json["usage"] = usage_json(summary.totals);
   json["slices"] = slices_json(figures.slices);
   json["confident_mistakes"] = mistakes_json(summary.totals.confident_mistakes);
-  json["warnings"] = figures.warnings;
+  json["warnings"] = figures.all_warnings();
   json["coverage"] = coverage_json(summary.figures.coverage);
   if (summary.floor_choice) json["threshold"] = floor_choice_json(*summary.floor_choice);
   if (summary.conformal) json["conformal"] = conformal_json(*summary.conformal);
@@ -252,11 +252,21 @@ Json figures_json(const FigureValues& values, const std::function<bool(const Fig
   return json;
 }
 
+Json place_in_suite_json(const RunSource& run) {
+  Json json{{"corpus", run.corpus.empty() ? Json() : Json(run.corpus)}};
+  if (run.record && run.record->settings.draw > 0) {
+    const RunSettings& settings = run.record->settings;
+    json.update({{"per_label", settings.per_label}, {"draw", settings.draw}});
+  }
+  return json;
+}
+
 Json summary_json(const RunSummary& summary) {
   const std::optional<RunRecord>& record = summary.source.record;
   Json json{{"classifier", summary.source.classifier},
             {"path", summary.source.path.string()},
             {"run", record ? run_record_json(*record) : Json()}};
+  json.update(place_in_suite_json(summary.source));
   json["tied_with_best"] = summary.tied_with_best;
   json["expected_accuracy"] = summary.expected_accuracy;
   add_figures(summary, json);

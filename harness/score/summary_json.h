@@ -12,6 +12,9 @@ void to_json(Json& json, const FloorFigures& figures);
 // By name: an estimate, or a bare number for a figure that has no interval.
 Json figures_json(const FigureValues& values, const std::function<bool(const Figure&)>& wanted);
 
+// "corpus", and "per_label" and "draw" where there are draws.
+Json place_in_suite_json(const RunSource& run);
+
 // One of the "runs" that `eval` and `score` print. Write it with `pretty_json`.
 Json summary_json(const RunSummary& summary);
 

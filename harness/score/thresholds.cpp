@@ -118,20 +118,6 @@ ConformalSets conformal_sets_of(const LoadedRun& run, std::span<const std::uint8
 
 }  // namespace
 
-std::optional<LabelId> abstain_label(const LoadedRun& run) {
-  const std::vector<std::string>& labels = run.outcomes.labels;
-  std::optional<std::string> name;
-  if (run.source.record) {
-    name = run.source.record->task.abstain;
-  } else {
-    name = task_for_labels(std::span(labels).first(run.outcomes.class_count)).abstain;
-  }
-  if (!name) return std::nullopt;
-  const auto found = std::ranges::find(labels, label_key(*name), label_key);
-  if (found == labels.end()) return std::nullopt;
-  return found - labels.begin();
-}
-
 std::vector<std::uint64_t> row_keys(const LoadedRun& run) {
   std::vector<std::uint64_t> keys;
   keys.reserve(run.outcomes.rows.size());
@@ -147,7 +133,7 @@ std::vector<std::uint64_t> row_keys(const LoadedRun& run) {
 void add_thresholds(const LoadedRun& run, const SummaryOptions& options, std::uint64_t seed,
                     RunSummary& summary) {
   if (!options.target_accuracy && !options.conformal && !options.recalibrate) return;
-  const std::optional<LabelId> abstention = abstain_label(run);
+  const std::optional<LabelId> abstention = run.outcomes.abstention;
   const std::vector<KeyedRow> rows = keyed_rows(run);
   if (options.target_accuracy) {
     summary.floor_choice =

@@ -8,9 +8,6 @@
 
 namespace assay {
 
-// The abstain label of the run's task, if the run has that label.
-std::optional<LabelId> abstain_label(const LoadedRun& run);
-
 // For each row, a hash of its id, else of its content: what folds are dealt by.
 std::vector<std::uint64_t> row_keys(const LoadedRun& run);
 

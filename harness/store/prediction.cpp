@@ -1,5 +1,11 @@
 #include "harness/store/prediction.h"
 
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
 #include "harness/store/prediction_columns.h"
 #include "support/json/json_optional.h"
 #include "support/text/text.h"
@@ -7,11 +13,18 @@
 namespace assay {
 namespace {
 
-Json probabilities_json(const Probabilities& probabilities) {
-  Json::object_t object;
-  // Appended directly: the object's own insertion would search all earlier keys each time.
-  for (const auto& [label, chance] : probabilities) object.emplace_back(label, chance);
-  return object;
+// They are most of a line, and a tree of them takes four times as long to write.
+void append_probabilities(const Probabilities& probabilities, std::string& line) {
+  line.back() = ',';
+  line += R"("probabilities":)";
+  for (char before = '{'; const auto& [label, chance] : probabilities) {
+    line += std::exchange(before, ',');
+    const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+    line += std::ranges::all_of(label, is_plain) ? '"' + label + '"' : dump_json(label);
+    fmt::format_to(std::back_inserter(line), FMT_COMPILE(":{}"),
+                   std::isfinite(chance) ? chance : 0);
+  }
+  line += "}}";
 }
 
 void add_verdict(const Prediction& prediction, Json& line) {
@@ -82,10 +95,9 @@ std::string prediction_line(const Prediction& prediction) {
   if (!prediction.neighbours.empty()) line["neighbours"] = prediction.neighbours;
   if (prediction.usage) line["usage"] = *prediction.usage;
   if (prediction.seconds) line["seconds"] = *prediction.seconds;
-  if (!prediction.probabilities.empty()) {
-    line["probabilities"] = probabilities_json(prediction.probabilities);
-  }
-  return dump_json(line) + "\n";
+  std::string text = dump_json(line);
+  if (!prediction.probabilities.empty()) append_probabilities(prediction.probabilities, text);
+  return text + "\n";
 }
 
 }  // namespace assay

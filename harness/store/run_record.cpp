@@ -21,25 +21,31 @@ constexpr std::array<std::string_view, 3> status_names{"running", "unreached", "
 Json corpus_json(const CorpusStamp& corpus) {
   Json json{{"name", corpus.name}, {"hash", corpus.hash}, {"cases", corpus.cases}};
   if (corpus.unlabelled > 0) json["unlabelled"] = corpus.unlabelled;
+  if (!corpus.folder.empty()) json["folder"] = corpus.folder;
   return json;
 }
 
 CorpusStamp corpus_from(const Json& json) {
   return {json.at("name"), json.at("hash"), json.at("cases"),
-          json.value("unlabelled", std::size_t{0})};
+          json.value("unlabelled", std::size_t{0}), text_in(json, "folder")};
 }
 
 Json settings_json(const RunSettings& settings) {
   const std::optional<Shard>& shard = settings.shard;
-  return {{"repeats", settings.repeats},
-          {"min_confidence", settings.min_confidence},
-          {"scored_on", settings.scored_on},
-          {"training", settings.training},
-          {"limit", settings.limit},
-          {"subset", settings.subset},
-          {"shard", shard ? Json{{"index", shard->index}, {"count", shard->count}} : Json()},
-          {"cache", settings.cache},
-          {"keep_leaks", settings.keep_leaks}};
+  Json json{{"repeats", settings.repeats},
+            {"min_confidence", settings.min_confidence},
+            {"scored_on", settings.scored_on},
+            {"training", settings.training},
+            {"limit", settings.limit},
+            {"subset", settings.subset},
+            {"shard", shard ? Json{{"index", shard->index}, {"count", shard->count}} : Json()},
+            {"cache", settings.cache},
+            {"keep_leaks", settings.keep_leaks}};
+  if (settings.per_label > 0) {
+    json.update(
+        {{"per_label", settings.per_label}, {"draw", settings.draw}, {"draws", settings.draws}});
+  }
+  return json;
 }
 
 RunSettings settings_from(const Json& json, std::uint64_t seed) {
@@ -51,7 +57,10 @@ RunSettings settings_from(const Json& json, std::uint64_t seed) {
                        .limit = json.at("limit").get<std::optional<std::size_t>>(),
                        .subset = json.at("subset"),
                        .cache = json.at("cache"),
-                       .keep_leaks = json.value("keep_leaks", true)};
+                       .keep_leaks = json.value("keep_leaks", true),
+                       .per_label = json.value("per_label", std::size_t{0}),
+                       .draw = json.value("draw", std::size_t{0}),
+                       .draws = json.value("draws", std::size_t{0})};
   if (const Json& shard = json.at("shard"); !shard.is_null()) {
     settings.shard = Shard{shard.at("index"), shard.at("count")};
   }
@@ -82,6 +91,7 @@ RunRecord record_from(const Json& json) {
       .warnings = json.at("warnings"),
       .sampled_from = json.value("sampled_from", std::map<std::string, std::size_t>()),
       .beside = json.value("beside", std::vector<std::string>()),
+      .corpora = json.value("corpora", std::vector<std::string>()),
   };
   const Json& copies = member_of(json, "copies");
   record.copies = {static_cast<std::size_t>(count_in(copies, "scored")),
@@ -129,6 +139,7 @@ Json run_record_json(const RunRecord& record) {
             {"by_time", record.copies.by_time}}},
           {"sampled_from", record.sampled_from},
           {"beside", record.beside},
+          {"corpora", record.corpora},
           {"overhead", has_replies(record.overhead) ? Json(record.overhead) : Json()}};
 }
 
@@ -145,6 +156,16 @@ std::string run_key(const RunRecord& record) {
       dump_json({record.version, record.classifier, record.spec, record.identity,
                  record.corpus.hash, record.train ? record.train->hash : "", record.task.hash,
                  record.settings.seed, settings_json(record.settings), record.cases_hash}));
+}
+
+std::string method_key(RunRecord record) {
+  record.settings.seed = record.settings.draw = 0;
+  record.settings.cache = true;
+  record.settings.training.clear();
+  record.identity.erase("seed");
+  // Shards of a suite may each have their own server for a model that is known by its digest.
+  if (!record.identity["model_digest"].empty()) record.identity.erase("server");
+  return run_key(record);
 }
 
 void write_run_record(const Path& folder, const RunRecord& record) {

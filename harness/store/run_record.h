@@ -27,6 +27,7 @@ struct CorpusStamp {
   std::string hash;
   std::size_t cases = 0;
   std::size_t unlabelled = 0;  // Rows that were left out.
+  std::string folder;          // It tells one test.csv from another.
 };
 
 struct TaskStamp {
@@ -48,6 +49,9 @@ struct RunSettings {
   std::optional<Shard> shard;
   bool cache = true;
   bool keep_leaks = false;
+  std::size_t per_label = 0;  // The most training cases of a label, or 0 for all.
+  std::size_t draw = 0;       // Which sample of that size it learnt from, from 1,
+  std::size_t draws = 0;      // of how many.
 };
 
 // What was done about cases that copy each other.
@@ -79,6 +83,7 @@ struct RunRecord {
   CopyCounts copies;
   std::map<std::string, std::size_t> sampled_from;  // With --limit: each label's cases in all.
   std::vector<std::string> beside;                  // The other classifiers of its command.
+  std::vector<std::string> corpora;                 // All of its command, if that had several.
   Usage overhead;                                   // What was spent that no row holds.
 };
 
@@ -87,6 +92,9 @@ std::string time_now();
 
 // Equal for runs that ask the same classifier the same questions.
 std::string run_key(const RunRecord& record);
+
+// Equal for runs that differ at most in their seed and draw.
+std::string method_key(RunRecord record);
 
 // Equal for runs on the same cases, with the same texts and gold labels.
 inline std::string cases_key(const RunRecord& record) {

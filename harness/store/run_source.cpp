@@ -1,19 +1,38 @@
 #include "harness/store/run_source.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "harness/metrics/outcomes.h"
 
 namespace assay {
 
+std::string title_in_suite(const RunSource& run) {
+  std::string title = run.corpus.empty() ? run.classifier : run.classifier + " on " + run.corpus;
+  if (!run.record || run.record->settings.draw == 0) return title;
+  const RunSettings& settings = run.record->settings;
+  return fmt::format("{}, {} a label, draw {}", title, settings.per_label, settings.draw);
+}
+
+RunSource stored_source(const Path& folder, const RunRecord& record) {
+  return {.classifier = record.classifier,
+          .path = folder,
+          .predictions = folder / predictions_name,
+          .record = record,
+          .corpus = record.corpus.name,
+          .method = record.classifier};
+}
+
 RunSource run_in_folder(const Path& folder) {
-  const RunRecord record = read_run_record(folder);
-  Path predictions = folder / predictions_name;
+  RunSource source = stored_source(folder, read_run_record(folder));
+  Path& predictions = source.predictions;
   if (const Path packed = Path(predictions) += ".gz";
       !std::filesystem::exists(predictions) && std::filesystem::exists(packed)) {
     predictions = packed;
   }
-  return {record.classifier, folder, predictions, record, read_gate_mark(folder)};
+  source.gate = read_gate_mark(folder);
+  return source;
 }
 
 RunSource predictions_in_memory(const std::string& name, std::vector<Prediction> rows) {

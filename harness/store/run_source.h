@@ -22,7 +22,18 @@ struct RunSource {
   std::optional<RunRecord> record;
   std::optional<GateMark> gate;
   std::shared_ptr<const std::vector<Prediction>> rows;  // In place of the file.
+
+  // Its place in a suite, where that is known before its rows are read.
+  std::string corpus;
+  std::string method;  // The classifier's name, without what tells its corpora and seeds apart.
+  std::string seed;
 };
+
+// "knn on banking77, 8 a label, draw 2".
+std::string title_in_suite(const RunSource& run);
+
+// A finished or unfinished run's folder, with its record.
+RunSource stored_source(const Path& folder, const RunRecord& record);
 
 // Whatever its status.
 RunSource run_in_folder(const Path& folder);

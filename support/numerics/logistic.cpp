@@ -190,7 +190,8 @@ std::vector<double> LogisticModel::logits(RowView features) const {
   const std::span<const double> intercepts = weights[weights.size() - 1];
   std::vector<double> sums(intercepts.begin(), intercepts.end());
   features.for_each([&](std::size_t column, float value) {
-    for (std::size_t at = 0; at < sums.size(); ++at) sums[at] += value * weights[column][at];
+    const std::span<const double> row = weights[column];
+    for (std::size_t at = 0; at < row.size(); ++at) sums[at] += value * row[at];
   });
   return sums;
 }

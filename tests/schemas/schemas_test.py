@@ -23,6 +23,7 @@ SAMPLES = {
     "run-*/predictions.jsonl": "prediction",
     "run-*/run.json": "run",
     "scan-*/*.json": "scan",
+    "suite-*/*.json": "suite",
     "test-baseline-*/*.json": "test-baseline",
     "test-history-*/*/*.meta.json": "report-meta",
 }
@@ -126,6 +127,16 @@ class Evaluations(ProgramTest):
         self.write("cases.jsonl", tickets())
         self.write("answerer.py", ANSWERER)
         self.answerer = f"exec:{sys.executable} answerer.py"
+
+    def test_a_suite_with_its_record_and_gate(self):
+        self.write("other.jsonl", tickets(30))
+        words = ["cases.jsonl", "other.jsonl", "--per-label", "2,all", "--draws", 2]
+        words += ["-c", "majority", "-c", "knn:lexical", "-c", self.answerer]
+        for seed in 1, 0, 0:
+            self.evaluated("eval", *words, "--seed", seed)
+        for record in self.home.glob("results/suite-*.json"):
+            self.stored("suite", record)
+        self.printed("gate", "gate", "results", "--baseline", "results", "--accept", status=1)
 
     def test_rich_runs_and_all_that_is_made_of_them(self):
         model = self.serve(Model())

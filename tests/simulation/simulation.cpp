@@ -1,5 +1,5 @@
 // How often intervals cover the truth, and how often verdicts are right, on made-up classifiers.
-// assay_simulation intervals|verdicts [TRIALS]
+// assay_simulation intervals|verdicts|draws [TRIALS]
 
 #include <cmath>
 #include <string_view>
@@ -10,9 +10,12 @@
 int main(int argc, char** argv) {
   const double trials = argc > 2 ? assay::parse_number(argv[2]).value_or(0) : 1000;
   const std::string_view part = argc > 1 ? argv[1] : "";
-  if (trials < 1 || (part != "intervals" && part != "verdicts")) return 2;
+  using namespace assay::simulation;
+  const auto simulate = part == "intervals"  ? simulate_intervals
+                        : part == "verdicts" ? simulate_verdicts
+                        : part == "draws"    ? simulate_draws
+                                             : nullptr;
+  if (trials < 1 || simulate == nullptr) return 2;
   const double luck = trials >= 1000 ? 0 : 400 * std::sqrt(0.05 * 0.95 / trials);
-  const auto simulate = part == "intervals" ? assay::simulation::simulate_intervals
-                                            : assay::simulation::simulate_verdicts;
   return simulate(static_cast<std::size_t>(trials), luck) ? 0 : 1;
 }

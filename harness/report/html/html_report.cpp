@@ -10,6 +10,8 @@
 #include "harness/report/html/case_details.h"
 #include "harness/report/numbers.h"
 #include "harness/report/stability_report.h"
+#include "harness/report/suite_layout.h"
+#include "harness/report/suite_report.h"
 #include "harness/score/summary_json.h"
 #include "harness/score/thresholds.h"
 #include "support/parallel.h"
@@ -33,7 +35,7 @@ void add_curves(RunSummary& run) {
 }
 
 Json floors_json(const LoadedRun& run) {
-  const std::optional<LabelId> abstention = abstain_label(run);
+  const std::optional<LabelId> abstention = run.outcomes.abstention;
   std::vector<FloorFigures> figures(floor_steps + 1);
   parallel_for(figures.size(), 0, [&](std::size_t step) {
     figures[step] =
@@ -52,7 +54,7 @@ Json run_json(const RunSummary& run, const HtmlOptions& options) {
                       {"luck", describe_luck(run.figures.accuracy().value, run.expected_accuracy)}};
   json["floors"] = floors_json(*run.rows);
   const Outcomes& outcomes = run.rows->outcomes;
-  if (outcomes.rows.size() > outcomes.case_count) {
+  if (outcomes.rows.size() > outcomes.case_count && !run.source.rows) {
     Json stability = StabilityReport{stability_of(run.source.path, {}, options.load.file)};
     stability.erase("cases");
     json["stability"] = std::move(stability);
@@ -68,22 +70,31 @@ Json pairs_json(std::span<const LoadedRun* const> runs) {
   return pairs;
 }
 
-Json history_json(const RunsReport& report, const HtmlOptions& options) {
+History history_for(const HtmlOptions& options) {
   if (options.history.empty()) return {};
-  HistoryReport past;
   try {
-    past.history = read_history({.folder = options.history, .load = options.load});
+    return read_history({.folder = options.history, .load = options.load});
   } catch (const Error& fault) {
     options.notify(fmt::format("the page has no history: {}", fault.what()));
+    return {};
   }
-  std::erase_if(past.history.timelines, [&](const Timeline& timeline) {
-    return timeline.points.size() < 2 ||
-           std::ranges::none_of(
-               report.runs,
-               [&](const auto& run) {
-                 return run.source.record && run.source.record->classifier == timeline.classifier;
-               });
-  });
+}
+
+Json history_json(const RunsReport& report, const History& history) {
+  HistoryReport past;
+  for (const Timeline& timeline : history.timelines) {
+    const RunSource& newest = timeline.points.back().source;
+    const auto is_its_run = [&](const RunSummary& run) {
+      const std::optional<RunRecord>& record = run.source.record;
+      if (!record || record->classifier != timeline.classifier) return false;
+      return !history.alpha_a_line ||
+             (record->corpus.name == newest.record->corpus.name &&
+              record->settings.per_label == newest.record->settings.per_label &&
+              record->settings.draw == newest.record->settings.draw);
+    };
+    if (timeline.points.size() > 1 && std::ranges::any_of(report.runs, is_its_run))
+      past.history.timelines.push_back(timeline);
+  }
   return past.history.timelines.empty() ? Json() : Json(past);
 }
 
@@ -129,9 +140,9 @@ std::string describe_left_out(const CaseDetails& details, const HtmlOptions& opt
       describe_size(options.text_budget), join(parts, ", and "));
 }
 
-}  // namespace
-
-std::string html_report(RunsReport report, const HtmlOptions& options) {
+// The blocks of runs on one corpus.
+std::vector<DataBlock> blocks_of(RunsReport report, const History& history,
+                                 const HtmlOptions& options) {
   std::vector<std::string> warnings = warnings_of(report);
   for (const RunSummary& run : report.runs) {
     if (run.no_score)
@@ -147,23 +158,76 @@ std::string html_report(RunsReport report, const HtmlOptions& options) {
   const std::string left_out = describe_left_out(details, options);
   if (!left_out.empty()) options.notify(left_out);
 
-  WebPage page{.title = title_of(report), .folder = "report"};
-  Json data{{"title", page.title},
-            {"version", version()},
-            {"figures", figure_table_json()},
-            {"cases", table.size()},
-            {"cases_a_block", cases_a_block},
-            {"no_text", options.no_text},
-            {"left_out", left_out},
-            {"warnings", warnings},
-            {"pairs", pairs_json(rows)},
-            {"history", history_json(report, options)}};
+  Json data{{"title", title_of(report)},      {"version", version()},
+            {"figures", figure_table_json()}, {"cases", table.size()},
+            {"cases_a_block", cases_a_block}, {"no_text", options.no_text},
+            {"left_out", left_out},           {"warnings", warnings},
+            {"pairs", pairs_json(rows)},      {"history", history_json(report, history)}};
   for (RunSummary& run : report.runs) {
     add_curves(run);
     data["runs"].push_back(run_json(run, options));
   }
-  page.blocks = {{"report", dump_json(data)}, {"cases", table.json(details.invented)}};
-  std::ranges::move(details.blocks, std::back_inserter(page.blocks));
+  std::vector<DataBlock> blocks{{"report", dump_json(data)},
+                                {"cases", table.json(details.invented)}};
+  std::ranges::move(details.blocks, std::back_inserter(blocks));
+  return blocks;
+}
+
+Json grids_json(const Suite& suite) {
+  Json grids = Json::array();
+  for (const SuiteGrid& grid : grids_of(suite)) {
+    Json columns = Json::array();
+    for (std::size_t at = 0; at < grid.columns.size(); ++at)
+      columns.push_back(
+          {{"title", grid.column_titles[at]}, {"number", grid.columns[at] - suite.columns.data()}});
+    grids.push_back({{"title", grid.title},
+                     {"classifiers", grid.classifiers},
+                     {"columns", columns},
+                     {"is_ranked", grid.ranking != nullptr},
+                     {"tests", grid.ranking != nullptr ? describe_rank_tests(*grid.ranking) : ""}});
+  }
+  return grids;
+}
+
+// Each column has the blocks of a page of its own, under its number.
+WebPage suite_page(const RunsReport& report, const History& history, HtmlOptions options) {
+  const Suite& suite = *report.suite;
+  if (suite.columns.empty()) throw Error("no case was scored, so there is no page to make");
+  WebPage page{.title = join_some(suite.corpora(), 3), .folder = "report"};
+  if (page.title.empty()) page.title = "Predictions";
+  options.text_budget /= suite.columns.size();
+  Json data = suite_json(suite);
+  data.update({{"title", page.title},
+               {"grids", grids_json(suite)},
+               {"conclusion", suite_conclusion(suite)},
+               {"legend", suite_legend(suite)},
+               {"protocol", suite_protocol(suite, report.runs)},
+               {"gaps", suite_gaps(suite, report.runs)},
+               {"warnings", warnings_of(report)},
+               {"command", suite_command(suite)}});
+  for (Json& cell : data["cells"]) {
+    const RunSummary& first = report.runs[cell["runs"][0]];
+    cell.update({{"run", first.source.classifier}, {"n", first.figures.rows}});
+  }
+  for (std::size_t at = 0; const SuiteColumn& column : suite.columns) {
+    data["columns"].push_back(
+        {{"corpus", column.corpus},
+         {"per_label", column.per_label > 0 ? Json(column.per_label) : Json()}});
+    for (DataBlock& block : blocks_of(report_of_column(report, column), history, options))
+      page.blocks.push_back({fmt::format("{}-{}", at, block.name), std::move(block.json)});
+    ++at;
+  }
+  page.blocks.push_back({"suite", dump_json(data)});
+  return page;
+}
+
+}  // namespace
+
+std::string html_report(RunsReport report, const HtmlOptions& options) {
+  const History history = history_for(options);
+  if (report.suite) return page_html(suite_page(report, history, options));
+  WebPage page{.title = title_of(report), .folder = "report"};
+  page.blocks = blocks_of(std::move(report), history, options);
   return page_html(page);
 }
 

@@ -17,9 +17,9 @@ export function changed(changes, base = parameters()) {
   return `#${base}`;
 }
 
-/** The address of another view. Of the present one, only the chosen run carries over. */
+/** The address of another view. Of the present one, only the corpus and run carry over. */
 export function linkTo(view, changes = {}) {
-  return changed({ view, run: asked("run"), ...changes }, new URLSearchParams());
+  return changed({ view, column: asked("column"), run: asked("run"), ...changes }, new URLSearchParams());
 }
 
 export function go(changes) {

@@ -19,6 +19,19 @@ export function logScale([least, most], range) {
   return scale;
 }
 
+/** A log scale has no zero, so what is free gets a tick of its own, a decade lower. */
+export function priceAxis(all, title, tick) {
+  const prices = all.filter((price) => price > 0);
+  const free = prices.length < all.length && 10 ** Math.floor(Math.log10(Math.min(...prices)) - 1);
+  return {
+    domain: [free ? 2 * free : Math.min(...prices), Math.max(...prices)],
+    scale: logScale,
+    title,
+    tick: (price) => tick(free && price < 2 * free ? 0 : price),
+    placeOf: (price) => price || free,
+  };
+}
+
 /** The part of 0 to 1 that holds some shares, with a margin. */
 export function shareDomain(shares) {
   const [least, most] = [Math.min(...shares), Math.max(...shares)];

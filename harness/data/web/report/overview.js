@@ -12,7 +12,7 @@ import {
 import { card } from "../parts/controls.js";
 import { h, named } from "../parts/dom.js";
 import { count, counted, dollars, duration, percent, shortened } from "../parts/format.js";
-import { logScale, shareDomain, shareTick } from "../parts/scales.js";
+import { priceAxis, shareDomain, shareTick } from "../parts/scales.js";
 import { table } from "../parts/table.js";
 import { labelRows, labelsTable } from "./breakdown.js";
 import { conclusion } from "./conclusion.js";
@@ -130,25 +130,16 @@ function leaderboard() {
 
 function tradeOff(name, title, priceOf, tick, half) {
   const priced = ranked.filter((run) => priceOf(run) != null);
-  const prices = priced.map(priceOf).filter((price) => price > 0);
-  // A log scale has no zero, so what is free gets a tick of its own, a decade lower.
-  const free =
-    prices.length < priced.length && 10 ** Math.floor(Math.log10(Math.min(...prices)) - 1);
-  const domain = [free ? 2 * free : Math.min(...prices), Math.max(...prices)];
+  const axis = priceAxis(priced.map(priceOf), title, tick);
   const plot = frame({
     width: chartWidth(half),
     height: 240,
     legend: priced.map((run) => [run.number, run.classifier]),
-    x: {
-      domain,
-      scale: logScale,
-      title,
-      tick: (price) => tick(free && price < 2 * free ? 0 : price),
-    },
+    x: axis,
     y: accuracyAxis(priced),
   });
   const marks = priced.map((run) => {
-    const x = plot.toX(priceOf(run) || free);
+    const x = plot.toX(axis.placeOf(priceOf(run)));
     const { value, low, high } = run.accuracy;
     return [
       segment(`interval ${series(run.number)}`, x, plot.toY(low), x, plot.toY(high)),
@@ -178,8 +169,8 @@ function tradeOffs() {
   );
 }
 
-function warnings() {
-  const notices = report.warnings.map((warning) => h("p.notice", warning));
+export function warnings(lines) {
+  const notices = lines.map((warning) => h("p.notice", warning));
   return notices.length <= 2
     ? notices
     : h("details.card", h("summary", counted(notices.length, "warning")), notices);
@@ -201,7 +192,7 @@ export function drawOverview() {
       [best.in_words.luck, best.in_words.calibration].filter(Boolean).join(" "),
     ),
     report.left_out && h("p.notice", report.left_out),
-    warnings(),
+    warnings(report.warnings),
     card(
       "Leaderboard",
       ranked.length > 1 && intervalsChart(),

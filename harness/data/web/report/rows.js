@@ -1,21 +1,21 @@
 // Each run's rows, as columns. They are parsed only when a view needs them.
-import { block } from "../parts/blocks.js";
+import { reportBlock } from "./columns.js";
 import { report } from "./runs.js";
 
 const made = new Map();
 
 export function caseIds() {
-  return block("cases").ids;
+  return reportBlock("cases").ids;
 }
 
 export function labelNames() {
-  return block("cases").labels;
+  return reportBlock("cases").labels;
 }
 
 /** Columns by row, sorted by case. Labels and cases are numbers; an absent confidence is -1. */
 export function rowsOf(run) {
   if (made.has(run)) return made.get(run);
-  const { columns, runs, ids } = block("cases");
+  const { columns, runs, ids } = reportBlock("cases");
   const stored = runs[run.number];
   const rows = {
     labels: stored.labels,
@@ -45,7 +45,7 @@ export function isRight(rows, row) {
 }
 
 export function confidenceOf(rows, row) {
-  return rows.confidence[row] < 0 ? null : rows.confidence[row] / block("cases").confidence_steps;
+  return rows.confidence[row] < 0 ? null : rows.confidence[row] / reportBlock("cases").confidence_steps;
 }
 
 function blockOf(item) {
@@ -53,10 +53,10 @@ function blockOf(item) {
 }
 
 export function textOf(item) {
-  return block(`texts-${blockOf(item)}`)?.[item];
+  return reportBlock(`texts-${blockOf(item)}`)?.[item];
 }
 
 /** The explanation, quotes, reply, neighbours and so on of one row. */
 export function answerOf(run, row) {
-  return block(`answers-${run.number}-${blockOf(rowsOf(run).case[row])}`)?.[row] ?? {};
+  return reportBlock(`answers-${run.number}-${blockOf(rowsOf(run).case[row])}`)?.[row] ?? {};
 }

@@ -1,8 +1,8 @@
 import { asked } from "../parts/address.js";
-import { block } from "../parts/blocks.js";
 import { menu } from "../parts/controls.js";
+import { reportBlock } from "./columns.js";
 
-export const report = block("report");
+export const report = reportBlock("report");
 
 /** As `--json` has them, each with its `number`. */
 export const runs = report.runs.map((run, number) => ({ ...run, number }));

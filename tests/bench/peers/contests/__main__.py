@@ -17,6 +17,7 @@ CONTESTS = {
     "million": figures.million,
     "bootstrap": figures.bootstrap,
     "banking77": banking.contests,
+    "few-shot": banking.few_shot,
     "logs": logs.contests,
 }
 NAMES = [*CONTESTS, "encoder"]

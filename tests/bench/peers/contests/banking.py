@@ -50,11 +50,38 @@ def add_openvino_weights(weights):
     openvino.save_model(model, weights / "openvino/openvino_model.xml", compress_to_fp16=False)
 
 
-def contests(options, folder):
+def corpus_and_weights(options, folder):
     corpus, weights = folder / "banking77", folder / "weights"
     write_corpus(options, corpus)
     wanted = ["*.json", "vocab.txt", "model.safetensors"]
     snapshot_download(MODEL, local_dir=weights, allow_patterns=wanted)
+    return corpus, weights
+
+
+def draws_agree(ours, theirs):
+    (cell,), peer = json.loads(ours)["suite"]["cells"], json.loads(theirs)
+    accuracies = f"{cell['accuracy']['value']:.1%} against {peer['accuracy']:.1%}"
+    require(cell["draws"] == peer["draws"], "not every draw was scored")
+    require(abs(cell["accuracy"]["value"] - peer["accuracy"]) < 0.01, f"accuracy is {accuracies}")
+    return f"mean accuracy {accuracies}"
+
+
+def few_shot(options, folder):
+    corpus, weights = corpus_and_weights(options, folder)
+    protocol = ["--per-label", "8", "--draws", "10", "--keep-leaks", "--json"]
+    yield Contest(
+        work="Banking77, ten draws of eight a label",
+        peer="sentence-transformers, scikit-learn",
+        ours=[ASSAY, "eval", corpus, "-c", f"linear:{weights},c=1", *protocol],
+        theirs={"torch": peer_program("few_shot_stack.py", weights, corpus)},
+        agree=draws_agree,
+        speed_goal=3,
+        environment={"HF_HUB_OFFLINE": "1"},
+    )
+
+
+def contests(options, folder):
+    corpus, weights = corpus_and_weights(options, folder)
     add_openvino_weights(weights)
     exact = Contest(
         work="Banking77, text to report",

@@ -1,6 +1,7 @@
-#include "harness/compare/changes.h"
+#include "harness/store/changes.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
@@ -8,23 +9,25 @@
 namespace assay {
 namespace {
 
-std::string short_hash(const std::string& value) {
-  const bool is_hash =
-      value.size() >= 40 && value.find_first_not_of("0123456789abcdef") == value.npos;
-  return is_hash ? value.substr(0, 12) : value;
+std::string with_short_hashes(std::string value) {
+  static const RE2 hash("([0-9a-f]{12})[0-9a-f]{28,}");
+  RE2::GlobalReplace(&value, hash, "\\1");
+  return value;
 }
 
 std::string describe(const CorpusStamp& corpus) {
-  return fmt::format("{} cases, {}", corpus.cases, short_hash(corpus.hash));
+  return fmt::format("{} cases, {}", corpus.cases, corpus.hash);
 }
 
-std::map<std::string, std::string> facts_of(const RunRecord& record) {
+}  // namespace
+
+RunFacts facts_of(const RunRecord& record) {
   const RunSettings& settings = record.settings;
-  std::map<std::string, std::string> facts{
+  RunFacts facts{
       {"SPEC", record.spec},
       {"corpus", describe(record.corpus)},
       {"training corpus", record.train ? describe(*record.train) : ""},
-      {"task", record.task.name + ", " + short_hash(record.task.hash)},
+      {"task", record.task.name + ", " + record.task.hash},
       {"seed", std::to_string(settings.seed)},
       {"repeats", std::to_string(settings.repeats)},
       {"floor", fmt::format("{}", settings.min_confidence)},
@@ -32,15 +35,16 @@ std::map<std::string, std::string> facts_of(const RunRecord& record) {
       {"leaks", settings.training.empty() ? ""
                 : settings.keep_leaks     ? "kept"
                                           : "left out"},
+      {"cases a label", settings.per_label > 0 ? std::to_string(settings.per_label) : ""},
+      {"draw", settings.draw > 0 ? std::to_string(settings.draw) : ""},
       {"assay", record.version},
-      {"commit", record.commit
-                     ? short_hash(record.commit->sha) + (record.commit->dirty ? " (dirty)" : "")
-                     : ""},
+      {"commit",
+       record.commit ? record.commit->sha + (record.commit->dirty ? " (dirty)" : "") : ""},
   };
   for (const auto& [key, value] : record.identity) {
     std::string what = key.ends_with("_hash") ? key.substr(0, key.size() - 5) : key;
     std::ranges::replace(what, '_', ' ');
-    facts[what] = short_hash(value);
+    facts[what] = value;
   }
   for (const auto& [key, what] :
        {std::pair("served_model", "served model"), {"rejected", "left out of requests"}}) {
@@ -49,15 +53,14 @@ std::map<std::string, std::string> facts_of(const RunRecord& record) {
   return facts;
 }
 
-}  // namespace
-
-std::vector<Change> changes_between(const RunRecord& before, const RunRecord& after) {
+std::vector<Change> changes_between(const RunFacts& before, const RunFacts& after) {
   std::map<std::string, Change> all;
-  for (const auto& [what, value] : facts_of(before)) all[what].before = value;
-  for (const auto& [what, value] : facts_of(after)) all[what].after = value;
+  for (const auto& [what, value] : before) all[what].before = value;
+  for (const auto& [what, value] : after) all[what].after = value;
   std::vector<Change> changes;
   for (const auto& [what, change] : all) {
-    if (change.before != change.after) changes.push_back({what, change.before, change.after});
+    if (change.before != change.after)
+      changes.push_back({what, with_short_hashes(change.before), with_short_hashes(change.after)});
   }
   return changes;
 }
