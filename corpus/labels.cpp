@@ -43,6 +43,11 @@ std::string_view without_marks(std::string_view answer) {
   for (std::size_t before = answer.npos; answer.size() != before;) {
     before = answer.size();
     answer = trim(answer);
+    // A model may copy the bullet of the prompt's list.
+    for (const std::string_view bullet : {"- ", "\u2022 "}) {
+      if (answer.starts_with(bullet) && !parse_number(answer.substr(bullet.size())))
+        answer.remove_prefix(bullet.size());
+    }
     for (const std::string_view mark :
          {"\"",     "'",      "`",      "*",      "_",      "$",      "[",
           "]",      "(",      ")",      "<",      ">",      "\u201C", "\u201D",

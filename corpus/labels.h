@@ -12,7 +12,7 @@ namespace assay {
 // with 1.0, True and LABEL_1 as 1.
 std::string label_key(std::string_view spelling);
 
-// Without the quotes, emphasis and full stop that models put round a label.
+// Without the quotes, emphasis, bullet and full stop that models put round a label.
 std::string_view without_marks(std::string_view answer);
 
 // How pandas, R, databases and spreadsheets write a missing value.

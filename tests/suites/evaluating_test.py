@@ -24,7 +24,7 @@ def serve(test):
             vectors = [[text.count(letter) + 0.1 for letter in "aeiou"] for text in texts]
             reply = {
                 "data": [{"index": at, "embedding": each} for at, each in enumerate(vectors)],
-                "choices": [{"message": {"content": "billing"}, "finish_reason": "stop"}],
+                "choices": [{"message": {"content": "- billing"}, "finish_reason": "stop"}],
                 "usage": {"prompt_tokens": 10, "completion_tokens": 1},
             }
             self.send_response(200)
@@ -154,6 +154,7 @@ class Draws(SuiteTest):
         ]
         self.assertEqual([len(ids) for ids in learnt], [3, 3, 6, 6])
         self.assertEqual(set(shown), set(learnt))
+        self.assertEqual(runs[0]["accuracy"]["value"], 1 / 3)  # A bullet is no part of a label.
         self.assertTrue(learnt[0] < learnt[2] and learnt[1] < learnt[3] and learnt[0] != learnt[1])
 
     def test_a_list_makes_a_column_a_size(self):

@@ -74,6 +74,7 @@ class Embedding : public testing::Test {
   std::unique_ptr<Embedder> make(const std::string& text) const {
     Spec spec = parse_spec(text);
     spec.folder = scratch.path();
+    built_in_classifiers().check(spec);
     return make_embedder(spec, context);
   }
 
