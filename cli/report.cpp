@@ -49,6 +49,8 @@ ExitStatus run_report(const ReportFlags& flags, Invocation& invocation) {
       invocation.console.notice(unfit_for(Purpose::score, run)->error(run.source).what());
     }
   }
+  if (named.suite && !named.suite->is_whole())
+    invocation.console.notice("the suite is unfinished or has failed cells, so the table has gaps");
   const std::string report =
       report_in({format, flags.detail, flags.score, html, named.suite}, std::move(runs));
   if (to_file) {

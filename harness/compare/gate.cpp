@@ -24,21 +24,55 @@ std::optional<References> references_for(const Lineage& lineage, const LoadedRun
   return References{named, named};
 }
 
-// A suite must not pass by losing a corpus, nor be judged on other draws.
-void check_same_cell(const RunRecord& earlier, const RunRecord& run,
-                     std::vector<GateCheck>& checks) {
-  std::vector<std::string> gone;
-  std::ranges::copy_if(earlier.corpora, std::back_inserter(gone), [&](const std::string& name) {
-    return name != earlier.corpus.name && std::ranges::count(run.corpora, name) == 0;
-  });
-  if (!gone.empty() && !run.corpora.empty()) {
-    checks.push_back({"missing-corpora", GateOutcome::inconclusive,
-                      "the suite no longer has " + join_some(gone)});
+// What the baseline's suite had, and has not been evaluated since.
+std::vector<std::string> cells_lost(const RunSource& baseline, const RunRecord& run,
+                                    const NamedRuns& gated) {
+  const RunRecord& earlier = *baseline.record;
+  const auto came_since = [&](const auto& is_it) {
+    return std::ranges::any_of(gated.sources, [&](const RunSource& other) {
+      return other.record && other.record->time > earlier.time && is_it(*other.record);
+    });
+  };
+  // Whoever names a run of a suite means that one alone.
+  const bool is_all = gated.suite || std::ranges::any_of(gated.paths, is_history_folder);
+  std::vector<std::string> lost;
+  for (const std::string& name : earlier.corpora) {
+    if (name == earlier.corpus.name || std::ranges::count(run.corpora, name) > 0) continue;
+    if ((is_all || !run.corpora.empty()) &&
+        !came_since([&](const RunRecord& other) { return other.corpus.name == name; }))
+      lost.push_back(name);
   }
+  if (!is_all || earlier.settings.draw > 1 || earlier.time > run.time) return lost;
+  for (const SuiteRecord& suite : list_suite_records(baseline.path.parent_path(), ignore_notice)) {
+    if (std::ranges::count(suite.runs, baseline.path.filename().string(), &RecordedRun::folder) ==
+        0)
+      continue;
+    for (const RecordedRun& cell : suite.runs) {
+      const auto is_it = [&](const RunRecord& other) {
+        return other.corpus.name == run.corpus.name && other.settings.per_label == cell.per_label &&
+               other.settings.draw == cell.draw;
+      };
+      if (cell.corpus != earlier.corpus.name || cell.classifier != earlier.classifier ||
+          came_since(is_it))
+        continue;
+      lost.push_back(cell.draw == 0
+                         ? "the run on all cases"
+                         : fmt::format("draw {} of {} a label", cell.draw, cell.per_label));
+    }
+  }
+  return lost;
+}
+
+// A suite must not pass by losing a part, nor be judged on other draws.
+void check_same_cell(const RunSource& baseline, const RunRecord& run, const NamedRuns& gated,
+                     std::vector<GateCheck>& checks) {
+  if (const std::vector<std::string> lost = cells_lost(baseline, run, gated); !lost.empty())
+    checks.push_back(
+        {"missing-cells", GateOutcome::inconclusive, "the suite no longer has " + join_some(lost)});
   const auto draw_of = [](const RunSettings& settings) {
     return std::tuple(settings.per_label, settings.draw, settings.draw > 0 ? settings.seed : 0);
   };
-  if (draw_of(earlier.settings) == draw_of(run.settings)) return;
+  if (draw_of(baseline.record->settings) == draw_of(run.settings)) return;
   for (GateCheck& check : checks)
     check.outcome = std::min(check.outcome, GateOutcome::inconclusive);
   checks.push_back(
@@ -47,7 +81,8 @@ void check_same_cell(const RunRecord& earlier, const RunRecord& run,
 }
 
 // Gives whether the run becomes the anchor if it passes.
-bool judge_against(const References& earlier, const GateOptions& options, GateVerdict& verdict) {
+bool judge_against(const References& earlier, const NamedRuns& gated, const GateOptions& options,
+                   GateVerdict& verdict) {
   const LoadedRun& run = *verdict.run.rows;
   const LoadedRun& baseline = *earlier.baseline;
   require_fit(Purpose::baseline, baseline);
@@ -63,7 +98,7 @@ bool judge_against(const References& earlier, const GateOptions& options, GateVe
   const JudgedChange change = judge_change(*earlier.anchor, baseline, run, options);
   verdict.checks = change.checks;
   if (baseline.source.record && run.source.record)
-    check_same_cell(*baseline.source.record, *run.source.record, verdict.checks);
+    check_same_cell(baseline.source, *run.source.record, gated, verdict.checks);
   if (change.checks.front().name != "shared") {
     verdict.comparison = compare(change.pairing, baseline, run, {.alpha = options.alpha});
     verdict.could_miss = drop_that_could_be_missed(change.pairing.overall, options.alpha);
@@ -155,7 +190,7 @@ GateVerdict judge_run(const RunSource& source, const NamedRuns& gated, GateOptio
   bool moves_anchor = false;
   if (const std::optional<References> earlier =
           references_for(lineage, *verdict.run.rows, options)) {
-    moves_anchor = judge_against(*earlier, options, verdict);
+    moves_anchor = judge_against(*earlier, gated, options, verdict);
   } else {
     judge_without_baseline(lineage, options, verdict);
   }
@@ -191,6 +226,24 @@ std::optional<Path> namesake_in_baseline(const RunSource& run, const NamedRuns& 
       return baseline / std::filesystem::relative(file, folder);
   }
   return std::nullopt;
+}
+
+void check_no_file_is_lost(const NamedRuns& gated, const GateOptions& options,
+                           GateVerdict& verdict) {
+  if (!namesake_in_baseline(verdict.run.source, gated, options.baseline)) return;
+  std::set<std::string> lost;
+  for (const Path file : predictions_files_in(options.baseline, ignore_notice)) {
+    const Path name = file.lexically_relative(options.baseline);
+    if (std::ranges::none_of(gated.paths, [&](const Path& folder) {
+          return std::filesystem::exists(folder / name);
+        }))
+      lost.insert(name);
+  }
+  if (lost.empty()) return;
+  verdict.checks.push_back({"missing-files",
+                            options.accept ? GateOutcome::accepted : GateOutcome::inconclusive,
+                            "the baseline has files that are missing here: " +
+                                join_some(std::vector(lost.begin(), lost.end()))});
 }
 
 // A history also holds the last runs on corpora that are no longer evaluated.
@@ -258,6 +311,7 @@ GateResult gate_runs(const NamedRuns& gated, const GateOptions& options) {
     if (!is_retired || verdict.baseline) verdicts.emplace(source, std::move(verdict));
   }
   for (auto& entry : verdicts) result.verdicts.push_back(std::move(entry.second));
+  check_no_file_is_lost(gated, options, result.verdicts.front());
   return result;
 }
 

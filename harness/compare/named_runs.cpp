@@ -8,6 +8,7 @@
 
 #include "harness/compare/corpora.h"
 #include "harness/store/run_list.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {
@@ -41,7 +42,8 @@ bool is_suite_record(const Path& path) {
   return path.filename().string().starts_with("suite-2") && path.extension() == ".json";
 }
 
-void add_predictions_files(const Path& folder, std::set<std::string>& files) {
+void add_predictions_files(const Path& folder, std::set<std::string>& files,
+                           std::vector<std::string>& others) {
   static const std::set<std::string> endings{".csv",     ".tsv",  ".jsonl", ".json",
                                              ".parquet", ".xlsx", ".eval"};
   std::error_code unreadable;
@@ -50,9 +52,11 @@ void add_predictions_files(const Path& folder, std::set<std::string>& files) {
     const Path& path = entry.path();
     if (path.filename().string().starts_with('.') || is_suite_record(path)) continue;
     if (entry.is_directory(unreadable) && !entry.is_symlink(unreadable)) {
-      add_predictions_files(path, files);
+      add_predictions_files(path, files, others);
     } else if (endings.contains((path.extension() == ".gz" ? path.stem() : path).extension())) {
       files.insert(path);
+    } else {
+      others.push_back(path);
     }
   }
 }
@@ -73,13 +77,30 @@ std::vector<std::string> paths_in_folder(const Path& folder, const Notify& notif
   }
   named.older += runs.size() - paths.size();
   if (!paths.empty()) return paths;
-  std::set<std::string> files;
-  add_predictions_files(folder, files);
-  if (files.empty()) return {folder};  // To be refused.
-  return {files.begin(), files.end()};
+  paths = predictions_files_in(folder, notify);
+  if (paths.empty()) return {folder};  // To be refused.
+  return paths;
+}
+
+// A record's command is not what made the runs, if other commands made some of them.
+bool has_other_runs(const NamedRuns& named) {
+  return std::ranges::any_of(named.sources, [&](const RunSource& run) {
+    return std::ranges::count(named.suite->runs, run.path.filename().string(),
+                              &RecordedRun::folder) == 0;
+  });
 }
 
 }  // namespace
+
+std::vector<std::string> predictions_files_in(const Path& folder, const Notify& notify) {
+  std::set<std::string> files;
+  std::vector<std::string> others;
+  add_predictions_files(folder, files, others);
+  std::ranges::sort(others);
+  if (!files.empty() && !others.empty())
+    notify("left out for their endings, unless you name them: " + join_some(others, 3));
+  return {files.begin(), files.end()};
+}
 
 NamedRuns find_named_runs(const std::vector<std::string>& paths, const Notify& notify,
                           bool pass_over_unfinished) {
@@ -100,6 +121,8 @@ NamedRuns find_named_runs(const std::vector<std::string>& paths, const Notify& n
   }
   named.sources = find_runs(chosen);
   name_corpora(named.sources);
+  if (named.suite && named.suite->is_whole() && !named.suite->is_part() && has_other_runs(named))
+    named.suite.reset();
   return named;
 }
 

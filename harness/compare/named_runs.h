@@ -16,6 +16,9 @@ struct NamedRuns {
   std::optional<SuiteRecord> suite;  // One that was named, or the last thing run in a folder.
 };
 
+// Those in and below a folder, by their endings.
+std::vector<std::string> predictions_files_in(const Path& folder, const Notify& notify);
+
 // A folder stands for each classifier's newest run on each corpus, with its other draws, or else
 // for its predictions files. A suite's record stands for its runs. An unfinished run is refused, or
 // with `pass_over_unfinished` left out with a notice.

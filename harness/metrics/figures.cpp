@@ -58,8 +58,9 @@ std::vector<ClassFigures> class_figures(const Outcomes& outcomes, const Margins&
   const auto precision = right_by(outcomes, margins, margins.predicted, [](const Outcome& row) {
     return Trial{row.predicted, row.right()};
   });
-  const auto recall = right_by(outcomes, margins, margins.gold,
-                               [](const Outcome& row) { return Trial{row.gold, row.right()}; });
+  const auto recall = right_by(outcomes, margins, margins.gold, [](const Outcome& row) {
+    return Trial{row.gold, row.right()};
+  });
   // F1 is 2J / (1 + J), where J is the share that is right of the rows with the label on either
   // side.
   std::vector<double> either(margins.gold.size());

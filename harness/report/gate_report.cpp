@@ -109,6 +109,14 @@ void render_gated_suite(const GateResult& result, Page& page) {
           verdict.passed() ? Tone::plain : Tone::bad}});
   }
   page.table(table);
+  for (const GateVerdict& verdict : result.verdicts) {
+    if (!verdict.comparison || verdict.comparison->cases_only_in_a == 0) continue;
+    page.paragraph(
+        fmt::format("{} lacks {} of its baseline, and is judged on the other {}.",
+                    result.title_of(verdict), counted(verdict.comparison->cases_only_in_a, "case"),
+                    with_commas(verdict.comparison->cases)),
+        Tone::strong, 2);
+  }
   page.paragraph(fmt::format("The {} share the chance of a false alarm: each is tested at {:.2g}.",
                              counted(result.verdicts.size(), "run"), *result.alpha_a_run),
                  Tone::faint, 2);

@@ -75,8 +75,9 @@ std::string describe_corpus(const Suite& suite, const std::string& corpus,
       const RunSummary& run = runs[cell.runs.front()];
       const std::optional<RunRecord>& record = run.source.record;
       const std::string part = record ? describe_scored_part(*record) : "";
-      cases.add(describe_case_counts(run) + (part.empty() ? "" : " (" + part + ")"),
-                cell.classifier);
+      for (const std::size_t at : cell.runs)
+        cases.add(describe_case_counts(runs[at]) + (part.empty() ? "" : " (" + part + ")"),
+                  cell.classifier);
       if (record && !record->settings.training.empty())
         training.add("training from " + describe_training_side(*record), cell.classifier);
       floors.add(describe_floor(run), cell.classifier);
@@ -88,6 +89,19 @@ std::string describe_corpus(const Suite& suite, const std::string& corpus,
   training.append_to(parts);
   floors.append_to(parts, classifiers.size());
   return fmt::format("{}: {}.", title, join(parts, "; "));
+}
+
+bool share_one_seed(const SuiteColumn& column, std::span<const RunSummary> runs) {
+  std::set<std::set<std::uint64_t>> seeds_of_cells;
+  for (const SuiteCell& cell : column.cells) {
+    std::set<std::uint64_t> seeds;
+    for (const std::size_t at : cell.runs) {
+      const std::optional<RunRecord>& record = runs[at].source.record;
+      if (record && record->settings.draw > 0) seeds.insert(record->settings.seed);
+    }
+    if (!seeds.empty()) seeds_of_cells.insert(seeds);
+  }
+  return seeds_of_cells.size() <= 1;
 }
 
 std::string describe_leader(const Ranking& ranking, const Suite& suite) {
@@ -181,12 +195,18 @@ std::vector<std::string> suite_protocol(const Suite& suite, std::span<const RunS
         origins.add("Not trained on these corpora", cell.classifier);
       } else if (column.per_label > 0) {
         origins.add(fmt::format("Trained on {}, each with at most the stated number of cases a "
-                                "label, and the same for every classifier",
-                                counted(count, "seeded sample")),
+                                "label, and {} for every classifier",
+                                counted(count, "seeded sample"),
+                                share_one_seed(column, runs) ? "the same" : "not the same"),
                     cell.classifier);
       }
-      if (count > 1 && (!record || record->settings.draw == 0))
-        origins.add("The mean of " + counted(count, "seed"), cell.classifier);
+      if (count > 1 && (!record || record->settings.draw == 0)) {
+        const bool varies = any_cell(suite, [&](const SuiteCell& other) {
+          return other.classifier == cell.classifier && other.runs.size() != count;
+        });
+        origins.add("The mean of " + counted(count, "seed"),
+                    cell.classifier + (varies ? " on " + corpus_title(column) : ""));
+      }
     }
   }
   const std::size_t first = lines.size();

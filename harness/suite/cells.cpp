@@ -70,7 +70,7 @@ struct CellRuns {
 
   // Empty unless every draw has the figure.
   std::vector<double> values_of(const Figure& figure,
-                                double Estimate::* part = &Estimate::value) const {
+                                double Estimate::*part = &Estimate::value) const {
     std::vector<double> values;
     for (const RunSummary* draw : draws) {
       const std::optional<Estimate> value = draw->figures.values[figure.name];
@@ -137,7 +137,11 @@ void mark_comparable(std::span<const CellRuns> runs, SuiteColumn& column) {
   };
   const CellRuns& usual = *std::ranges::max_element(runs, {}, agreement);
   for (std::size_t at = 0; at < runs.size(); ++at) {
-    column.cells[at].is_comparable = !unfit_for(Purpose::compare, runs[at].first()) &&
+    const auto is_whole = [&](const RunSummary* draw) {
+      return draw->figures.cases == usual.first().outcomes.case_count;
+    };
+    column.cells[at].is_comparable = std::ranges::all_of(runs[at].draws, is_whole) &&
+                                     !unfit_for(Purpose::compare, runs[at].first()) &&
                                      have_the_same_cases(runs[at].first(), usual.first());
   }
 }

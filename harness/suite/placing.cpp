@@ -60,6 +60,21 @@ std::vector<OnOneCorpus> by_corpus(std::vector<LoadedRun>& runs) {
   return corpora;
 }
 
+// Files whose columns give them one name and seed differ in something else, as bert_4shot.csv and
+// bert_16shot.csv do.
+std::set<std::string> methods_named_twice(const std::vector<OnOneCorpus>& corpora) {
+  std::set<std::string> methods;
+  for (const OnOneCorpus& corpus : corpora) {
+    std::set<std::pair<std::string, std::string>> met;
+    for (const LoadedRun* run : corpus) {
+      const RunSource& source = run->source;
+      if (!source.record && !source.seed.empty() && !met.emplace(source.method, source.seed).second)
+        methods.insert(source.method);
+    }
+  }
+  return methods;
+}
+
 void name_by_paths(const std::vector<OnOneCorpus>& corpora) {
   std::vector<std::vector<Path>> paths;
   for (const OnOneCorpus& corpus : corpora) {
@@ -69,6 +84,7 @@ void name_by_paths(const std::vector<OnOneCorpus>& corpora) {
     }
   }
   const std::vector<PathNames> names = names_in_paths(paths);
+  const std::set<std::string> ambiguous = methods_named_twice(corpora);
   std::set<std::string> taken;
   for (std::size_t at = 0; at < corpora.size(); ++at) {
     std::string name = corpora[at].front()->source.corpus;
@@ -80,7 +96,11 @@ void name_by_paths(const std::vector<OnOneCorpus>& corpora) {
       RunSource& source = run->source;
       source.corpus = name;
       if (source.record) continue;
-      if (source.method.empty()) source.method = file->method;
+      if (source.method.empty() || ambiguous.contains(source.method)) {
+        source.method = file->method.find(source.method) == std::string::npos
+                            ? source.method + "/" + file->method
+                            : file->method;
+      }
       if (source.seed.empty()) source.seed = file->seed;
       ++file;
     }

@@ -124,7 +124,8 @@ TEST(Figures, NoIntervalIsAPointAndOneGoldLabelGivesNone) {
   }
   const Figures one_label = figures_of("aaaaaa", "aaaaab");
   EXPECT_EQ(one_label.values["mcc"]->low, -1);
-  EXPECT_THAT(one_label.label_warnings, testing::Contains(testing::HasSubstr("only one gold label")));
+  EXPECT_THAT(one_label.label_warnings,
+              testing::Contains(testing::HasSubstr("only one gold label")));
 }
 
 TEST(Calibration, AHundredRightAtNinetyNineInAHundredShowNoFault) {

@@ -59,6 +59,21 @@ class Files(SuiteTest):
         self.table("bare.csv", [*HEADER[2:], "dataset", "who"], [row[2:] for row in rows])
         self.assertEqual(accuracies(self.suite("score", "bare.csv", "--by", "dataset", "--by", "who")), wanted)
 
+    def test_files_whose_columns_agree_are_told_apart_by_their_paths(self):
+        for shots, right in (4, 16), (16, 48):
+            for seed in range(2):
+                rows = [[*row, "bert", seed] for row in answers("x", right)]
+                self.table(f"p/bert_{shots}shot_seed{seed}.csv", [*HEADER, "model", "seed"], rows)
+        found = {c["classifier"]: c["accuracy"]["value"] for c in self.suite("score", "p")["cells"]}
+        self.assertEqual(found, {"bert_4shot": 0.25, "bert_16shot": 0.75})
+
+    def test_a_cell_with_a_truncated_seed_is_not_best(self):
+        for name, rows in ("m_seed0", 64), ("m_seed1", 40), ("n_seed0", 64), ("o_seed0", 64):
+            self.table(f"p/{name}.csv", HEADER, answers("x", 40)[:rows])
+        self.write("p/notes.txt", "a")
+        self.assertEqual([c["comparable"] for c in self.suite("score", "p")["cells"]], [False, True, True])
+        self.assertIn("notes.txt", self.said)
+
     def test_a_column_that_describes_the_cases_stays_a_slice(self):
         self.table("one.csv", [*HEADER, "model"], [[*row, row[0] // 32] for row in answers("x", 9)])
         self.assertEqual(set(self.score("one.csv")["slices"]["model"]), {"0", "1"})
@@ -154,6 +169,13 @@ class Reports(SuiteTest):
         self.assertRegex(latex, r"b: 60 cases.*5 stratified folds, with no copy")
         self.assertRegex(latex, r"5 seeded samples.*\(majority\)")
         self.assertRegex(latex, r"Not trained on these corpora \(exec")
+
+    def test_nor_does_it_claim_one_command_or_draw_for_two(self):
+        for seed, classifier in enumerate(["majority", "knn:lexical"]):
+            self.json("eval", "a.csv", "-c", classifier, "--per-label", 2, "--seed", seed)
+        latex = self.assay("report", "results", "--format", "latex")
+        self.assertIn("not the same for every classifier", latex)
+        self.assertNotIn("Made by", latex)
 
     def test_a_wide_grid_stays_within_the_terminal(self):
         for corpus in range(9):
