@@ -101,6 +101,11 @@ HoldOut plan_hold_out(const TrainingSet& training, std::uint64_t seed) {
   return plan;
 }
 
+Numbers folds_of_sets(const TrainingSet& training, std::uint64_t seed) {
+  Random random(seed);
+  return deal_folds(training, most_folds, random);
+}
+
 std::vector<Numbers> held_by_fold(const HoldOut& hold_out) {
   std::vector<Numbers> held(most_folds);
   for (std::uint32_t at = 0; at < hold_out.cases.size(); ++at) {

@@ -37,6 +37,9 @@ struct HoldOut {
 
 HoldOut plan_hold_out(const TrainingSet& training, std::uint64_t seed);
 
+// By case, where labels are sets, most of which are rare. A group is never split.
+Numbers folds_of_sets(const TrainingSet& training, std::uint64_t seed);
+
 // For each fold that has held-out cases, their places in `hold_out.cases`.
 std::vector<Numbers> held_by_fold(const HoldOut& hold_out);
 

@@ -44,7 +44,7 @@ using Probabilities = std::vector<std::pair<std::string, double>>;
 
 // A classifier's answer about one text. With neither a label nor an error it is an abstention.
 struct Verdict {
-  std::optional<std::string> label;  // One of the task's, spelled as the task spells it.
+  std::optional<std::string> label;  // One of the task's, as the task spells it, or a set of them.
   std::optional<double> confidence;  // The chance that the label is right.
   double floor = 0;  // Under this confidence it is an abstention, as under the task's floor.
   Probabilities probabilities;

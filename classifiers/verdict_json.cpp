@@ -3,6 +3,10 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
+#include "corpus/formats/label_cells.h"
+#include "corpus/label_sets.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -19,14 +23,42 @@ std::optional<double> chance_in(const Json& value) {
   return std::min(*number, 1.0);
 }
 
+Failure unknown_label(std::string_view answer) {
+  return {"unknown_label",
+          fmt::format("\"{}\" is not one of the task's labels", utf8_prefix(answer, 100))};
+}
+
+// A list, or labels on lines or between commas.
+std::vector<std::string> answers_in_text(std::string text, const Task& task) {
+  if (task.label_answered(text) != nullptr) return {text};
+  if (const auto listed = listed_in(trim(text))) return *listed;
+  if (fold_case(without_marks(text)) == "none") return {};
+  std::ranges::replace_if(
+      text, [](char c) { return c == '\n' || c == ';' || c == '|'; }, ',');
+  return parts_of(text, ",");
+}
+
+std::optional<Failure> read_set(const Json& value, const Task& task, Verdict& verdict) {
+  if (value.is_object() || value == "")
+    return Failure{"malformed", "\"label\" must be a list of labels, or [] for none"};
+  std::vector<std::string> labels =
+      value.is_array() ? std::vector<std::string>() : answers_in_text(text_of(value), task);
+  for (const Json& item : value.is_array() ? value : Json()) labels.push_back(text_of(item));
+  for (std::string& answer : labels) {
+    const Label* label = task.label_answered(answer);
+    if (label == nullptr) return unknown_label(answer);
+    answer = label->name;
+  }
+  verdict.label = label_set(std::move(labels));
+  return std::nullopt;
+}
+
 std::optional<Failure> read_label(const Json& value, const Task& task, Verdict& verdict) {
   if (value.is_null()) return std::nullopt;
+  if (task.takes_sets()) return read_set(value, task, verdict);
   if (value.is_structured()) return Failure{"malformed", "\"label\" must be one label"};
   const Label* label = task.label_answered(text_of(value));
-  if (label == nullptr) {
-    return Failure{"unknown_label", fmt::format("\"{}\" is not one of the task's labels",
-                                                utf8_prefix(text_of(value), 100))};
-  }
+  if (label == nullptr) return unknown_label(text_of(value));
   verdict.label = label->name;
   return std::nullopt;
 }
@@ -80,10 +112,11 @@ Verdict read_verdict(const Json& reply, const Task& task) {
       !error.is_null() && member_of(reply, "label").is_null()) {
     return failed_verdict("reported", text_of(error));
   }
-  if (!reply.contains("label")) return failed_verdict("malformed", "the reply has no \"label\"");
+  const char* key = reply.contains("labels") && !reply.contains("label") ? "labels" : "label";
+  if (!reply.contains(key)) return failed_verdict("malformed", "the reply has no \"label\"");
 
   Verdict verdict;
-  std::optional<Failure> fault = read_label(reply["label"], task, verdict);
+  std::optional<Failure> fault = read_label(reply[key], task, verdict);
   if (!fault) fault = read_confidence(member_of(reply, "confidence"), verdict);
   if (!fault) fault = read_probabilities(member_of(reply, "probabilities"), task, verdict);
   if (!fault) fault = read_citations(member_of(reply, "citations"), verdict);

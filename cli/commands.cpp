@@ -15,6 +15,7 @@ std::vector<Command> all_commands() {
       gate_command(),
       history_command(),
       stability_command(),
+      agreement_command(),
       cascade_command(),
       report_command(),
       merge_command(),

@@ -14,6 +14,7 @@ Command cascade_command();
 Command report_command();
 Command history_command();
 Command stability_command();
+Command agreement_command();
 Command merge_command();
 Command reproduce_command();
 Command train_command();

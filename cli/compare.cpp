@@ -18,7 +18,7 @@ struct CompareFlags {
   Path runs_folder = "results";
   CompareOptions compare;
   LoadOptions load;
-  std::string figure = "accuracy";
+  std::string figure;
   Path markdown;
   Detail detail = Detail::usual;
 };

@@ -12,7 +12,7 @@ namespace {
 struct MergeFlags {
   std::vector<std::string> shards;
   MergeOptions merge{.out = "results"};
-  std::string figure = "accuracy";
+  std::string figure;
   Detail detail = Detail::screen;
 };
 

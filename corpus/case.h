@@ -30,11 +30,14 @@ inline std::string joined_text(const NamedTexts& texts) {
   return joined;
 }
 
+// Each annotator's label, sorted by annotator.
+using Annotations = std::vector<std::pair<std::string, std::string>>;
+
 struct Case {
   std::string id;
   std::string text;
-  Path file;  // Where the text is, until `prepare_texts` has read it.
-  std::string label;
+  Path file;                   // Where the text is, until `prepare_texts` has read it.
+  std::string label;           // Or a set of them; see label_sets.h.
   std::string group;           // Cases that share one stay on one side of a split. May be empty.
   std::optional<double> time;  // Seconds since 1970, or any number that orders the cases.
   Split split = Split::none;
@@ -47,6 +50,9 @@ struct Case {
   std::string text_name;  // The column of its one text.
   NamedTexts texts;       // If it has several; `text` is then all of them, joined.
   std::shared_ptr<const Slices> shown_slices;  // To classifiers, if some slices hint at the label.
+  std::optional<double> weight;                // In figures, and not in training.
+  Annotations annotations;
+  bool label_is_voted = false;  // Whether it comes from those, for want of a stated one.
 };
 
 // Ids are unique, and each label is spelled one way.
@@ -56,6 +62,8 @@ struct Corpus {
   std::size_t unlabelled = 0;  // Rows that were left out for having no label.
   LabelMap other_names;        // That the file or the user gives the labels, such as ids.
   std::string folder;          // The name of the one that it lies in, if its path had one.
+  LabelScheme scheme;
+  std::size_t ties = 0;  // Voted labels that a rule had to settle.
 };
 
 }  // namespace assay

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "corpus/label_sets.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -18,7 +19,14 @@ bool is_numbered_name(std::string_view folded) {
 
 }  // namespace
 
+std::optional<TaskKind> kind_named(std::string_view name) {
+  const auto* found = std::ranges::find(task_kind_names, name);
+  if (found == task_kind_names.end()) return std::nullopt;
+  return static_cast<TaskKind>(found - task_kind_names.begin());
+}
+
 std::string label_key(std::string_view spelling) {
+  if (is_label_set(spelling)) return map_members(spelling, label_key);
   constexpr std::string_view fasttext_prefix = "__label__";
   spelling = trim(spelling);
   if (spelling.starts_with(fasttext_prefix)) spelling.remove_prefix(fasttext_prefix.size());

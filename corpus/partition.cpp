@@ -8,6 +8,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "corpus/strata.h"
 #include "support/disjoint_sets.h"
 #include "support/hash.h"
 #include "support/text/text.h"
@@ -48,18 +49,19 @@ class Dealer {
  public:
   Dealer(const std::vector<Cases>& sets, std::uint64_t seed)
       : seed_(seed), sides_(sets.size(), Split::train) {
+    Cases all;
+    for (const Cases& set : sets) all.insert(all.end(), set.begin(), set.end());
+    const Strata strata(all);
     std::map<std::string_view, std::size_t> numbers;
-    for (const Cases& set : sets) {
-      for (const Case* item : set) numbers[item->label];
-    }
+    for (const Case* item : all) numbers[strata.rarest_of(item)];
     for (std::size_t next = 0; auto& entry : numbers) entry.second = next++;
     totals_.resize(numbers.size());
     for (const Cases& set : sets) {
       const std::string_view first_id = std::ranges::min(set, {}, &Case::id)->id;
       Bundle bundle{bundles_.size(), set.size(), {stable_hash(first_id, seed), first_id}};
       for (const Case* item : set) {
-        ++bundle.labels[numbers[item->label]];
-        ++totals_[numbers[item->label]];
+        ++bundle.labels[numbers[strata.rarest_of(item)]];
+        ++totals_[numbers[strata.rarest_of(item)]];
       }
       bundles_.push_back(std::move(bundle));
     }
@@ -206,7 +208,8 @@ std::vector<Split> sides_by_time(const std::vector<Cases>& sets, HeldOutSizes si
 
 Cases capped_per_label(const Cases& cases, std::size_t most, std::uint64_t seed) {
   std::map<std::string_view, Cases> by_label;
-  for (const Case* item : cases) by_label[item->label].push_back(item);
+  const Strata strata(cases);
+  for (const Case* item : cases) by_label[strata.rarest_of(item)].push_back(item);
   Cases kept;
   for (const auto& entry : by_label) {
     const Cases sample = stratified_sample(entry.second, most, seed);

@@ -6,6 +6,8 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "corpus/label_sets.h"
+#include "corpus/strata.h"
 #include "support/disjoint_sets.h"
 #include "support/hash.h"
 #include "support/random.h"
@@ -14,12 +16,6 @@ namespace assay {
 namespace {
 
 using LabelCounts = std::map<std::string_view, std::size_t>;
-
-LabelCounts count_labels(const Cases& cases) {
-  LabelCounts counts;
-  for (const Case* item : cases) ++counts[item->label];
-  return counts;
-}
 
 // Hands out places one at a time to the label furthest below its share (Sainte-Laguë's method),
 // after one for each label. With a seed, each label's share is instead rounded at a random point.
@@ -39,7 +35,13 @@ LabelCounts apportion(const LabelCounts& counts, std::size_t places,
   return quotas;
 }
 
-Cases fill_quotas(const Cases& cases, LabelCounts quotas, std::uint64_t seed) {
+Cases sample_by_quotas(const Cases& cases, std::size_t size, std::uint64_t seed,
+                       bool rounds_by_lot) {
+  if (size >= cases.size()) return cases;
+  const Strata strata(cases);
+  LabelCounts counts;
+  for (const Case* item : cases) ++counts[strata.rarest_of(item)];
+  LabelCounts quotas = apportion(counts, size, rounds_by_lot ? std::optional(seed) : std::nullopt);
   std::vector<std::tuple<std::uint64_t, std::string_view, const Case*>> by_chance;
   by_chance.reserve(cases.size());
   for (const Case* item : cases)
@@ -47,7 +49,7 @@ Cases fill_quotas(const Cases& cases, LabelCounts quotas, std::uint64_t seed) {
   std::ranges::sort(by_chance);
   Cases sample;
   for (const auto& [key, id, item] : by_chance) {
-    if (std::size_t& left = quotas[item->label]; left > 0) {
+    if (std::size_t& left = quotas[strata.rarest_of(item)]; left > 0) {
       --left;
       sample.push_back(item);
     }
@@ -72,20 +74,21 @@ Cases shuffled(Cases cases, std::uint64_t seed) {
 }
 
 Cases stratified_sample(const Cases& cases, std::size_t size, std::uint64_t seed) {
-  if (size >= cases.size()) return cases;
-  return fill_quotas(cases, apportion(count_labels(cases), size, std::nullopt), seed);
+  return sample_by_quotas(cases, size, seed, false);
 }
 
 Cases proportional_sample(const Cases& cases, std::size_t size, std::uint64_t seed) {
-  if (size >= cases.size()) return cases;
-  return fill_quotas(cases, apportion(count_labels(cases), size, seed), seed);
+  return sample_by_quotas(cases, size, seed, true);
 }
 
 Cases few_of_each_label(const Cases& cases, std::size_t most, std::uint64_t seed) {
-  LabelCounts taken;
+  const Strata strata(cases);
+  std::vector<std::size_t> met(strata.sizes().size());
   Cases sample;
   for (const Case* item : shuffled(cases, seed)) {
-    if (taken[item->label]++ < most) sample.push_back(item);
+    bool is_early = false;
+    for (const std::uint32_t stratum : strata.all_of(item)) is_early |= met[stratum]++ < most;
+    if (is_early) sample.push_back(item);
   }
   return sample;
 }
@@ -108,14 +111,26 @@ std::vector<Cases> inseparable_sets(const Cases& cases, const OriginalOf& origin
 std::vector<Cases> stratified_folds(const Cases& cases, std::size_t count, std::uint64_t seed,
                                     const OriginalOf& original_of) {
   std::vector<Cases> sets = inseparable_sets(shuffled(cases, seed), original_of);
+  const Strata strata(cases);
+  // Of a case's several labels, the rare ones have the first say, as in iterative stratification.
+  const bool has_sets = !cases.empty() && is_label_set(cases.front()->label);
+  if (has_sets)
+    std::ranges::stable_sort(sets, {}, [&](const Cases& set) {
+      return strata.sizes()[strata.all_of(set.front()).front()];
+    });
   std::ranges::stable_sort(sets, std::greater{}, &Cases::size);
   std::vector<Cases> folds(std::min(count, sets.size()));
-  std::vector<LabelCounts> held(folds.size());
+  std::vector<std::vector<double>> held(folds.size(), std::vector<double>(strata.sizes().size()));
   for (const Cases& set : sets) {
-    const LabelCounts brought = count_labels(set);
+    std::map<std::uint32_t, double> brought;
+    for (const Case* item : set) {
+      for (const std::uint32_t stratum : strata.all_of(item)) ++brought[stratum];
+    }
     const auto crowding = [&](std::size_t fold) {
-      std::size_t same_label = 0;
-      for (const auto& [label, number] : brought) same_label += number * held[fold][label];
+      double same_label = 0;
+      for (const auto& [label, number] : brought)
+        same_label += number * held[fold][label] /
+                      (has_sets ? static_cast<double>(strata.sizes()[label]) : 1);
       return std::pair(same_label, folds[fold].size());
     };
     std::size_t best = 0;

@@ -22,6 +22,7 @@ Cases stratified_sample(const Cases& cases, std::size_t size, std::uint64_t seed
 Cases proportional_sample(const Cases& cases, std::size_t size, std::uint64_t seed);
 
 // The first `most` of each label in a seeded order, so that a smaller sample is part of a larger.
+// Cases with several labels bring the commoner ones more often.
 Cases few_of_each_label(const Cases& cases, std::size_t most, std::uint64_t seed);
 
 // The case that stands for all copies of this one.

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <set>
 
 #include "corpus/data.h"
+#include "corpus/label_sets.h"
+#include "corpus/ordinal.h"
 #include "support/hash.h"
 #include "support/io/byte_source.h"
 #include "support/json/toml.h"
@@ -17,6 +20,9 @@ namespace {
 
 constexpr std::string_view task_folder = "tasks/";
 constexpr std::string_view task_suffix = ".toml";
+constexpr const char* made_origin = "made from the corpus's labels";
+constexpr const char* no_abstain_label =
+    "where a case has several labels, what is out of scope has none, and no label stands for it";
 
 // Reads a file that a task names, from beside the task.
 using OpenBeside = std::function<TaskFile(const std::string& name)>;
@@ -74,6 +80,17 @@ void parse_abstention(const TomlValue& root, Task& task) {
   }
 }
 
+void parse_kind(const TomlValue& root, Task& task) {
+  const auto stated = root.find("kind");
+  if (!stated) return;
+  const std::optional<TaskKind> kind = kind_named(stated->text());
+  if (!kind) throw Error(stated->place(), R"("kind" must be "single", "multi" or "ordinal")");
+  if (kind == TaskKind::multi && task.abstain)
+    throw Error(stated->place(), no_abstain_label, {"remove \"abstain\""});
+  task.states_kind = true;
+  set_scheme(task, {*kind});
+}
+
 void parse_preprocessing(const TomlValue& root, Task& task) {
   if (const auto preprocessing = root.find("preprocessing")) {
     const std::vector<std::string> known{"none", "log-excerpt"};
@@ -95,12 +112,13 @@ void parse_preprocessing(const TomlValue& root, Task& task) {
 Task parse_task(const TaskFile& file, const OpenBeside& open_beside, const Limits& limits) {
   const TomlValue root = TomlValue::parse(file.content, file.origin, limits);
   root.allow_only({"name", "description", "labels", "abstain", "min_confidence", "prompt", "rules",
-                   "preprocessing", "excerpt_bytes"});
+                   "preprocessing", "excerpt_bytes", "kind"});
   Task task{.name = Path(file.origin).stem().string(), .origin = file.origin};
   if (const auto name = root.find("name")) task.name = name->text();
   if (const auto description = root.find("description")) task.description = description->text();
   task.labels = parse_labels(root.at("labels"));
   parse_abstention(root, task);
+  parse_kind(root, task);
   parse_preprocessing(root, task);
   if (const auto prompt = root.find("prompt")) {
     const bool inline_template = prompt->text().find("{{") != std::string::npos;
@@ -176,6 +194,11 @@ Task load_task(const std::string& name_or_file, const Limits& limits) {
 }
 
 Task task_for_labels(std::span<const std::string> labels) {
+  if (labels.size() == 1 && is_label_set(labels.front())) {
+    Task task = task_for_labels(members_of(labels.front()));
+    set_scheme(task, {TaskKind::multi});
+    return task;
+  }
   for (const std::string& name : built_in_tasks()) {
     Task task = load_task(name);
     const auto belongs = [&](const std::string& label) {
@@ -183,12 +206,33 @@ Task task_for_labels(std::span<const std::string> labels) {
     };
     if (std::ranges::all_of(labels, belongs)) return task;
   }
-  Task task{.name = "labels", .origin = "made from the corpus's labels"};
+  Task task{.name = "labels", .origin = made_origin};
   std::set<std::string> seen;
   for (const std::string& label : std::set(labels.begin(), labels.end())) {
     if (seen.insert(label_key(label)).second) task.labels.push_back({label});
   }
   return task;
+}
+
+std::vector<std::string> ordered_labels(const Task& task) {
+  if (task.origin == made_origin) return {};
+  std::vector<std::string> order = task.label_names();
+  std::erase(order, task.abstain);
+  return order;
+}
+
+void set_scheme(Task& task, LabelScheme scheme) {
+  if (scheme.kind == TaskKind::ordinal && scheme.order.empty()) scheme.order = ordered_labels(task);
+  task.scheme = std::move(scheme);
+  if (task.takes_sets()) task.abstain.reset();
+  if (task.scheme.kind != TaskKind::ordinal || task.origin != made_origin) return;
+  // A language model is then shown them in their order.
+  const std::vector<std::string> names = task.label_names();
+  const std::vector<double> positions = label_positions(names, task.scheme.order);
+  std::ranges::stable_sort(task.labels, {}, [&](const Label& label) {
+    const double position = positions[std::ranges::find(names, label.name) - names.begin()];
+    return std::isnan(position) ? INFINITY : position;
+  });
 }
 
 void set_abstention(Task& task, const Abstention& given, bool may_be_new) {
@@ -197,6 +241,7 @@ void set_abstention(Task& task, const Abstention& given, bool may_be_new) {
     task.states_floor = true;
   }
   if (given.label.empty()) return;
+  if (task.takes_sets()) throw Error(no_abstain_label, {"leave out --abstain"});
   const Label* label = task.label_answered(given.label);
   if (label == nullptr && !may_be_new) {
     throw Error(fmt::format("--abstain: there is no label \"{}\"", given.label),
@@ -218,6 +263,8 @@ std::string task_hash(const Task& task) {
                              task.excerpt_bytes.value_or(0)))
       .add_field(task.prompt ? task.prompt->content : "")
       .add_field(task.rules ? task.rules->content : "");
+  if (task.scheme.kind != TaskKind::single) hash.add_field(name_of_kind(task.scheme.kind));
+  for (const std::string& label : task.scheme.order) hash.add_field(label);
   return hash.finish();
 }
 

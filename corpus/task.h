@@ -43,6 +43,11 @@ struct Task {
 
   LabelMap other_names;  // That the corpus or the user gives the labels, such as ids.
 
+  LabelScheme scheme;
+  bool states_kind = false;  // Else that of the corpus holds.
+
+  bool takes_sets() const { return scheme.kind == TaskKind::multi; }
+
   // In any of its spellings. Null if there is none.
   const Label* find_label(std::string_view spelling) const;
 
@@ -56,8 +61,15 @@ std::vector<std::string> built_in_tasks();
 // A built-in task by name, or a TOML file.
 Task load_task(const std::string& name_or_file, const Limits& limits = {});
 
-// The built-in task that has all of `labels`, else a task made from them.
+// The built-in task that has all of `labels`, else a task made from them. One set stands for its
+// members, of which a case may have several.
 Task task_for_labels(std::span<const std::string> labels);
+
+// As a task file lists them, without the abstain label. Empty for a task that no one wrote.
+std::vector<std::string> ordered_labels(const Task& task);
+
+// Ordinal labels that are given no order have that in which a task file lists them.
+void set_scheme(Task& task, LabelScheme scheme);
 
 // What the user says of abstentions, in place of what the task does.
 struct Abstention {

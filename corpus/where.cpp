@@ -2,19 +2,29 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
+#include "corpus/label_sets.h"
+#include "corpus/votes.h"
 #include "support/text/text.h"
 
 namespace assay {
 namespace {
 
+// A case with several labels passes for each.
+std::vector<std::string> values_to_filter(const Case& item, const std::string& key) {
+  const std::optional<std::string> value = column_value(item, key);
+  if (!value) return {};
+  return key == "label" ? members_of(*value) : std::vector{*value};
+}
+
 void check_filter(const Cases& cases, const std::string& key, const std::string& value) {
   require_column(cases, key, "--where");
   std::set<std::string> values;
   for (const Case* item : cases) {
-    if (const std::optional<std::string> found = column_value(*item, key)) values.insert(*found);
+    for (const std::string& found : values_to_filter(*item, key)) values.insert(found);
   }
   if (!values.contains(value)) {
     throw Error(fmt::format("--where: no case has {}={}", key, value),
@@ -31,6 +41,7 @@ std::optional<std::string> column_value(const Case& item, const std::string& key
   for (const auto& [name, value] : item.slices) {
     if (fold_case(name) == key) return value;
   }
+  if (key == agreement_slice && item.annotations.size() > 1) return agreement_on(item);
   return std::nullopt;
 }
 
@@ -58,8 +69,9 @@ void keep_where(Cases& cases, const std::vector<std::string>& filters) {
   }
   for (const auto& filter : wanted) {
     std::erase_if(cases, [&](const Case* item) {
-      const std::optional<std::string> value = column_value(*item, filter.first);
-      return !value || !filter.second.contains(*value);
+      return std::ranges::none_of(
+          values_to_filter(*item, filter.first),
+          [&](const std::string& value) { return filter.second.contains(value); });
     });
   }
   if (cases.empty()) throw Error("--where: no case passes all of the filters");

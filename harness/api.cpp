@@ -5,6 +5,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "corpus/label_sets.h"
 #include "harness/run/evaluate.h"
 #include "harness/suite/cells.h"
 #include "harness/suite/placing.h"
@@ -24,6 +25,7 @@ void complete(Corpus& corpus) {
     const Place place{corpus.name, number++};
     if (item.id.empty()) item.id = std::to_string(place.line);
     if (item.text.empty()) item.text = joined_text(item.texts);
+    if (is_label_set(item.label)) corpus.scheme.kind = TaskKind::multi;
     if (item.label.empty())
       throw Error(place, "the case has no label", {"give it one, or remove it"});
     if (!ids.insert(item.id).second)
@@ -88,7 +90,7 @@ std::vector<RunSummary> evaluate(Job job, const EvaluateOptions& options,
 
 Results evaluate_suite(std::vector<SuiteJob> jobs, const EvaluateOptions& options,
                        const Registry& registry) {
-  figure_for_table(options.suite.figure);
+  if (!options.suite.figure.empty()) figure_for_table(options.suite.figure);
   if (jobs.empty() || !is_suite(jobs, options)) {
     const auto experiments = experiments_for(std::move(jobs), options, registry);
     return tabulate(run_experiment(*experiments.front(), registry, options.out));

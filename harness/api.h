@@ -42,7 +42,7 @@ struct ScoreOptions {
   LoadOptions load;
   SummaryOptions summary;
   std::vector<std::string> by;  // Columns that split a file into runs.
-  std::string figure = "accuracy";
+  std::string figure;
 };
 
 // The figures of each run, in order.

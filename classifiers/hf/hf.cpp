@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "classifiers/embedders/model_source.h"
 #include "classifiers/hf/model_labels.h"
 #include "classifiers/hf/sequence_classifier.h"
+#include "classifiers/set_verdict.h"
 #include "support/hash.h"
+#include "support/numerics/softmax.h"
 #include "support/parallel.h"
 
 namespace assay {
@@ -22,10 +25,13 @@ void require_a_model(const Spec& spec) {
 
 class FineTuned : public Classifier {
  public:
-  FineTuned(const Spec& spec, const Context& context) : spec_(spec) {
+  FineTuned(const Spec& spec, const Context& context)
+      : spec_(spec), threshold_(spec.number("threshold", 0, 1)) {
     require_a_model(spec);
     open_model(spec, context, [&](const ModelFiles& files, const auto& options, auto& digests) {
       names_ = read_model_labels(files);
+      if (gives_several_labels(files) && !threshold_) threshold_ = 0.5;
+      require_same_kind(context.task);
       labels_ = match_model_labels(names_, spec, context);
       model_.emplace(files, names_.size(), options, digests);
     });
@@ -36,6 +42,7 @@ class FineTuned : public Classifier {
     Sha256 labels;
     for (const std::string& label : labels_) labels.add_field(label);
     identity["labels"] = labels.finish().substr(0, 16);
+    if (threshold_) identity["threshold"] = fmt::format("{}", *threshold_);
     return identity;
   }
 
@@ -56,7 +63,7 @@ class FineTuned : public Classifier {
     for (std::size_t at = 0; at < queries.size();) {
       for (const auto& answer :
            model_->answer(queries.subspan(at, std::min(step, queries.size() - at)))) {
-        Verdict verdict = verdict_from(answer.probabilities);
+        Verdict verdict = threshold_ ? set_from(answer.logits) : verdict_from(answer.logits);
         verdict.shortened = answer.was_cut;
         deliver(at++, std::move(verdict));
       }
@@ -64,8 +71,29 @@ class FineTuned : public Classifier {
   }
 
  private:
+  void require_same_kind(const Task& task) const {
+    if (threshold_ && !task.takes_sets())
+      throw spec_.error("it gives several labels, and a case has one", {"give --kind multi"});
+    if (!threshold_ && task.takes_sets())
+      throw spec_.error("it gives one label, and a case may have several",
+                        {"if it was trained with a sigmoid on each output, add threshold=0.5"});
+  }
+
+  // An output that is no label of the task's is not asked for. Of several for one label, the
+  // highest counts.
+  Verdict set_from(const std::vector<double>& logits) const {
+    std::map<std::string, double> chances;
+    for (std::size_t at = 0; at < logits.size(); ++at) {
+      if (!labels_[at].empty())
+        chances[labels_[at]] = std::max(chances[labels_[at]], sigmoid(logits[at]));
+    }
+    return set_verdict({chances.begin(), chances.end()},
+                       std::vector(chances.size(), threshold_.value_or(0)));
+  }
+
   // Outputs that stand for one label add up.
-  Verdict verdict_from(const std::vector<double>& outputs) const {
+  Verdict verdict_from(std::vector<double> outputs) const {
+    softmax(outputs);
     Probabilities chances;
     std::size_t likeliest_spare = outputs.size();
     for (std::size_t at = 0; at < outputs.size(); ++at) {
@@ -87,6 +115,7 @@ class FineTuned : public Classifier {
   }
 
   Spec spec_;
+  std::optional<double> threshold_;          // If each output stands alone.
   std::vector<std::string> names_;           // By output, as the model has them,
   std::vector<std::string> labels_;          // and as the task has.
   std::optional<SequenceClassifier> model_;  // Absent in a dry run that would download it.
@@ -97,6 +126,7 @@ std::vector<std::string> own_labels(const Spec& spec, const Context& context) {
   std::vector<std::string> names;
   open_model(spec, context, [&](const ModelFiles& files, const auto&, auto&) {
     names = read_model_labels(files);
+    if (gives_several_labels(files) || spec.text("threshold")) names = {label_set(names)};
   });
   return names;
 }
@@ -107,7 +137,7 @@ Kind hf_kind() {
   return {
       .name = "hf",
       .usage = "hf:MODEL                 a fine-tuned sequence classifier: OWNER/NAME or FOLDER",
-      .settings = {"window", "precision", "jobs"},
+      .settings = {"window", "precision", "jobs", "threshold"},
       .make = [](const Spec& spec,
                  const Context& context) { return std::make_unique<FineTuned>(spec, context); },
       .own_labels = own_labels};

@@ -11,7 +11,7 @@
 namespace assay {
 namespace {
 
-void require_one_label_a_text(const ModelFiles& files, const Json& config) {
+void require_a_classifier(const ModelFiles& files, const Json& config) {
   for (const Json& name : member_of(config, "architectures")) {
     if (name.is_string() && name.get<std::string>().ends_with("ForSequenceClassification"))
       continue;
@@ -20,7 +20,8 @@ void require_one_label_a_text(const ModelFiles& files, const Json& config) {
                 {"to use it as an embedder, write knn:, linear: or zero-shot: in place of hf:"});
   }
   const std::string problem = text_in(config, "problem_type");
-  if (!problem.empty() && problem != "single_label_classification") {
+  if (!problem.empty() && problem != "single_label_classification" &&
+      !gives_several_labels(files)) {
     throw files.unsupported("its problem_type is " + problem);
   }
 }
@@ -35,11 +36,15 @@ bool rests_on_position(const std::string& name, const Task& task) {
 
 }  // namespace
 
+bool gives_several_labels(const ModelFiles& files) {
+  return text_in(files.json("config.json"), "problem_type") == "multi_label_classification";
+}
+
 std::vector<std::string> read_model_labels(const ModelFiles& files) {
   const Path file = files.path("config.json");
   read_encoder_config(file);
   const Json config = files.json("config.json");
-  require_one_label_a_text(files, config);
+  require_a_classifier(files, config);
   const Json& listed = member_of(config, "id2label");
   if (listed.is_null()) return {"LABEL_0", "LABEL_1"};
   std::vector<std::string> names;
@@ -87,7 +92,10 @@ std::vector<std::string> match_model_labels(const std::vector<std::string>& name
       context.notify(fmt::format("{}: {} {}", spec.name, what, join_some(labels)));
   };
   tell(by_position, "its labels have only numbers, so it reads");
-  tell(spare, "these answers of the model's are no labels of the corpus, and count as wrong:");
+  tell(spare,
+       task.takes_sets()
+           ? "these outputs of the model's are no labels of the corpus, and are left out:"
+           : "these answers of the model's are no labels of the corpus, and count as wrong:");
   tell(unmet, "the model never answers");
   return matched;
 }

@@ -8,6 +8,9 @@
 
 namespace assay {
 
+// Whether its config says that each output stands alone.
+bool gives_several_labels(const ModelFiles& files);
+
 // By output. Refuses a model that is no sequence classifier, without asking for its weights.
 std::vector<std::string> read_model_labels(const ModelFiles& files);
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "classifiers/tokenisers/read_vocabulary.h"
-#include "support/numerics/softmax.h"
 #include "support/parallel.h"
 
 namespace assay {
@@ -75,8 +74,7 @@ std::vector<SequenceClassifier::Answer> SequenceClassifier::answer(
   Vectors values = model_.encoder.encode(sequences, Pooling::first_token, model_.threads);
   for (const DenseLayer& layer : head_) values = layer.apply(values, model_.threads);
   for (std::size_t at = 0; at < answers.size(); ++at) {
-    answers[at].probabilities.assign(values[at].begin(), values[at].end());
-    softmax(answers[at].probabilities);
+    answers[at].logits.assign(values[at].begin(), values[at].end());
   }
   return answers;
 }

@@ -17,7 +17,7 @@ class SequenceClassifier {
                      FileDigests& digests);
 
   struct Answer {
-    std::vector<double> probabilities;  // By output.
+    std::vector<double> logits;  // By output.
     bool was_cut = false;
   };
 

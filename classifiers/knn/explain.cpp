@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "corpus/label_sets.h"
+
 namespace assay {
 namespace {
 
@@ -17,14 +19,25 @@ std::string explain(const Verdict& verdict, bool familiar) {
   const std::vector<Neighbour>& near = verdict.neighbours;
   if (near.empty()) return "The text has nothing in common with any training case.";
   const std::string nearest = fmt::format("{} ({}, similarity {:.2f})", near.front().id,
-                                          near.front().label, near.front().similarity);
+                                          label_words(near.front().label), near.front().similarity);
   if (!familiar) return fmt::format("Unlike the training cases; the nearest is {}.", nearest);
   const auto agreeing = std::ranges::count(near, *verdict.label, &Neighbour::label);
   return fmt::format("Nearest training cases labelled {}: {} of {}. The nearest is {}.",
-                     *verdict.label, agreeing, near.size(), nearest);
+                     label_words(*verdict.label), agreeing, near.size(), nearest);
 }
 
 }  // namespace
+
+void add_neighbours(const Matches& neighbours, const TrainingSet& training, bool familiar,
+                    Verdict& verdict) {
+  for (const auto [row, similarity] : neighbours) {
+    if (verdict.neighbours.size() == shown_neighbours) break;
+    verdict.neighbours.push_back({.id = training.ids[row],
+                                  .label = training.label_names[training.labels[row]],
+                                  .similarity = std::min(similarity, 1.0F)});
+  }
+  verdict.explanation = explain(verdict, familiar);
+}
 
 Verdict explained_verdict(const MetaModel& meta_model, const TrainingSet& training,
                           const Evidence& evidence) {
@@ -41,13 +54,7 @@ Verdict explained_verdict(const MetaModel& meta_model, const TrainingSet& traini
       verdict.probabilities.emplace_back(training.label_names[label], chances[label]);
     }
   }
-  for (const auto [row, similarity] : evidence.lookups.front().neighbours) {
-    if (verdict.neighbours.size() == shown_neighbours) break;
-    verdict.neighbours.push_back({.id = training.ids[row],
-                                  .label = training.label_names[training.labels[row]],
-                                  .similarity = std::min(similarity, 1.0F)});
-  }
-  verdict.explanation = explain(verdict, trust == 1);
+  add_neighbours(evidence.lookups.front().neighbours, training, trust == 1, verdict);
   if (!evidence.signs.empty() && strength(evidence.signs[chosen]) >= telling_strength) {
     const SignMatch& match = evidence.signs[chosen];
     verdict.explanation = fmt::format("It resembles \"{}\". {}", match.sign, verdict.explanation);

@@ -7,6 +7,10 @@
 
 namespace assay {
 
+// The nearest training cases, and a sentence on them.
+void add_neighbours(const Matches& neighbours, const TrainingSet& training, bool familiar,
+                    Verdict& verdict);
+
 // The likeliest label, with the probabilities, the nearest training cases and a sentence on them.
 Verdict explained_verdict(const MetaModel& meta_model, const TrainingSet& training,
                           const Evidence& evidence);

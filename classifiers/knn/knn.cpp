@@ -9,6 +9,7 @@
 #include "classifiers/knn/model_file.h"
 #include "classifiers/knn/settings.h"
 #include "classifiers/knn/stored.h"
+#include "classifiers/knn/tagging.h"
 #include "classifiers/label_texts.h"
 #include "classifiers/out_of_scope.h"
 
@@ -57,16 +58,15 @@ class Knn : public EmbeddingClassifier {
     TrainingSet training = number_examples(examples);
     std::vector<Points> points =
         points_of(queries, trained.reading, embedder(), recipe_.fitting.threads);
-    Signs& signs = trained.reading.signs;
-    if (recipe_.signs) signs = gather_signs(context_.task, training.label_names, embedder());
-    const std::vector<SignMatches> matches =
-        match_signs(signs, training.label_names.size(), texts_of(queries),
-                    text_views(recipe_.kind_of_text), embedder(), recipe_.fitting.threads);
-    const TaskKnowledge known{matches, label_points(training, trained.reading)};
-    KnnSettings fitting = recipe_.fitting;
-    fitting.chooses_floor = needs_a_floor(context_.task, training.label_names);
-    trained.model = train_knn(std::move(training), std::move(points), fitting, known);
-    if (fitting.chooses_floor) trained.task.min_confidence = trained.model.floor;
+    if (context_.task.takes_sets()) {
+      const SetMembers members = members_of_sets(training);
+      trained.model.training = std::move(training);
+      for (Points& one : points) trained.model.spaces.push_back(make_space(std::move(one)));
+      train_tagging(trained.model, members, label_points(members.names, trained.reading),
+                    recipe_.fitting);
+    } else {
+      train_single(queries, std::move(training), std::move(points), trained);
+    }
     for (const Query& query : queries) trained.fingerprints.push_back(fingerprint(trained, query));
     std::ranges::sort(trained.fingerprints);
     if (trained.model.held_out == 0 && !std::exchange(warned_, true)) {
@@ -92,12 +92,27 @@ class Knn : public EmbeddingClassifier {
     throw Error(spec_.name + " has not been trained", {"give it cases with --train"});
   }
 
+  void train_single(std::span<const Query> queries, TrainingSet training,
+                    std::vector<Points> points, Trained& trained) const {
+    Signs& signs = trained.reading.signs;
+    if (recipe_.signs) signs = gather_signs(context_.task, training.label_names, embedder());
+    const std::vector<SignMatches> matches =
+        match_signs(signs, training.label_names.size(), texts_of(queries),
+                    text_views(recipe_.kind_of_text), embedder(), recipe_.fitting.threads);
+    const TaskKnowledge known{matches, label_points(training.label_names, trained.reading)};
+    KnnSettings fitting = recipe_.fitting;
+    fitting.chooses_floor = needs_a_floor(context_.task, training.label_names);
+    trained.model = train_knn(std::move(training), std::move(points), fitting, known);
+    if (fitting.chooses_floor) trained.task.min_confidence = trained.model.floor;
+  }
+
   // A few names that are no words do not keep the others from being used.
-  std::vector<Points> label_points(const TrainingSet& training, const Reading& reading) const {
+  std::vector<Points> label_points(std::span<const std::string> names,
+                                   const Reading& reading) const {
     if (!recipe_.descriptions) return {};
     std::vector<std::string> texts;
     std::size_t in_words = 0;
-    for (const std::string& name : training.label_names) {
+    for (const std::string& name : names) {
       const std::string text = label_text(context_.task, name);
       if (!text.empty()) ++in_words;
       texts.push_back(text.empty() ? name : text);

@@ -9,6 +9,7 @@
 #include "classifiers/knn/evidence.h"
 #include "classifiers/knn/meta_model.h"
 #include "classifiers/knn/space.h"
+#include "classifiers/multi_label/tagger.h"
 #include "classifiers/training_set.h"
 
 namespace assay {
@@ -29,9 +30,10 @@ struct KnnModel {
   std::vector<Space> spaces;  // That of the features, if any, is the last.
   MetaModel meta_model;
   std::optional<MetaModel>
-      text_meta_model;       // Weighs all but the features, if there is more to weigh.
-  std::size_t held_out = 0;  // With none, the meta-model is an uncalibrated vote.
-  double floor = 0;          // If one was chosen. A model file has it in its task.
+      text_meta_model;           // Weighs all but the features, if there is more to weigh.
+  std::size_t held_out = 0;      // With none, the meta-model is an uncalibrated vote.
+  double floor = 0;              // If one was chosen. A model file has it in its task.
+  std::optional<Tagger> tagger;  // In place of the meta-model, where a case has several labels.
 };
 
 // What the task tells beside the cases. Either may be empty.

@@ -58,6 +58,10 @@ void fields(auto& archive, Either<MetaModel> auto& it) {
 void fields(auto& archive, Either<Signs> auto& it) {
   archive(it.texts, it.labels, it.fallbacks, it.vectors);
 }
+void fields(auto& archive, Either<LabelScheme> auto& it) { archive(it.kind, it.order); }
+void fields(auto& archive, Either<Tagger> auto& it) {
+  archive(it.regressions, it.vote_weights, it.thresholds);
+}
 void fields(auto& archive, Either<Trained> auto& it) {
   archive(it.task, it.embedder, it.reading.kind_of_text, it.reading.scales, it.model.training,
           it.model.spaces, it.model.meta_model, it.model.text_meta_model, it.model.held_out,
@@ -68,8 +72,10 @@ namespace {
 
 constexpr std::string_view magic = "assay model ";
 // Format 2 is format 1 and then the signs. A model without signs is written as format 1.
+// Format 3, for a task that is not single, is its kind, format 2 and then the tagger.
 constexpr std::string_view plain_format = "1";
 constexpr std::string_view signs_format = "2";
+constexpr std::string_view kinds_format = "3";
 constexpr std::size_t checksum_size = 64;
 constexpr std::size_t checksum_start = magic.size() + plain_format.size() + 1;
 constexpr std::size_t body_start = checksum_start + checksum_size + 1;
@@ -93,16 +99,20 @@ std::string read_checked(const Path& path) {
     throw damaged(path);
   }
   if (const auto found = all.substr(magic.size(), line_end - magic.size());
-      found != plain_format && found != signs_format) {
+      found != plain_format && found != signs_format && found != kinds_format) {
     throw Error(Place{path.string()},
                 fmt::format("the model is of format {}, and this assay reads up to {}", found,
-                            signs_format),
+                            kinds_format),
                 {"use the assay that wrote it, or train it again"});
   }
   if (all.substr(checksum_start, checksum_size + 1) != sha256(all.substr(body_start)) + '\n') {
     throw damaged(path);
   }
   return bytes;
+}
+
+bool has_format(std::string_view bytes, std::string_view format) {
+  return bytes.substr(magic.size()).starts_with(format);
 }
 
 void expect_signs(MetaModel& meta_model) {
@@ -117,13 +127,16 @@ auto lexical_space(auto& trained) {
 
 std::string model_file_bytes(const Trained& trained) {
   ArchiveWriter archive;
+  const bool has_kind = trained.task.scheme.kind != TaskKind::single;
+  if (has_kind) archive(trained.task.scheme);
   archive(trained);
   if (trained.reading.lexical) {
     archive(trained.reading.lexical->vocabularies(), lexical_space(trained)->sparse.vectors());
   }
   const bool has_signs = !trained.reading.signs.texts.empty();
-  if (has_signs) archive(trained.reading.signs);
-  const std::string_view format = has_signs ? signs_format : plain_format;
+  if (has_signs || has_kind) archive(trained.reading.signs);
+  if (has_kind) archive(trained.model.tagger);
+  const std::string_view format = has_kind ? kinds_format : has_signs ? signs_format : plain_format;
   archive.bytes.insert(0, fmt::format("{}{}\n{}\n", magic, format, sha256(archive.bytes)));
   return std::move(archive.bytes);
 }
@@ -133,6 +146,7 @@ ModelFile read_model_file(const Path& path, std::size_t threads) {
   ArchiveReader archive(std::string_view(bytes).substr(body_start));
   ModelFile file{.checksum = bytes.substr(checksum_start, checksum_size)};
   Trained& trained = file.trained;
+  if (has_format(bytes, kinds_format)) archive(trained.task.scheme);
   archive(trained);
   if (const auto space = lexical_space(trained); space != trained.model.spaces.end()) {
     std::vector<TermVocabulary> vocabularies;
@@ -144,8 +158,11 @@ ModelFile read_model_file(const Path& path, std::size_t threads) {
     trained.reading.lexical.emplace(std::move(vocabularies), views, threads);
     space->sparse = SparseIndex(std::move(vectors));
   }
-  if (std::string_view(bytes).substr(magic.size()).starts_with(signs_format)) {
-    archive(trained.reading.signs);
+  if (!has_format(bytes, plain_format)) archive(trained.reading.signs);
+  if (has_format(bytes, kinds_format)) archive(trained.model.tagger);
+  if (trained.model.tagger)
+    trained.model.tagger->names = members_of_sets(trained.model.training).names;
+  if (!trained.reading.signs.texts.empty()) {
     expect_signs(trained.model.meta_model);
     if (trained.model.text_meta_model) expect_signs(*trained.model.text_meta_model);
   }
@@ -157,8 +174,9 @@ Task read_model_task(const Path& path) {
   const std::string bytes = read_checked(path);
   ArchiveReader archive(std::string_view(bytes).substr(body_start));
   Task task;
+  if (has_format(bytes, kinds_format)) archive(task.scheme);
   archive(task);
-  if (archive.ran_out()) throw damaged(path);
+  if (archive.ran_out() || task.scheme.kind > TaskKind::ordinal) throw damaged(path);
   return task;
 }
 

@@ -51,6 +51,9 @@ Recipe read_recipe(const Spec& spec, const Context& context) {
     throw spec.error("lexical=false leaves knn:lexical nothing to read",
                      {"write knn for dense embeddings alone"});
   }
+  if (context.task.takes_sets() && (!recipe.fitting.vector || recipe.fitting.balanced))
+    throw spec.error("vector=false and class_weights= are for a task with one label a case",
+                     {"leave them out: each label gets a threshold of its own"});
   return recipe;
 }
 

@@ -43,6 +43,11 @@ bool counts_agree(const TrainingSet& training) {
          sizes == training.label_sizes && std::ranges::min(sizes) > 0;
 }
 
+bool fits(const VectorModel& regression, const Space& space, std::size_t labels) {
+  return regression.intercepts.size() == labels && all_modest(regression.intercepts) &&
+         has_shape(regression.weights, space.columns(), labels);
+}
+
 bool fits(const Space& space, const TrainingSet& training) {
   const Vectors& dense = space.dense;
   const bool lexical = space.measure == Measure::lexical;
@@ -60,10 +65,17 @@ bool fits(const Space& space, const TrainingSet& training) {
        descriptions.dimensions != dense.dimensions)) {
     return false;
   }
-  const std::optional<VectorModel>& regression = space.vector_model;
-  return !regression ||
-         (regression->intercepts.size() == labels && all_modest(regression->intercepts) &&
-          has_shape(regression->weights, space.columns(), labels));
+  return !space.vector_model || fits(*space.vector_model, space, labels);
+}
+
+bool fits(const Tagger& tagger, const std::vector<Space>& spaces) {
+  const std::size_t labels = tagger.names.size();
+  return tagger.thresholds.size() == labels && tagger.vote_weights.size() == spaces.size() &&
+         all_modest(tagger.vote_weights) &&
+         std::ranges::equal(tagger.regressions, spaces,
+                            [&](const VectorModel& regression, const Space& space) {
+                              return fits(regression, space, labels);
+                            });
 }
 
 bool fits(const MetaModel& meta_model, const std::vector<Space>& spaces) {
@@ -111,9 +123,12 @@ bool is_sound(const Trained& trained) {
   }
   const std::size_t feature_columns =
       spaces.back().measure == Measure::features ? spaces.back().columns() : 0;
-  return std::ranges::all_of(trained.reading.scales.features, can_scale) &&
-         standardise(trained.reading.scales, {}).dimensions == feature_columns &&
-         fits(model.meta_model, spaces) &&
+  if (!std::ranges::all_of(trained.reading.scales.features, can_scale) ||
+      standardise(trained.reading.scales, {}).dimensions != feature_columns)
+    return false;
+  if (model.tagger || trained.task.takes_sets())
+    return model.tagger && trained.task.takes_sets() && fits(*model.tagger, spaces);
+  return fits(model.meta_model, spaces) &&
          (!model.text_meta_model || fits(*model.text_meta_model, spaces)) && signs_fit(trained);
 }
 

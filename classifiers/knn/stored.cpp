@@ -31,14 +31,22 @@ void fit_to_task(Trained& trained, const Spec& spec, const Task& task) {
                     trained.task.name),
         {mend});
   }
-  for (std::string& name : trained.model.training.label_names) {
+  if (task.takes_sets() != trained.task.takes_sets()) {
+    throw spec.error(task.takes_sets() ? "the model gives one label, and a case may have several"
+                                       : "the model gives several labels, and a case has one",
+                     {"train it again on such cases"});
+  }
+  const auto respelled = [&](const std::string& name) {
     const Label* label = task.find_label(name);
-    if (label == nullptr) {
+    if (label == nullptr)
       throw spec.error(
           fmt::format("the task \"{}\" lacks the model's label \"{}\"", task.name, name), {mend});
-    }
-    name = label->name;
-  }
+    return label->name;
+  };
+  // A tagger knows the members of the sets by their places, so those stay as they are.
+  for (std::string& name :
+       trained.model.tagger ? trained.model.tagger->names : trained.model.training.label_names)
+    name = respelled(name);
 }
 
 // The one that the SPEC names, else the one that the model was trained with.

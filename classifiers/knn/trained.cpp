@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "classifiers/knn/explain.h"
+#include "classifiers/knn/tagging.h"
 #include "support/hash.h"
 #include "support/parallel.h"
 #include "support/text/text.h"
@@ -18,7 +19,7 @@ namespace {
 constexpr std::size_t queries_a_batch = 2048;
 constexpr std::size_t most_quotes = 3;
 
-Verdict verdict_on(const Trained& trained, const Query& query, const Evidence& evidence) {
+Verdict single_verdict(const Trained& trained, const Query& query, const Evidence& evidence) {
   const KnnModel& model = trained.model;
   const bool bare = lacks_features(trained.reading.scales, query);
   if (bare && !model.text_meta_model) {
@@ -27,13 +28,33 @@ Verdict verdict_on(const Trained& trained, const Query& query, const Evidence& e
   Verdict verdict =
       explained_verdict(bare ? *model.text_meta_model : model.meta_model, model.training, evidence);
   verdict.floor = model.floor;
+  if (bare) verdict.explanation += " It has no features, so the text alone was weighed.";
+  return verdict;
+}
+
+std::vector<Verdict> single_verdicts(const Trained& trained, Embedder* embedder,
+                                     std::span<const Query> queries, std::span<const Points> points,
+                                     std::size_t threads) {
+  std::vector<Evidence> evidence = gather_evidence(trained.model, points, threads);
+  std::vector<SignMatches> signs =
+      match_signs(trained.reading.signs, trained.model.training.label_names.size(),
+                  texts_of(queries), trained.reading.views(), embedder, threads);
+  for (std::size_t at = 0; at < signs.size(); ++at) evidence[at].signs = std::move(signs[at]);
+  std::vector<Verdict> verdicts;
+  verdicts.reserve(queries.size());
+  for (std::size_t at = 0; at < queries.size(); ++at)
+    verdicts.push_back(single_verdict(trained, queries[at], evidence[at]));
+  return verdicts;
+}
+
+Verdict with_quotes(const Trained& trained, const Query& query, Verdict verdict) {
+  if (verdict.error) return verdict;
   const auto is_number = [](double value) { return !std::isnan(value); };
   if (!is_number(verdict.confidence.value_or(0)) ||
       !std::ranges::all_of(verdict.probabilities, is_number, &Probabilities::value_type::second)) {
     throw Error("the model is damaged: its numbers give no probabilities",
                 {"make a new one with `assay train`"});
   }
-  if (bare) verdict.explanation += " It has no features, so the text alone was weighed.";
   if (trained.reading.lexical && query.text.size() > max_lexical_bytes) {
     verdict.explanation += fmt::format(" Only the first and last {} were read{}.",
                                        describe_size(max_lexical_bytes / 2),
@@ -73,14 +94,11 @@ void give_verdicts(const Trained& trained, Embedder* embedder, std::span<const Q
                               points.front().dense.dimensions, stored),
                   {"train it again with this embedder"});
     }
-    std::vector<Evidence> evidence = gather_evidence(trained.model, points, threads);
-    std::vector<SignMatches> signs =
-        match_signs(trained.reading.signs, trained.model.training.label_names.size(),
-                    texts_of(batch), trained.reading.views(), embedder, threads);
-    for (std::size_t at = 0; at < signs.size(); ++at) evidence[at].signs = std::move(signs[at]);
-    for (std::size_t at = 0; at < batch.size(); ++at) {
-      deliver(start + at, verdict_on(trained, batch[at], evidence[at]));
-    }
+    std::vector<Verdict> verdicts =
+        trained.model.tagger ? tagging_verdicts(trained.model, points, threads)
+                             : single_verdicts(trained, embedder, batch, points, threads);
+    for (std::size_t at = 0; at < batch.size(); ++at)
+      deliver(start + at, with_quotes(trained, batch[at], std::move(verdicts[at])));
   }
 }
 
@@ -88,6 +106,11 @@ Identity findings_of(const Trained& trained) {
   constexpr std::array prefixes{"dense_", "lexical_", "features_"};
   const KnnModel& model = trained.model;
   const MetaModel& meta_model = model.meta_model;
+  if (model.tagger) {
+    return {{"k", std::to_string(meta_model.features.k)},
+            {"c", fmt::format("{}", model.spaces.front().c)},
+            {"thresholds", describe_thresholds(*model.tagger)}};
+  }
   Identity found{{"k", std::to_string(meta_model.features.k)},
                  {"temperature", fmt::format("{:.3f}", meta_model.temperature)},
                  {"familiar_similarity", fmt::format("{:.3f}", meta_model.familiar_similarity)},

@@ -19,7 +19,6 @@ constexpr double at_once_tolerance = 1e-4;
 constexpr double constant_feature = 2;
 constexpr double trial_tolerance = 0.05;
 constexpr double final_tolerance = 0.01;
-constexpr std::size_t max_weights = 20'000'000;
 
 // By label: its own cases, and those that shortlist it.
 std::vector<Numbers> cases_to_learn_from(const VectorProblem& problem) {
@@ -57,7 +56,7 @@ VectorModel fit_each_label(const VectorProblem& problem) {
     DualLogistic regression = pose(problem, label, cases[label]);
     if (!regression.solve(problem.c, final_tolerance)) ++unconverged;
     by_label.rows[label] = regression.weights();
-    keep_largest(by_label.rows[label], max_weights / cases.size());
+    keep_largest(by_label.rows[label], most_regression_weights / cases.size());
     model.intercepts[label] = static_cast<float>(regression.intercept());
   });
   model.unconverged = unconverged;
@@ -162,15 +161,6 @@ HeldOutTrial try_on_held_out(const VectorProblem& problem, const HoldOut& hold_o
 }
 
 }  // namespace
-
-std::vector<double> VectorModel::logits(RowView vector, const Numbers& shortlist) const {
-  std::vector<float> all = intercepts;
-  vector.for_each(
-      [&](std::size_t column, float value) { add_scaled(all, value, weights[column]); });
-  std::vector<double> wanted;
-  for (const std::uint32_t label : shortlist) wanted.push_back(all[label]);
-  return wanted;
-}
 
 VectorFit fit_vector_model(VectorProblem problem, const HoldOut& hold_out, bool may_lower_c) {
   HeldOutTrial best = try_on_held_out(problem, hold_out);

@@ -5,19 +5,11 @@
 #include <span>
 #include <vector>
 
+#include "classifiers/label_regressions.h"
 #include "classifiers/training_set.h"
 #include "support/numerics/row_view.h"
 
 namespace assay {
-
-// A logistic regression on the vector.
-struct VectorModel {
-  SparseRows weights;  // A row a column of the vector, a column a label.
-  std::vector<float> intercepts;
-  std::size_t unconverged = 0;  // Labels whose solver stopped short of its tolerance.
-
-  std::vector<double> logits(RowView vector, const Numbers& shortlist) const;
-};
 
 struct VectorProblem {
   std::size_t label_count = 0;

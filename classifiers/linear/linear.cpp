@@ -6,6 +6,7 @@
 
 #include "classifiers/embedders/vector_classifier.h"
 #include "classifiers/linear/cross_validation.h"
+#include "classifiers/multi_label/tagger.h"
 #include "classifiers/out_of_scope.h"
 #include "support/numerics/softmax.h"
 #include "support/text/text.h"
@@ -40,7 +41,11 @@ class Linear : public VectorClassifier {
         spec_(spec),
         context_(context),
         given_c_(spec.number("c", 0.001, 10'000)),
-        balanced_(spec.choice("class_weights", {"none", "balanced"}) == "balanced") {}
+        balanced_(spec.choice("class_weights", {"none", "balanced"}) == "balanced") {
+    if (balanced_ && context.task.takes_sets())
+      throw spec.error("class_weights= is for a task with one label a case",
+                       {"leave it out: each label gets a threshold of its own"});
+  }
 
   Identity identity() const override {
     Identity identity = VectorClassifier::identity();
@@ -64,6 +69,7 @@ class Linear : public VectorClassifier {
     labels_ = training.label_names;
     learn_terms(texts_of(queries));
     const TextVectors vectors = vectors_of(queries);
+    if (context_.task.takes_sets()) return train_on_sets(training, vectors);
     const LogisticProblem problem = pose(training, vectors);
 
     const bool wants_floor = needs_a_floor(context_.task, labels_);
@@ -78,6 +84,8 @@ class Linear : public VectorClassifier {
   }
 
   Identity findings() const override {
+    if (tagger_)
+      return {{"c", fmt::format("{}", c_)}, {"thresholds", describe_thresholds(*tagger_)}};
     Identity found{{"c", fmt::format("{}", c_)},
                    {"converged", fmt::format("{}", model_.converged)}};
     if (floor_ > 0) found["floor"] = fmt::format("{}", floor_);
@@ -85,6 +93,20 @@ class Linear : public VectorClassifier {
   }
 
  private:
+  void train_on_sets(const TrainingSet& training, const TextVectors& vectors) {
+    constexpr double usual_c = 16;
+    std::vector<RowView> rows;
+    rows.reserve(training.size());
+    for (std::size_t at = 0; at < training.size(); ++at) rows.push_back(vectors[at]);
+    c_ = given_c_.value_or(usual_c);
+    tagger_ = train_tagger({.training = training,
+                            .members = members_of_sets(training),
+                            .views = {{vectors.columns(), rows}},
+                            .c = c_,
+                            .seed = context_.seed,
+                            .threads = threads()});
+  }
+
   LogisticProblem pose(const TrainingSet& training, const TextVectors& vectors) const {
     LogisticProblem problem{
         .classes = training.labels, .columns = vectors.columns(), .class_count = labels_.size()};
@@ -104,6 +126,7 @@ class Linear : public VectorClassifier {
 
   Verdict verdict_on(RowView vector) const override {
     if (labels_.empty()) throw Error(spec_.name + " has not been trained", {"give it --train"});
+    if (tagger_) return tagger_->verdict_on({&vector, 1}, {});
     std::vector<double> chances = model_.logits(vector);
     softmax(chances);
     Verdict verdict = likeliest_verdict(labels_, chances);
@@ -117,6 +140,7 @@ class Linear : public VectorClassifier {
   bool balanced_;
   std::vector<std::string> labels_;
   LogisticModel model_;
+  std::optional<Tagger> tagger_;
   double c_ = 0;
   double floor_ = 0;
 };

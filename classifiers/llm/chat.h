@@ -38,6 +38,7 @@ inline std::int64_t estimate_tokens(const Chat& chat) {
 struct ChatSettings {
   std::string model;
   std::vector<std::string> labels;  // The verdict's closed set. Empty: the reply's form is free.
+  bool takes_sets = false;          // Whether it lists any number of them.
   std::optional<double> temperature;
   std::optional<double> top_p;
   std::int64_t max_tokens = 0;

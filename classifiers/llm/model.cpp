@@ -82,7 +82,8 @@ std::string Model::key_of(const Chat& chat) const {
              settings_.effort,
              chat.system,
              chat.seed};
-  if (!settings_.labels.empty()) parts.push_back(verdict_schema({}));
+  if (!settings_.labels.empty())
+    parts.push_back(verdict_schema({.takes_sets = settings_.takes_sets}));
   for (const Message& message : chat.messages) parts.push_back(message.content);
   return sha256(dump_json(parts));
 }

@@ -45,6 +45,7 @@ LlmOptions llm_options(const Spec& spec, const Provider& provider, const Task& t
           .think = spec.flag("think").value_or(false),
           .effort = spec.text("effort")};
   if (form.kind() == ReplyForm::Kind::verdict) chat.labels = task.label_names();
+  chat.takes_sets = task.takes_sets();
   chat.max_tokens =
       spec.integer("max_tokens", 1, 1'000'000)
           .value_or(chat.think || chat.effort ? thinking_tokens : provider.max_tokens);

@@ -86,17 +86,18 @@ Prompt::Prompt(const Spec& spec, const Context& context, const ReplyForm& form)
     return TaskFile{"the built-in prompt", content};
   };
   const bool verdict = form.kind() == ReplyForm::Kind::verdict;
-  const std::string format = built_in(verdict ? "verdict-format" : "label-format");
+  const std::string kind = context.task.takes_sets() ? "-multi" : "";
+  const std::string task = built_in("task" + kind);
+  const std::string format = built_in(verdict ? "verdict-format" : "label-format" + kind);
   if (!system && !user) {
     if (form.kind() == ReplyForm::Kind::json) {
       throw spec.error("reply=json reads the format that your own prompt asks for",
                        {"name that prompt with prompt=FILE or system=FILE"});
     }
-    system = ours(built_in("task") + "\n" + format);
+    system = ours(task + "\n" + format);
     user = ours(built_in("case"));
   } else if (!user) {
-    user = ours(verdict ? built_in("task") + "\n" + format + "\n" + built_in("case")
-                        : "{{examples}}{{text}}");
+    user = ours(verdict ? task + "\n" + format + "\n" + built_in("case") : "{{examples}}{{text}}");
   } else if (!system && verdict) {
     system = ours(format);
   }
@@ -104,10 +105,12 @@ Prompt::Prompt(const Spec& spec, const Context& context, const ReplyForm& form)
   user_.emplace(*user);
 
   const std::string names = join(context.task.label_names(), ", ");
+  const std::string choice =
+      kind.empty() ? "one of" : "a list, which may be empty, with all that apply of";
   task_values_ = {
       {"labels", label_list(context.task)},
       {"label_names", names},
-      {"label_choice", lists_labels ? "one of the labels, spelled as listed" : "one of: " + names},
+      {"label_choice", choice + (lists_labels ? " the labels, spelled as listed" : ": " + names)},
       {"task_description", context.task.description}};
   const auto tells_of_the_case = [&](const Template::Placeholder& placeholder) {
     return !task_values_.contains(placeholder.name) && placeholder.name != "examples";

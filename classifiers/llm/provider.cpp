@@ -4,7 +4,7 @@
 
 namespace assay {
 
-Json verdict_schema(const std::vector<std::string>& labels) {
+Json verdict_schema(const ChatSettings& settings) {
   Json schema = Json::parse(R"({
     "type": "object",
     "properties": {
@@ -16,7 +16,9 @@ Json verdict_schema(const std::vector<std::string>& labels) {
     "required": ["label", "confidence", "citations", "explanation"],
     "additionalProperties": false
   })");
-  schema["properties"]["label"]["enum"] = labels;
+  Json& label = schema["properties"]["label"];
+  label["enum"] = settings.labels;
+  if (settings.takes_sets) label = {{"type", "array"}, {"items", label}};
   return schema;
 }
 

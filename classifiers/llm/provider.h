@@ -47,7 +47,7 @@ Provider claude_provider();
 Provider openai_provider();
 
 // The verdict's schema, in the part of JSON Schema that every provider takes.
-Json verdict_schema(const std::vector<std::string>& labels);
+Json verdict_schema(const ChatSettings& settings);
 
 // The system message, then the others, as Ollama and OpenAI take them.
 Json messages_with_system(const Chat& chat);

@@ -7,6 +7,7 @@
 
 #include "classifiers/llm/thinking.h"
 #include "classifiers/verdict_json.h"
+#include "corpus/label_sets.h"
 #include "support/json/json_string.h"
 #include "support/text/text.h"
 
@@ -129,7 +130,9 @@ std::string ReplyForm::repair_request(const Failure& failure) const {
   if (failure.kind == "unknown_label") {
     request += fmt::format(" The labels are: {}.", join_some(context_.task.label_names(), 200));
   }
-  if (kind_ == Kind::label) return request + " Reply again, with the label alone.";
+  if (kind_ == Kind::label)
+    return request + (context_.task.takes_sets() ? " Reply again, with the list of labels alone."
+                                                 : " Reply again, with the label alone.");
   if (kind_ == Kind::json) return request + " Reply again, briefly, with the JSON alone.";
   return request +
          R"( Reply again, briefly, with one JSON object that has "label", "confidence" (0 to 1),)"
@@ -156,7 +159,10 @@ std::optional<double> ReplyForm::chance_of_label(const Reply& reply,
     if (from == std::string::npos) return std::nullopt;
     start = spelled.find_first_not_of(": \t\r\n\"", from + key.size());
     if (start == std::string::npos) return std::nullopt;
-    size = spelled.find_first_of(spelled[start - 1] == '"' ? "\"" : ",} \n", start) - start;
+    const char* ends = spelled[start] == '[' && is_label_set(label) ? "]"
+                       : spelled[start - 1] == '"'                  ? "\""
+                                                                    : ",} \n";
+    size = spelled.find_first_of(ends, start) - start + (*ends == ']' ? 1 : 0);
   }
   double logprob = 0;
   std::size_t at = 0;

@@ -9,6 +9,7 @@
 #include "classifiers/embedders/sparse_index.h"
 #include "classifiers/llm/prompt.h"
 #include "classifiers/remote/tokens.h"
+#include "corpus/label_sets.h"
 
 namespace assay {
 namespace {
@@ -19,11 +20,16 @@ constexpr std::int64_t tokens_around_an_example = 50;
 
 // The first of each label, then the second of each, and so on. The examples come in a seeded order.
 Shots::Picked balanced(std::span<const Example> examples, std::size_t count) {
-  std::unordered_map<std::string_view, std::size_t> seen;
+  std::unordered_map<std::string, std::size_t> seen;
   std::vector<std::pair<std::size_t, std::uint32_t>> turns;
   turns.reserve(examples.size());
-  for (std::uint32_t at = 0; at < examples.size(); ++at)
-    turns.emplace_back(seen[examples[at].label]++, at);
+  for (std::uint32_t at = 0; at < examples.size(); ++at) {
+    const std::string label(examples[at].label);
+    std::size_t turn = SIZE_MAX;
+    for (const std::string& member : label == empty_set ? std::vector{label} : members_of(label))
+      turn = std::min(turn, seen[member]++);
+    turns.emplace_back(turn, at);
+  }
   std::ranges::sort(turns);
   Shots::Picked picked;
   for (std::size_t at = 0; at < std::min(count, turns.size()); ++at)

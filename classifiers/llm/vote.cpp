@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "corpus/label_sets.h"
+
 namespace assay {
 
 Verdict vote(const std::vector<Verdict>& samples) {
@@ -20,7 +22,18 @@ Verdict vote(const std::vector<Verdict>& samples) {
   if (!winner.label) return winner;
   winner.confidence = votes[*winner.label] / static_cast<double>(samples.size());
   winner.probabilities.clear();
-  for (const auto& [label, count] : votes) winner.probabilities.emplace_back(label, count / cast);
+  std::map<std::string, double> shares;
+  for (const auto& [label, count] : votes) {
+    for (const std::string& member : members_of(label)) shares[member] += count;
+  }
+  std::vector<std::string> majority;
+  for (const auto& [label, count] : shares) {
+    winner.probabilities.emplace_back(label, count / cast);
+    if (2 * count > cast) majority.push_back(label);
+  }
+  if (!is_label_set(*winner.label)) return winner;
+  winner.label = label_set(std::move(majority));
+  winner.confidence = votes[*winner.label] / static_cast<double>(samples.size());
   return winner;
 }
 

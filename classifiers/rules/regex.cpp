@@ -14,19 +14,23 @@ namespace {
 
 class Regex : public Classifier {
  public:
-  Regex(RuleFile file, std::size_t jobs) : rules_(std::move(file)), jobs_(jobs) {}
+  Regex(RuleFile file, const Context& context)
+      : rules_(std::move(file)),
+        jobs_(context.jobs),
+        decide_(context.task.takes_sets() ? all_that_match : weigh) {}
 
   Identity identity() const override { return {{"rules", rules_.hash()}}; }
 
   void classify(std::span<const Query> queries, const Deliver& deliver) override {
     parallel_for(queries.size(), jobs_, [&](std::size_t index) {
-      deliver(index, weigh(rules_.match(queries[index].text)));
+      deliver(index, decide_(rules_.match(queries[index].text)));
     });
   }
 
  private:
   RuleSet rules_;
   std::size_t jobs_;
+  Verdict (*decide_)(std::span<const RuleMatch>);
 };
 
 RuleFile rules_for(const Spec& spec, const Context& context) {
@@ -52,7 +56,7 @@ Kind regex_kind() {
       .usage = "regex[:RULES.toml]       weighted patterns; the task's own rules by default",
       .make =
           [](const Spec& spec, const Context& context) {
-            return std::make_unique<Regex>(rules_for(spec, context), context.jobs);
+            return std::make_unique<Regex>(rules_for(spec, context), context);
           },
       .defaults =
           [](const Task& task) {

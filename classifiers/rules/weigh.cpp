@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 
+#include "corpus/label_sets.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -65,6 +66,20 @@ Verdict weigh(std::span<const RuleMatch> matches) {
     verdict.explanation += fmt::format(" (but for {}: {})", tallies[1].label,
                                        tallies[1].matches.front()->rule->explanation);
   }
+  return verdict;
+}
+
+Verdict all_that_match(std::span<const RuleMatch> matches) {
+  Verdict verdict;
+  std::vector<std::string> labels;
+  std::vector<std::string> reasons;
+  for (const Tally& each : tally(matches)) {
+    labels.emplace_back(each.label);
+    add_new(verdict.citations, trim(each.matches.front()->line), SIZE_MAX);
+    add_new(reasons, each.matches.front()->rule->explanation, SIZE_MAX);
+  }
+  verdict.label = label_set(std::move(labels));
+  verdict.explanation = matches.empty() ? "no rule matches" : join(reasons, "; ");
   return verdict;
 }
 

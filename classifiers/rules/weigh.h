@@ -14,4 +14,7 @@ namespace assay {
 //   confidence  1 / (1 + 1 / (2 + s) + sum of (r / s)^3), for the best score s and each rival's r
 Verdict weigh(std::span<const RuleMatch> matches);
 
+// Where a case may have several labels: each that has a rule that holds, or none.
+Verdict all_that_match(std::span<const RuleMatch> matches);
+
 }  // namespace assay

@@ -18,6 +18,9 @@ constexpr double cosine_scale = 20;
 class ZeroShot : public VectorClassifier {
  public:
   ZeroShot(const Spec& spec, const Context& context) : VectorClassifier(spec, context) {
+    if (context.task.takes_sets())
+      throw spec.error("it gives the one nearest label, and a case may have several",
+                       {"use knn, which also reads the labels' names, or a language model"});
     std::vector<std::string> wordless;
     for (const Label& label : context.task.labels) {
       // No text resembles "none of these".

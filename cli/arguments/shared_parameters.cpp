@@ -91,8 +91,9 @@ NamedRuns runs_to_show(const std::vector<std::string>& words, const Path& folder
 
 Parameter figure_parameter(std::string& figure) {
   const auto take = [&figure](const std::string& text) { figure = figure_for_table(text).name; };
-  return setting("--figure", {"NAME", take},
-                 "That fills a suite's table, such as macro_f1 (default accuracy)");
+  return setting(
+      "--figure", {"NAME", take},
+      "That fills a suite's table, such as macro_f1 (default accuracy, micro_f1 or mae)");
 }
 
 std::vector<Parameter> table_parameters(ScoreOptions& options) {

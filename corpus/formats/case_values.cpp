@@ -1,9 +1,9 @@
 #include "corpus/formats/case_values.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include "corpus/formats/columns.h"
-#include "corpus/formats/loose_json.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -29,26 +29,15 @@ std::string_view scalar_in(const Field& field, const Place& place) {
   return field.value;
 }
 
-std::string label_in(const Field& field, const Place& place) {
-  // As a model's answer in a file for fine-tuning has it.
-  if (trim(field.value).starts_with('{')) {
-    const LooseJson object = LooseJson::parse(std::string(field.value));
-    for (const LooseJson& member : object.children()) {
-      if (member.is_plain() && (member.name() == "label" || object.children().size() == 1))
-        return std::string(member.text());
-    }
-  }
-  if (!trim(field.value).starts_with('[')) return std::string(scalar_in(field, place));
-  const std::vector<std::string> labels = texts_in(field, place);
-  if (labels.size() > 1) {
-    throw Error(place, "a case has one label, but this is a list of several: " + join_some(labels),
-                {"keep one, or make a corpus of yes and no for each label"});
-  }
-  if (field.type == Field::Type::text && field.value.find_first_of("'\"") == field.value.npos &&
-      !labels.empty()) {
-    return std::string(field.value);
-  }
-  return labels.empty() ? "" : labels.front();
+double weight_in(const Field& field, const Place& place, char delimiter) {
+  static const RE2 thousands(R"([1-9]\d{0,2},\d{3})");
+  if (delimiter != ';' && RE2::FullMatch(std::string(trim(field.value)), thousands))
+    throw wrong_value(field, "a number with one reading", place,
+                      {"write it with no comma, as 1234 or 1.234"});
+  if (const std::optional<double> weight = number_in(field); weight >= 0.0 && weight <= 1e100)
+    return *weight;
+  throw wrong_value(field, "a weight, of 0 or more", place,
+                    {"give every row one, or ignore them with --unweighted"});
 }
 
 Split split_in(const Field& field, const Place& place) {

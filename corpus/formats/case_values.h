@@ -13,8 +13,7 @@ namespace assay {
 
 std::string_view scalar_in(const Field& field, const Place& place);
 
-// As spelled, outer spaces included. Blank if there is none.
-std::string label_in(const Field& field, const Place& place);
+double weight_in(const Field& field, const Place& place, char delimiter);
 
 Split split_in(const Field& field, const Place& place);
 

@@ -46,7 +46,8 @@ ColumnPlan plan_columns(const Cases& cases, const WithheldColumns* withheld) {
     for (const auto& column : withheld->at(item->id)) others.insert(column.first);
   }
   ColumnPlan plan;
-  std::set<std::string> taken{"text", "texts", "text_pair", "label", std::string(restore_column)};
+  std::set<std::string> taken{"text",  "texts",         "text_pair",
+                              "label", "sample_weight", std::string(restore_column)};
   // Under its own name, a gold column that the user passed over would be a rival again.
   for (const std::string& name : others) {
     const bool is_plain = name == "file" || name.starts_with(withheld_prefix);

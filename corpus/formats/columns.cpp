@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "corpus/formats/annotation_columns.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -83,6 +84,7 @@ std::vector<std::string> known_columns(const ReadOptions& options) {
   }
   std::vector<std::string> chosen = options.text_columns;
   chosen.push_back(options.label_column);
+  chosen.insert(chosen.end(), options.labels.columns.begin(), options.labels.columns.end());
   // A number would make a header of the first row of data that holds it.
   for (const std::string& name : chosen) {
     if (!name.empty() && !parse_number(name)) keys.push_back(column_key(name));
@@ -117,11 +119,18 @@ void Columns::assign(const Record& record) {
     names_.emplace_back(field.name);
     keys_.push_back(column_key(field.name));
     roles_.push_back(role_of(keys_.back()));
+    if (holds_weights(field.name, options_.table)) roles_.back() = Role::weight;
     if (roles_.back() == Role::texts && !trim(field.value).starts_with('{'))
       roles_.back() = Role::slice;
     if (!seen.insert(roles_.back() == Role::slice ? names_.back() : keys_.back()).second) {
       throw Error(place, fmt::format("the key \"{}\" is there twice", field.name));
     }
+  }
+  if (!options_.table.weight_column.empty() && labelled_)
+    column_named(options_.table.weight_column, "--weight-column", place);
+  for (const std::string& name : options_.labels.annotator_columns) {
+    if (is_table_ && labelled_)
+      roles_[column_named(name, "--annotator-column", place)] = Role::slice;
   }
   // A column that the user named is no candidate for the other role.
   if (!options_.label_column.empty()) {
@@ -179,7 +188,7 @@ void Columns::assign_text(const Place& place) {
     chosen =
         sources([&](std::size_t at) { return roles_[at] != Role::file || keys_[at] == "file"; });
     if (chosen.empty()) chosen = sources([](std::size_t) { return true; });
-    if (chosen.size() != 1) throw undecided("text", place);
+    if (chosen.size() != 1 && !options_.labels.seeks_annotators) throw undecided("text", place);
   }
   for (const std::size_t column : sources([](std::size_t) { return true; })) {
     if (std::ranges::count(chosen, column) == 0) roles_[column] = Role::slice;
@@ -213,7 +222,10 @@ void Columns::assign_label(const Place& place) {
     });
     if (!chosen.empty() && (all_sure || keys_[chosen[0]] == "label")) chosen.resize(1);
   }
-  if (chosen.empty() && label_) return;
+  const bool may_be_voted = options_.labels.seeks_annotators ||
+                            options_.labels.annotator_columns.size() > 1 ||
+                            std::ranges::any_of(keys_, is_annotation_column);
+  if (chosen.empty() && (label_ || may_be_voted)) return;
   if (chosen.size() != 1) throw undecided("label", place);
   roles_[chosen[0]] = Role::label;
   hold_to(label_, chosen[0], place);
@@ -248,6 +260,10 @@ Error Columns::undecided(std::string_view what, const Place& place) const {
       {"columns: " + join_some(names_, 24),
        fmt::format("choose one with --{}-column{}", what,
                    what == "text" ? "; give that twice for a pair of texts" : ""),
+       what == "label" && std::ranges::count(roles_, Role::slice) > 1
+           ? "for a column of 0 and 1 a label, give --kind multi; for a column an annotator, "
+             "--annotator-column for each"
+           : "",
        is_table_ && !options_.table.no_header &&
                std::ranges::count(roles_, Role::slice) + 1 >= std::ssize(roles_) && what == "text"
            ? no_header_hint

@@ -27,6 +27,7 @@ enum class Role {
   evidence,
   note,
   must_pass,
+  weight,
   features,
   feature,  // "features.NAME"
   slices,

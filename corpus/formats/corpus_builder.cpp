@@ -4,12 +4,17 @@
 
 #include <algorithm>
 
+#include "corpus/formats/annotation_columns.h"
 #include "corpus/formats/case_ids.h"
 #include "corpus/formats/case_values.h"
+#include "corpus/formats/label_cells.h"
 #include "corpus/formats/other_labels.h"
 #include "corpus/formats/row_shaper.h"
+#include "corpus/label_sets.h"
 #include "corpus/logs/log_names.h"
+#include "corpus/ordinal.h"
 #include "corpus/splits.h"
+#include "corpus/votes.h"
 #include "support/text/name_table.h"
 #include "support/text/redact.h"
 #include "support/text/text.h"
@@ -75,7 +80,15 @@ void CorpusBuilder::add_rows(std::unique_ptr<ByteSource> bytes, const RowFile& f
 
 void CorpusBuilder::add_rows(const SomeRows& rows, const RowFile& file) {
   Columns columns(file.name, options_, labelled_);
-  RowShaper shaper(file.name, options_.label_column, options_.text_columns, true);
+  const LabelOptions& labels = options_.labels;
+  const bool may_have_indicators =
+      labelled_ && options_.label_column.empty() && labels.annotator_columns.size() < 2 &&
+      (!labels.seeks_annotators || labels.kind == TaskKind::multi || !labels.columns.empty());
+  std::vector<std::string> other_columns = options_.text_columns;
+  other_columns.push_back(options_.table.weight_column);
+  RowShaper shaper(file.name, options_.label_column, options_.text_columns, true,
+                   may_have_indicators ? IndicatorColumns(file.name, labels, other_columns, false)
+                                       : IndicatorColumns());
   const std::size_t before = cases_.size();
   rows([&](const Record& record) { add_row(shaper.shaped(record), columns, file); });
   if (cases_.size() == before) {
@@ -89,7 +102,9 @@ void CorpusBuilder::add_row(const Record& record, Columns& columns, const RowFil
   const std::vector<Role>& roles = columns.roles(record);
   delimiter_ = record.delimiter;
   Case item{.split = file.split};
-  if (!read_source(record, roles, file, place, item)) {
+  const bool lacks_text = options_.labels.seeks_annotators && columns.text_order().empty() &&
+                          std::ranges::count(roles, Role::texts) == 0;
+  if (!lacks_text && !read_source(record, roles, file, place, item)) {
     const Field& path = record.fields[std::ranges::find(roles, Role::file) - roles.begin()];
     withhold(cases_.size(), "file", path.value);
     notify_once("text and file", [&] {
@@ -98,7 +113,8 @@ void CorpusBuilder::add_row(const Record& record, Columns& columns, const RowFil
   }
   for (std::size_t column = 0; column < roles.size(); ++column) {
     const Field& field = record.fields[column];
-    if (!trim(field.value).empty()) read_field(field, roles[column], place, item);
+    const bool is_joined = roles[column] == Role::label && !options_.labels.separator.empty();
+    if (!trim(field.value).empty() || is_joined) read_field(field, roles[column], place, item);
   }
   read_texts(record, columns.text_order(), place, item);
   for (std::size_t column = 0; column < roles.size(); ++column) {
@@ -123,7 +139,7 @@ void CorpusBuilder::read_field(const Field& field, Role role, const Place& place
       break;
     case Role::label:
       if (!labelled_) break;
-      item.label = label_in(field, place);
+      item.label = label_in(field, place, options_.labels);
       if (label_column_.empty()) label_column_ = field.name;
       if (other_names_.empty()) other_names_ = ids_of_classes(field);
       break;
@@ -153,6 +169,9 @@ void CorpusBuilder::read_field(const Field& field, Role role, const Place& place
       break;
     case Role::must_pass:
       item.must_pass = flag_in(field, place);
+      break;
+    case Role::weight:
+      if (labelled_) item.weight = weight_in(field, place, delimiter_);
       break;
     case Role::feature:
       read_feature(field, trim(field.name).substr(feature_prefix.size()), place, item);
@@ -191,16 +210,13 @@ void CorpusBuilder::read_feature(const Field& field, std::string_view name, cons
 void CorpusBuilder::add(Case item, const Place& place) {
   if (cases_.size() == options_.limits.cases) throw too_many_rows(place, options_.limits.cases);
   if (!labelled_) item.label.clear();
-  const std::uint32_t spelling = spellings_.add(item.label);
-  if (spelling == uses_.size()) {
-    uses_.push_back({.spelling = item.label, .first_as_gold = place});
-    if (label_keys_.add(label_key(item.label)) == options_.limits.labels) {
-      throw Error(place, "there are more than " + counted(options_.limits.labels, "distinct label"),
-                  {"so many usually means the wrong column: choose another with --label-column",
-                   "or raise the limit with --max-labels"});
-    }
+  if (const std::size_t known = spellings_.size(); spellings_.add(item.label) == known)
+    add_label_keys(item.label, label_keys_);
+  if (label_keys_.size() > options_.limits.labels) {
+    throw Error(place, "there are more than " + counted(options_.limits.labels, "distinct label"),
+                {"so many usually means the wrong column: choose another with --label-column",
+                 "or raise the limit with --max-labels"});
   }
-  ++uses_[spelling].as_gold;
   item.is_log = item.is_log || is_log_file(item.file);
   if (files_.empty() || files_.back() != place.file) files_.push_back(place.file);
   origins_.push_back({files_.size() - 1, place.line});
@@ -220,11 +236,13 @@ Corpus CorpusBuilder::finish(std::string name, const std::string& origin) && {
                     cases_[index].features[key] = number;
                   });
   }
-  std::size_t unlabelled = 0;
+  Corpus corpus{.name = std::move(name)};
   if (labelled_) {
     reconcile_rivals();
-    settle_gold(origin);
-    unlabelled = drop_unlabelled();
+    gather_annotators();
+    corpus.scheme = settle_gold(origin);
+    corpus.ties = settle_votes(corpus.scheme);
+    corpus.unlabelled = drop_where([&](std::size_t index) { return cases_[index].label.empty(); });
     screen_suspected_gold();
   }
   refuse_repeated_ids();
@@ -234,7 +252,9 @@ Corpus CorpusBuilder::finish(std::string name, const std::string& origin) && {
   for (auto& [index, columns] : withheld_)
     (*options_.withheld)[cases_[index].id] = std::move(columns);
   other_names_.insert(other_names_.begin(), options_.labels.map.begin(), options_.labels.map.end());
-  return {std::move(name), std::move(cases_), unlabelled, std::move(other_names_)};
+  corpus.cases = std::move(cases_);
+  corpus.other_names = std::move(other_names_);
+  return corpus;
 }
 
 void CorpusBuilder::reconcile_rivals() {
@@ -251,29 +271,90 @@ void CorpusBuilder::reconcile_rivals() {
   }
 }
 
-void CorpusBuilder::settle_gold(const std::string& origin) {
-  std::map<Split, std::set<std::uint32_t>> by_split;
-  for (const Case& item : cases_) by_split[item.split].insert(spellings_.add(item.label));
-  for (const auto& [split, spellings] : by_split) {
-    if (spellings.size() == 1) uses_[*spellings.begin()].fills_a_split = true;
+void CorpusBuilder::gather_annotators() {
+  const PlaceOfCase place = [&](std::size_t index) { return place_of(index); };
+  const std::vector<bool> merged = merge_annotators_rows(cases_, options_.labels, place);
+  if (std::ranges::count(merged, true) == 0) gather_annotations(cases_, options_.labels, place);
+  drop_where([&](std::size_t index) { return merged[index]; });
+  for (Case& item : cases_) {
+    std::ranges::sort(item.annotations);
+    item.label_is_voted = !item.annotations.empty() && trim(item.label).empty();
   }
-  const auto gold = settle_labels(uses_, options_.labels, {}, origin).gold;
-  for (Case& item : cases_) item.label = gold.at(item.label);
-  for (auto& entry : other_names_) {
-    if (const auto found = gold.find(entry.second); found != gold.end())
-      entry.second = found->second;
-  }
-  // In the same order whatever that of the rows, since they become part of the task.
-  std::ranges::sort(other_names_);
 }
 
-std::size_t CorpusBuilder::drop_unlabelled() {
-  if (std::ranges::none_of(cases_, &std::string::empty, &Case::label)) return 0;
+LabelTally CorpusBuilder::tally_labels() const {
+  NameTable spellings;
+  std::vector<LabelUse> uses;
+  std::map<Split, std::set<std::uint32_t>> by_split;
+  for (std::size_t index = 0; index < cases_.size(); ++index) {
+    const auto count = [&](const std::string& label) {
+      const std::uint32_t number = spellings.add(label);
+      if (number == uses.size())
+        uses.push_back({.spelling = label, .first_as_gold = place_of(index)});
+      ++uses[number].as_gold;
+      by_split[cases_[index].split].insert(number);
+    };
+    if (!cases_[index].label_is_voted) count(cases_[index].label);
+    for (const auto& annotation : cases_[index].annotations) count(annotation.second);
+  }
+  for (const auto& [split, numbers] : by_split) {
+    if (numbers.size() == 1) uses[*numbers.begin()].fills_a_split = true;
+  }
+  LabelTally tally;
+  for (const LabelUse& use : uses) tally.add(use);
+  return tally;
+}
+
+LabelScheme CorpusBuilder::settle_gold(const std::string& origin) {
+  const LabelOptions& options = options_.labels;
+  const LabelReading reading = tally_labels().settle(options, {}, origin);
+  for (Case& item : cases_) {
+    if (!item.label_is_voted) item.label = reading.gold(item.label);
+    for (auto& annotation : item.annotations) annotation.second = reading.gold(annotation.second);
+    std::erase_if(item.annotations,
+                  [](const auto& annotation) { return annotation.second.empty(); });
+  }
+  const auto& gold = reading.labels().gold;
+  for (auto& entry : other_names_) {
+    const std::vector<std::string> members = members_of(entry.second);
+    if (const auto found = members.size() == 1 ? gold.find(members[0]) : gold.end();
+        found != gold.end())
+      entry.second = found->second;
+  }
+  std::erase_if(other_names_, [](const auto& entry) { return is_label_set(entry.second); });
+  // In the same order whatever that of the rows, since they become part of the task.
+  std::ranges::sort(other_names_);
+  if (options.stated_kind() != TaskKind::ordinal)
+    return {reading.has_sets() ? TaskKind::multi : TaskKind::single};
+  std::set<std::string> labels;
+  for (const auto& entry : gold) labels.insert(entry.second);
+  labels.erase("");
+  require_positions(std::vector(labels.begin(), labels.end()), options.order, Place{origin});
+  return {TaskKind::ordinal, options.order};
+}
+
+std::size_t CorpusBuilder::settle_votes(const LabelScheme& scheme) {
+  const std::size_t voted = std::ranges::count(cases_, true, &Case::label_is_voted);
+  if (voted == 0) return 0;
+  const std::size_t ties = vote_on_labels(cases_, scheme);
+  constexpr std::array rules{"go to the label that is commoner in the corpus",
+                             "leave the label out", "go to the lower label"};
+  if (!options_.labels.seeks_annotators) {
+    options_.inform(fmt::format(
+        "the gold label of {} is their annotators' {}; ties, of which there are {}, {}",
+        counted(voted, "case"), scheme.kind == TaskKind::ordinal ? "median" : "majority",
+        with_commas(ties), rules.at(static_cast<std::size_t>(scheme.kind))));
+  }
+  return ties;
+}
+
+std::size_t CorpusBuilder::drop_where(const std::function<bool(std::size_t index)>& is_dropped) {
   const std::size_t count = cases_.size();
   std::size_t kept = 0;
-  for (std::size_t index = 0; index < count; ++index) {
+  while (kept < count && !is_dropped(kept)) ++kept;
+  for (std::size_t index = kept; index < count; ++index) {
     auto columns = withheld_.extract(index);
-    if (cases_[index].label.empty()) continue;
+    if (is_dropped(index)) continue;
     if (columns) withheld_[kept] = std::move(columns.mapped());
     origins_[kept] = origins_[index];
     std::swap(cases_[kept++], cases_[index]);
@@ -337,6 +418,7 @@ void CorpusBuilder::report_gaps() const {
     options_.notify(fmt::format("{}: {} ({} in all)", to_string(place_of(first - cases_.begin())),
                                 gap, counted(std::ranges::count_if(cases_, has_gap), "case")));
   };
+  if (options_.labels.seeks_annotators) return;
   report([](const Case& item) { return item.file.empty() && trim(item.text).empty(); },
          "the text is empty; the case is kept");
   const auto has_no_split = [](const Case& item) { return item.split == Split::none; };

@@ -10,11 +10,11 @@
 
 #include "corpus/formats/case_times.h"
 #include "corpus/formats/columns.h"
+#include "corpus/formats/label_reading.h"
 #include "corpus/formats/number_column.h"
 #include "corpus/formats/pieces.h"
 #include "corpus/formats/read_corpus.h"
 #include "corpus/formats/rival_column.h"
-#include "corpus/formats/settle_labels.h"
 #include "support/text/name_table.h"
 
 namespace assay {
@@ -54,8 +54,11 @@ class CorpusBuilder {
   Place place_of(std::size_t index) const;
   void refuse_repeated_ids() const;
   void reconcile_rivals();
-  void settle_gold(const std::string& origin);
-  std::size_t drop_unlabelled();
+  void gather_annotators();
+  LabelTally tally_labels() const;
+  LabelScheme settle_gold(const std::string& origin);
+  std::size_t settle_votes(const LabelScheme& scheme);
+  std::size_t drop_where(const std::function<bool(std::size_t index)>& is_dropped);
   void screen_suspected_gold();
   void report_gaps() const;
 
@@ -66,7 +69,6 @@ class CorpusBuilder {
   std::vector<std::string> files_;
   NameTable spellings_;
   NameTable label_keys_;
-  std::vector<LabelUse> uses_;  // By spelling.
   LabelMap other_names_;
   std::string label_column_;
   std::map<std::string, RivalColumn> rivals_;

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "corpus/formats/table_layout.h"
+#include "corpus/label_sets.h"
 
 namespace assay {
 namespace {
@@ -40,18 +41,18 @@ std::size_t find_fasttext_label(std::string_view line) {
 
 // The label may stand anywhere, and fastText's own examples put a comma after it.
 void take_fasttext(std::string_view line, const Place& place, const TakeRecord& take) {
-  const std::size_t start = find_fasttext_label(line);
-  if (start == line.npos) return take_case("", trim(line), place.line, take);
-  const std::size_t end = std::min(line.find_first_of(" \t,", start), line.size());
-  std::string_view after = trim(line.substr(end));
-  if (after.starts_with(',')) after = trim(after.substr(1));
-  if (find_fasttext_label(after) != after.npos) {
-    throw Error(place, "a case has one label, but this line has several",
-                {"keep one, or make a corpus of yes and no for each label"});
+  std::vector<std::string> labels;
+  std::string text;
+  for (std::size_t start = 0; (start = find_fasttext_label(line)) != line.npos;) {
+    const std::size_t end = std::min(line.find_first_of(" \t,", start), line.size());
+    const std::size_t name = start + fasttext_mark.size();
+    labels.emplace_back(line.substr(name, end - name));
+    text += line.substr(0, start);
+    line = trim(line.substr(end));
+    if (line.starts_with(',')) line = trim(line.substr(1));
   }
-  const std::size_t name = start + fasttext_mark.size();
-  take_case(line.substr(name, end - name), trim(fmt::format("{}{}", line.substr(0, start), after)),
-            place.line, take);
+  text += line;
+  take_case(labels.size() > 1 ? label_set(labels) : join(labels, ""), trim(text), place.line, take);
 }
 
 void take_label_and_text(std::string_view line, const Place& place, const TakeRecord& take) {

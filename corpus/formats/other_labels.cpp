@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "corpus/formats/rival_column.h"
+#include "corpus/label_sets.h"
 
 namespace assay {
 namespace {
@@ -54,9 +55,15 @@ void hide_other_labels(std::span<Case> cases, const Notify& notify) {
       sample.nests = sample.nests || nests_labels(value);
     }
   }
+  std::set<std::string> members;  // A slice of one's name may say whether a case has it.
+  for (const Case& item : cases) {
+    if (samples.empty() || !is_label_set(item.label)) break;
+    for (const std::string& member : members_of(label_key(item.label))) members.insert(member);
+  }
   std::set<std::string> hidden;
   for (const auto& [name, sample] : samples) {
-    if (!names_labels(std::string(name)) && !sample.nests && !sample.column.echoes_labels())
+    if (!names_labels(std::string(name)) && !sample.nests && !members.contains(label_key(name)) &&
+        !sample.column.echoes_labels())
       continue;
     hidden.emplace(name);
     notify(fmt::format("\"{}\" looks like another column of labels, so no classifier is shown it",

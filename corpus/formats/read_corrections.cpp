@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "corpus/formats/case_values.h"
+#include "corpus/formats/label_cells.h"
 #include "corpus/formats/records.h"
 #include "support/text/text.h"
 

@@ -45,6 +45,8 @@ struct TableOptions {
   std::string sheet;  // Of a workbook. Empty for the first.
   char decimal_mark = 0;
   DateOrder date_order = DateOrder::unknown;
+  std::string weight_column;  // Empty: "sample_weight", if there is one.
+  bool unweighted = false;
 };
 
 constexpr const char* no_header_hint =
@@ -99,6 +101,13 @@ Error too_many_rows(const Place& place, std::size_t most);
 
 // A column's name as it is compared: in lower case, trimmed, with "_" for spaces and hyphens.
 std::string column_key(std::string_view name);
+
+// Whether a column of that name holds the weights of the cases.
+inline bool holds_weights(std::string_view name, const TableOptions& table) {
+  return !table.unweighted &&
+         column_key(name) ==
+             (table.weight_column.empty() ? "sample_weight" : column_key(table.weight_column));
+}
 
 // A field's number, written with a decimal point or a decimal comma, or as a percentage.
 std::optional<double> number_in(const Field& field);

@@ -47,10 +47,12 @@ std::string message_text(const LooseJson& message) {
 }  // namespace
 
 RowShaper::RowShaper(std::string file, std::string label_column,
-                     std::vector<std::string> other_columns, bool knows_exports)
+                     std::vector<std::string> other_columns, bool knows_exports,
+                     IndicatorColumns indicators)
     : place_{std::move(file)},
       knows_exports_(knows_exports),
-      label_column_(std::move(label_column)) {
+      label_column_(std::move(label_column)),
+      indicators_(std::move(indicators)) {
   other_columns.push_back(label_column_);
   for (const std::string& name : other_columns) {
     if (name.find_first_of(".[") != name.npos) paths_.push_back(name);
@@ -99,24 +101,30 @@ void RowShaper::follow(const std::string& path, std::vector<std::string>& roots)
   fields_.push_back(value->as_field(path));
 }
 
+void RowShaper::add_label_studio_answers(std::string_view name, const Json& by_annotator,
+                                         bool is_label) {
+  if (is_label && by_annotator.size() > 1) add_text("annotations", dump_json(by_annotator));
+  if (std::ranges::count(by_annotator, by_annotator.front()) == std::ssize(by_annotator)) {
+    add_text(name, by_annotator.front());
+  } else {
+    fields_.push_back({name});
+  }
+}
+
 void RowShaper::unwrap_label_studio(const LooseJson& data, const LooseJson& annotations) {
   const auto is_truth = [](const LooseJson& each) { return each["ground_truth"].text() == "true"; };
   const bool has_truth = std::ranges::any_of(annotations.children(), is_truth);
-  std::map<std::string_view, const LooseJson*> choices;  // By the name of the question.
+  std::map<std::string_view, Json> choices;  // By the name of the question.
   for (const LooseJson& annotation : annotations.children()) {
     if (annotation["was_cancelled"].text() == "true" || has_truth != is_truth(annotation)) continue;
     for (const LooseJson& result : annotation["result"].children()) {
       const LooseJson& chosen = result["value"]["choices"].or_else(result["value"]["rating"]);
       if (chosen.is_null()) continue;
-      const LooseJson& earlier =
-          *choices.try_emplace(result["from_name"].text(), &chosen).first->second;
-      if (squeeze_space(earlier.text()) == squeeze_space(chosen.text())) continue;
-      throw Error(place_,
-                  fmt::format("the annotators of this task disagree: {} and {}",
-                              squeeze_space(earlier.text()), squeeze_space(chosen.text())),
-                  {"mark one annotation as the ground truth in Label Studio",
-                   "or take the first: --text-column data.text --label-column "
-                   "annotations.0.result.0.value.choices"});
+      const LooseJson& who = annotation["completed_by"];
+      std::string annotator(who.is_object() ? who["id"].text() : who.text());
+      Json& given = choices[result["from_name"].text()];
+      if (annotator.empty()) annotator = fmt::format("#{}", given.size() + 1);
+      given[annotator] = squeeze_space(chosen.text());
     }
   }
   const bool has_own_id = !data["id"].is_null();
@@ -132,7 +140,8 @@ void RowShaper::unwrap_label_studio(const LooseJson& data, const LooseJson& anno
     if (is_only_question && question_.empty()) question_ = name;
     if (is_only_question && question_ != name)
       throw Error(place_, "the tasks answer several questions", {"choose one with --label-column"});
-    fields_.push_back(chosen->as_field(is_only_question ? wanted : name));
+    add_label_studio_answers(is_only_question ? wanted : name, chosen,
+                             is_only_question || name == wanted);
   }
   if (field_named(wanted) == nullptr && (choices.empty() || !is_first_))
     fields_.push_back({wanted});

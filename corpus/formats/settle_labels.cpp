@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "corpus/formats/label_cells.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -18,20 +19,15 @@ bool is_class_number(const std::string& key) {
   return !key.empty() && std::ranges::all_of(key, is_digit);
 }
 
-std::vector<std::string> parts_of(std::string_view cell, std::string_view separator) {
-  std::vector<std::string> parts;
-  for (std::size_t at = 0, end = 0; at <= cell.size(); at = end + separator.size()) {
-    end = std::min(cell.find(separator, at), cell.size());
-    if (const auto part = trim(cell.substr(at, end - at)); !part.empty()) parts.emplace_back(part);
-  }
-  return parts;
-}
-
 class LabelSettler {
  public:
   LabelSettler(std::span<const LabelUse> uses, const LabelOptions& options,
-               const LabelMap& other_names, const std::string& file)
-      : uses_(uses), options_(options), other_names_(other_names), file_{file} {
+               const LabelMap& other_names, const std::string& file, bool expects_joined)
+      : uses_(uses),
+        options_(options),
+        other_names_(other_names),
+        file_{file},
+        expects_joined_(expects_joined) {
     for (const std::string& label : options.listed) vouched_.insert(label_key(label));
     for (const auto& entry : options.map) vouched_.insert(label_key(entry.second));
     for (const LabelUse& use : uses) {
@@ -56,20 +52,8 @@ class LabelSettler {
   }
 
  private:
-  std::string mapped(std::string_view spelling) const {
-    return mapped_label(options_.map, spelling).value_or(std::string(trim(spelling)));
-  }
-
   std::string gold_name(const LabelUse& use) const {
-    std::string name = mapped(use.spelling);
-    if (options_.separator.empty()) return name;
-    const std::vector<std::string> parts = parts_of(name, options_.separator);
-    if (parts.size() > 1) {
-      throw Error(use.first_as_gold,
-                  "a case has one label, but this has several: " + join_some(parts),
-                  {"keep one, or make a corpus of yes and no for each label"});
-    }
-    return parts.empty() ? "" : mapped(parts.front());
+    return mapped_label(options_.map, use.spelling).value_or(std::string(trim(use.spelling)));
   }
 
   bool minus_one_is_doubtful(const LabelUse& use) const {
@@ -131,10 +115,11 @@ class LabelSettler {
       const auto is_label = [&](const std::string& part) {
         return labels_.contains(label_key(part));
       };
-      if (parts.size() < 2 || std::ranges::count_if(parts, is_label) < 2) continue;
+      const bool is_usual = separator.find_first_of(",;|") == 0 && expects_joined_;
+      if (parts.size() < 2 || (std::ranges::count_if(parts, is_label) < 2 && !is_usual)) continue;
       throw Error(
           use.first_as_gold, fmt::format("the label \"{}\" looks like several, joined", name),
-          {fmt::format("--label-separator '{}' splits such cells, but a case has one label",
+          {fmt::format("if a case may have several, --label-separator '{}' splits such cells",
                        separator),
            fmt::format(
                "if it is a label of its own, list it in the task, or give --label-map '{0}={0}'",
@@ -220,6 +205,7 @@ class LabelSettler {
   const LabelOptions& options_;
   const LabelMap& other_names_;
   Place file_;
+  bool expects_joined_;
   Keys gold_keys_;
   Keys vouched_;                               // By the task, the map or a prediction.
   std::map<std::string, std::string> labels_;  // By key.
@@ -230,8 +216,9 @@ class LabelSettler {
 }  // namespace
 
 SettledLabels settle_labels(std::span<const LabelUse> uses, const LabelOptions& options,
-                            const LabelMap& other_names, const std::string& file) {
-  return LabelSettler(uses, options, other_names, file).settle();
+                            const LabelMap& other_names, const std::string& file,
+                            bool expects_joined) {
+  return LabelSettler(uses, options, other_names, file, expects_joined).settle();
 }
 
 }  // namespace assay

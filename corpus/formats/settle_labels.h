@@ -26,7 +26,9 @@ struct SettledLabels {
 };
 
 // Refuses what has two readings. `other_names` are those that the file itself gives its labels.
+// With `expects_joined`, cases have several labels, and yet no cell was split.
 SettledLabels settle_labels(std::span<const LabelUse> uses, const LabelOptions& options,
-                            const LabelMap& other_names, const std::string& file);
+                            const LabelMap& other_names, const std::string& file,
+                            bool expects_joined = false);
 
 }  // namespace assay

@@ -12,6 +12,7 @@
 #include "corpus/formats/column_plan.h"
 #include "corpus/formats/columns.h"
 #include "corpus/formats/table_restore.h"
+#include "corpus/label_sets.h"
 #include "corpus/logs/log_names.h"
 #include "corpus/logs/zip.h"
 #include "corpus/partition.h"
@@ -36,6 +37,7 @@ Json time_value(double time) {
 
 // A label that would be read as a list goes inside a list of one.
 Json label_value(const std::string& label) {
+  if (is_label_set(label)) return label_json(label);
   const bool like_list = label.starts_with('[') && label.ends_with(']') &&
                          (label.find_first_of(",'\"[{", 1) != label.npos || label == "[]");
   return like_list ? Json::array({label}) : Json(label);
@@ -80,7 +82,10 @@ class RowMaker {
     };
     if (item.texts.empty()) row["text"] = masked(whole_text(item, options_));
     for (const auto& [name, text] : item.texts) row["texts"][name] = masked(text);
-    if (!item.label.empty()) row["label"] = label_value(item.label);
+    if (!item.label.empty() && !item.label_is_voted) row["label"] = label_value(item.label);
+    for (const auto& [annotator, label] : item.annotations)
+      row["annotations"][annotator] = label_value(label);
+    if (item.weight) row["sample_weight"] = *item.weight;
     if (item.split != Split::none) row["split"] = name_of_split(item.split);
     if (!item.group.empty()) row["group"] = item.group;
     if (item.time) row["time"] = time_value(*item.time);
@@ -182,7 +187,7 @@ std::string parquet_of(const Cases& cases, const WriteOptions& options) {
   }
   TextTable table{.header = in_header_order(std::move(names))};
   for (const std::string& name : table.header)
-    table.holds_numbers.push_back(name.starts_with(feature_prefix));
+    table.holds_numbers.push_back(name.starts_with(feature_prefix) || name == "sample_weight");
   for (const Json& row : rows) {
     std::vector<std::string>& cells = table.rows.emplace_back();
     for (const std::string& name : table.header)
@@ -241,7 +246,8 @@ void write_corpus(const Cases& cases, const Path& file, const WriteOptions& opti
   const ByteSink to_file = [&](std::string_view bytes) { output.write(bytes); };
   if (is_gzipped(file)) {
     GzipWriter packer(to_file);
-    write_corpus_rows(cases, [&](std::string_view bytes) { packer.write(bytes); }, chosen);
+    write_corpus_rows(
+        cases, [&](std::string_view bytes) { packer.write(bytes); }, chosen);
     packer.finish();
   } else {
     write_corpus_rows(cases, to_file, chosen);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "corpus/label_sets.h"
 #include "corpus/tools/prepare.h"
 #include "support/text/text.h"
 
@@ -15,7 +16,12 @@ namespace {
 // By the case's position in the corpus.
 using CorrectionsByCase = std::map<std::size_t, std::vector<const LabelCorrection*>>;
 
-bool same_label(std::string_view a, std::string_view b) { return fold_case(a) == fold_case(b); }
+bool same_label(std::string_view a, std::string_view b) {
+  const auto folded = [](std::string_view label) {
+    return map_members(label_set(members_of(label)), fold_case);
+  };
+  return folded(a) == folded(b);
+}
 
 void refuse_rival(const LabelCorrection& correction, const LabelCorrection& earlier) {
   if (same_label(correction.label, earlier.label)) return;
@@ -61,22 +67,30 @@ CorrectionsByCase matched(const Corpus& corpus, std::span<const LabelCorrection>
 // Spells a label as the corpus does, or else as the first correction that gave it.
 class KnownLabels {
  public:
-  explicit KnownLabels(const Corpus& corpus) : labels_(labels_of(corpus)) {
+  explicit KnownLabels(const Corpus& corpus)
+      : labels_(labels_of(corpus)), takes_sets_(corpus.scheme.kind == TaskKind::multi) {
     for (const std::string& label : labels_) spellings_[fold_case(label)] = label;
   }
 
-  const std::string& spelling_of(const LabelCorrection& correction, const Notify& notify) {
-    const auto [entry, is_new] = spellings_.emplace(fold_case(correction.label), correction.label);
-    if (is_new) {
-      notify(fmt::format(R"({}: "{}" is a new label for this corpus; {})",
-                         to_string(correction.place), correction.label,
-                         suggest(correction.label, labels_)));
-    }
-    return entry->second;
+  std::string spelling_of(const LabelCorrection& correction, const Notify& notify) {
+    const std::vector<std::string> members = members_of(correction.label);
+    if (!takes_sets_ && members.size() != 1)
+      throw Error(correction.place, "the correction is a list, and the corpus has one label a case",
+                  {"give one, or --kind multi"});
+    return map_members(
+        takes_sets_ ? label_set(members) : members.front(), [&](const std::string& label) {
+          const auto [entry, is_new] = spellings_.emplace(fold_case(label), label);
+          if (is_new) {
+            notify(fmt::format(R"({}: "{}" is a new label for this corpus; {})",
+                               to_string(correction.place), label, suggest(label, labels_)));
+          }
+          return entry->second;
+        });
   }
 
  private:
   std::vector<std::string> labels_;
+  bool takes_sets_;
   std::map<std::string, std::string> spellings_;  // By folded label.
 };
 
@@ -108,7 +122,7 @@ AppliedCorrections apply_corrections(Corpus& corpus, std::span<const LabelCorrec
   KnownLabels known(corpus);
   for (const auto& [position, rows] : matched(corpus, corrections)) {
     Case& item = corpus.cases[position];
-    const std::string& label = known.spelling_of(*rows.front(), notify);
+    const std::string label = known.spelling_of(*rows.front(), notify);
     add_notes(item, rows);
     if (label == item.label) {
       ++applied.already_right;
@@ -118,6 +132,7 @@ AppliedCorrections apply_corrections(Corpus& corpus, std::span<const LabelCorrec
     applied.changed.push_back(item.id);
     if (item.split == Split::test) ++applied.changed_in_test;
     item.label = label;
+    item.label_is_voted = false;
   }
   remind_of_old_scores(corpus, applied, notify);
   return applied;

@@ -7,6 +7,8 @@
 #include <unordered_map>
 
 #include "corpus/formats/built_in.h"
+#include "corpus/formats/write_corpus.h"
+#include "corpus/label_sets.h"
 #include "corpus/logs/excerpt.h"
 #include "corpus/logs/log_names.h"
 #include "corpus/tools/fetched.h"
@@ -27,23 +29,32 @@ ExcerptOptions excerpt_options(const Task& task, const Limits& limits) {
   return options;
 }
 
+std::string spelled_by(const Task& task, const std::string& spelling, const Case& item,
+                       const Corpus& corpus) {
+  const Label* label = task.find_label(spelling);
+  for (const auto& [other, name] : corpus.other_names) {
+    if (label == nullptr && name == spelling) label = task.find_label(other);
+  }
+  if (label != nullptr) return label->name;
+  throw Error(Place{corpus.name},
+              fmt::format(R"(case "{}" has the label "{}", which the task "{}" lacks)", item.id,
+                          spelling, task.name),
+              {suggest(spelling, task.label_names()), "or add the label to the task"});
+}
+
 void spell_labels_as(const Task& task, Corpus& corpus) {
-  std::unordered_map<std::string, const Label*> spellings;
+  std::unordered_map<std::string, std::string> spellings;
   for (Case& item : corpus.cases) {
     if (item.label.empty()) continue;  // A case to classify.
-    const Label*& label = spellings[item.label];
-    if (label == nullptr) label = task.find_label(item.label);
-    for (const auto& [other, name] : corpus.other_names) {
-      if (label != nullptr) break;
-      if (name == item.label) label = task.find_label(other);
+    std::string& label = spellings[item.label];
+    if (label.empty()) {
+      const auto respelled = [&](const std::string& each) {
+        return spelled_by(task, each, item, corpus);
+      };
+      label = task.takes_sets() ? map_members(label_set(members_of(item.label)), respelled)
+                                : respelled(item.label);
     }
-    if (label == nullptr) {
-      throw Error(Place{corpus.name},
-                  fmt::format(R"(case "{}" has the label "{}", which the task "{}" lacks)", item.id,
-                              item.label, task.name),
-                  {suggest(item.label, task.label_names()), "or add the label to the task"});
-    }
-    item.label = label->name;
+    item.label = label;
   }
 }
 
@@ -76,9 +87,21 @@ Corpus open_corpus(const std::string& path_or_name, const ReadOptions& options) 
 }
 
 std::vector<std::string> labels_of(const Corpus& corpus) {
-  std::set<std::string_view> labels;
-  for (const Case& item : corpus.cases) labels.insert(item.label);
+  return labels_among(every_case(corpus));
+}
+
+std::vector<std::string> labels_among(std::span<const Case* const> cases) {
+  std::set<std::string_view> spellings;
+  for (const Case* item : cases) spellings.insert(item->label);
+  std::set<std::string> labels;
+  for (const std::string_view spelling : spellings) {
+    for (std::string& label : members_of(spelling)) labels.insert(std::move(label));
+  }
   return {labels.begin(), labels.end()};
+}
+
+void adopt_scheme(Task& task, const Corpus& corpus) {
+  if (corpus.scheme.kind != TaskKind::single) set_scheme(task, corpus.scheme);
 }
 
 void adopt_other_names(Task& task, const LabelMap& names) {
@@ -128,6 +151,7 @@ std::string corpus_hash(const Corpus& corpus) {
   for (const Case* item : by_id) {
     hash.add_field(item->id).add_field(item->text).add_field(item->label).add_field(item->group);
     hash.add_field(std::to_string(static_cast<int>(item->split)));
+    if (item->weight) hash.add_field(fmt::format("weight {}", *item->weight));
     for (const auto& [name, value] : item->features) {
       hash.add_field(fmt::format("{}={}", name, value));
     }

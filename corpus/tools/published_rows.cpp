@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "corpus/formats/case_values.h"
+#include "corpus/formats/label_cells.h"
 #include "corpus/formats/table_row.h"
 #include "support/io/gzip.h"
 #include "support/json/json.h"
@@ -132,7 +133,9 @@ std::size_t add_published_rows(std::string_view content, const std::string& orig
     read_records(
         std::move(bytes), origin,
         {{column_key(columns.text), column_key(columns.label)}, options.limits, options.notify},
-        [&](const Record& row) { mapper.add(row.fields, file.split, {origin, row.line}); });
+        [&](const Record& row) {
+          mapper.add(row.fields, file.split, {origin, row.line});
+        });
   }
   return mapper.left_out();
 }

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "corpus/label_sets.h"
 #include "harness/run/plan.h"
 #include "harness/run/reading.h"
 #include "support/disjoint_sets.h"
@@ -44,6 +45,8 @@ CasePaths read_corpora(const AuditOptions& options, Context& context, Audit& aud
     tell_ids_apart(*audit.corpus, *audit.train);
   }
   if (options.task.empty()) context.task = task_for_labels(labels);
+  adopt_scheme(context.task, *audit.corpus);
+  if (audit.train) adopt_scheme(context.task, *audit.train);
   CasePaths paths;
   for (const Case& item : audit.corpus->cases) {
     if (!item.file.empty()) paths.emplace(&item, item.file.generic_string());
@@ -165,12 +168,14 @@ Cases independent_cases(const Cases& own, DisjointSets& families) {
 }
 
 void count_labels(const Cases& own, Audit& audit) {
-  std::set<std::pair<std::string_view, std::string_view>> groups;
+  std::set<std::pair<std::string, std::string_view>> groups;
   for (const Case* item : own) {
-    LabelBalance& balance = audit.labels[item->label];
-    ++balance.cases;
-    ++balance.by_split.at(static_cast<std::size_t>(item->split));
-    if (item->group.empty() || groups.emplace(item->label, item->group).second) ++balance.units;
+    for (const std::string& label : members_of(item->label)) {
+      LabelBalance& balance = audit.labels[label];
+      ++balance.cases;
+      ++balance.by_split.at(static_cast<std::size_t>(item->split));
+      if (item->group.empty() || groups.emplace(label, item->group).second) ++balance.units;
+    }
   }
 }
 
@@ -179,10 +184,8 @@ void judge_the_plan(const AuditOptions& options, Audit& audit) {
   const Plan plan = make_plan(*audit.corpus, audit.train.get(), {.folds = 2, .keep_leaks = true});
   audit.precision = precision_of(plan.scored, plan.scored_on, options.precision);
   if (plan.folds.size() != 1) return;
-  std::set<std::string> trained;
-  std::set<std::string> scored;
-  for (const Case* item : plan.folds.front().training) trained.insert(item->label);
-  for (const Case* item : plan.scored) scored.insert(item->label);
+  const std::vector<std::string> trained = labels_among(plan.folds.front().training);
+  const std::vector<std::string> scored = labels_among(plan.scored);
   std::ranges::set_difference(scored, trained, std::back_inserter(audit.untrained_labels));
   std::ranges::set_difference(trained, scored, std::back_inserter(audit.unscored_labels));
 }

@@ -8,6 +8,7 @@
 #include <optional>
 #include <tuple>
 
+#include "corpus/strata.h"
 #include "corpus/tools/majority_vote.h"
 #include "corpus/tools/wording.h"
 #include "support/hash.h"
@@ -53,9 +54,11 @@ using Measures = std::vector<std::pair<double, std::uint32_t>>;  // A value and 
 
 class ClueSearch {
  public:
+  // Of several labels, a case counts for its rarest.
   explicit ClueSearch(const Cases& cases) : cases_(cases) {
+    const Strata strata(cases);
     for (const Case* item : cases) {
-      label_of_.push_back(labels_.add(item->label));
+      label_of_.push_back(labels_.add(strata.rarest_of(item)));
       label_sizes_.resize(labels_.size());
       ++label_sizes_[label_of_.back()];
     }

@@ -9,7 +9,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "corpus/label_sets.h"
 #include "corpus/tools/copies.h"
+#include "corpus/tools/prepare.h"
 #include "harness/run/plan.h"
 #include "harness/run/predict.h"
 #include "harness/score/summary.h"
@@ -18,7 +20,23 @@
 namespace assay {
 namespace {
 
+// The rival is the set with its most doubtful label added or taken out.
+Opinion opinion_of_set(const Case& item, const Probabilities& probabilities) {
+  const std::vector<std::string> members = members_of(item.label);
+  Opinion opinion{.item = &item, .for_label = 1};
+  for (const auto& [label, chance] : probabilities) {
+    const bool is_there = std::ranges::binary_search(members, label);
+    const double doubt = is_there ? 1 - chance : chance;
+    if (doubt <= opinion.for_rival) continue;
+    std::vector<std::string> rival = members;
+    if (std::erase(rival, label) == 0) rival.push_back(label);
+    opinion = {&item, 1 - doubt, label_set(std::move(rival)), doubt};
+  }
+  return opinion;
+}
+
 Opinion opinion_from(const Case& item, const Probabilities& probabilities) {
+  if (is_label_set(item.label)) return opinion_of_set(item, probabilities);
   Opinion opinion{.item = &item};
   for (const auto& [label, chance] : probabilities) {
     if (label == item.label) {
@@ -40,7 +58,9 @@ std::vector<Fold> folds_over(const Cases& cases, std::size_t count, std::uint64_
     std::erase_if(fold.training, [&](const Case* item) { return held_out.contains(item); });
     std::unordered_set<std::string_view> learnt;
     for (const Case* item : fold.training) learnt.insert(item->label);
-    std::erase_if(fold.held_out, [&](const Case* item) { return !learnt.contains(item->label); });
+    std::erase_if(fold.held_out, [&](const Case* item) {
+      return !is_label_set(item->label) && !learnt.contains(item->label);
+    });
     if (learnt.size() > 1 && !fold.held_out.empty()) folds.push_back(std::move(fold));
   }
   return folds;
@@ -62,10 +82,8 @@ struct RowSums {
 class CorpusSpellings {
  public:
   explicit CorpusSpellings(const Corpus& corpus) {
-    for (const Case& item : corpus.cases) {
-      if (known_.try_emplace(item.label, item.label).second)
-        by_key_[label_key(item.label)] = item.label;
-    }
+    for (const std::string& label : labels_of(corpus))
+      by_key_[label_key(label)] = known_[label] = label;
   }
 
   const std::string& of(const std::string& label) {
@@ -147,7 +165,7 @@ Opinions read_opinions(const Corpus& corpus, const Path& run, const Context& con
         return;
       }
       at = place->second;
-    } else if (at >= cases.size() || spellings.of(row.label) != corpus.cases[at].label) {
+    } else if (at >= cases.size() || label_key(row.label) != label_key(corpus.cases[at].label)) {
       throw Error(Place{source.predictions.string(), line},
                   "this row has no id, and its label is not that of the corpus's case in its place",
                   {"give each row its case's id, or list the cases in the corpus's order"});

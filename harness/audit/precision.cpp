@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "corpus/label_sets.h"
 #include "harness/metrics/proportion.h"
 
 namespace assay {
@@ -61,8 +62,10 @@ CorpusPrecision precision_of(const Cases& scored, std::string scored_on,
                             .wanted_margin = options.margin,
                             .units_needed = needed,
                             .cases_needed = scaled(sizes, needed).cases};
-  std::map<std::string_view, Cases> by_label;
-  for (const Case* item : scored) by_label[item->label].push_back(item);
+  std::map<std::string, Cases> by_label;
+  for (const Case* item : scored) {
+    for (const std::string& label : members_of(item->label)) by_label[label].push_back(item);
+  }
   for (const auto& [label, cases] : by_label) {
     const UnitSizes of_label = unit_sizes(cases);
     if (precision.rarest_units != 0 && of_label.units >= precision.rarest_units) continue;

@@ -17,6 +17,7 @@ class BoundableValues {
   explicit BoundableValues(const RunSummary& run) {
     const Figures& figures = run.figures;
     for (const Figure& figure : figure_table()) {
+      if (!figures.values.suits(figure)) continue;
       const std::string name(figure.name);
       const std::optional<Estimate> value = figures.values[name];
       if (figure.is_of_counts()) {
@@ -44,6 +45,8 @@ class BoundableValues {
       const std::string slice = fmt::format("slices.{}.{}.", each.slice, each.value);
       add_estimate(slice + "accuracy", each.accuracy);
       by_name.emplace(slice + "n", each.rows);
+      if (each.leading)
+        add_estimate(slice + std::string(figures.values.leader().name), each.leading);
     }
   }
 

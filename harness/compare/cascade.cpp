@@ -199,6 +199,7 @@ CascadeStudy study_cascade(const std::vector<std::string>& paths, const CascadeO
   std::vector<Contender> contenders;
   for (LoadedRun& run : load_runs(sources, options.load)) {
     require_fit(Purpose::compare, run);
+    refuse_weights(run, "the choice of a cascade");
     std::optional<double> cost;
     if (!options.costs.empty()) cost = options.costs[contenders.size()];
     contenders.push_back({std::move(run), cost});

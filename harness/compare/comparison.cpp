@@ -15,12 +15,15 @@ namespace {
 
 AnswerTable answer_table(const Pairing& pairing) {
   const std::uint64_t base = pairing.labels.size();
+  if (base > (1 << 21))
+    throw Error("the runs have over two million different sets of labels, too many to compare",
+                {"compare a sample"});
   const auto key_of = [&](const PairedRow& row) {
     return (row.gold * base + row.b) * base + row.a;
   };
   std::unordered_map<std::uint64_t, std::int64_t> tally;
   for (const PairedRow& row : pairing.rows) ++tally[key_of(row)];
-  AnswerTable table{pairing.labels, pairing.class_count, true};
+  AnswerTable table{pairing.classes(), true};
   for (const auto& [key, count] : std::map(tally.begin(), tally.end())) {
     tally[key] = std::ssize(table.cells);
     table.cells.push_back(
@@ -28,9 +31,9 @@ AnswerTable answer_table(const Pairing& pairing) {
          {static_cast<LabelId>(key / base % base), static_cast<LabelId>(key % base)},
          count});
   }
-  if (pairing.overall.units() == pairing.overall.rows()) return table;
+  if (pairing.overall.has_plain_rows()) return table;
   for (const PairedRow& row : pairing.rows)
-    table.rows.push_back({row.unit, static_cast<std::uint32_t>(tally[key_of(row)])});
+    table.rows.push_back({row.unit, static_cast<std::uint32_t>(tally[key_of(row)]), row.weight});
   return table;
 }
 
@@ -44,14 +47,16 @@ void add_confidence_differences(const Pairing& pairing, const Outcomes& a, const
           label_key(a.labels[a.rows[pair.row_a].gold]) == label_key(pairing.labels[pair.gold]))
         rows.push_back(side.rows[pair.*place]);
     }
-    FigureValues values;
-    add_figures_of_confidences(rows, sorted_confidences(rows), values);
+    FigureValues values(traits_of(side.space.get()));
+    add_figures_of_confidences(side, rows, sorted_confidences(rows), values);
     return values;
   };
   const FigureValues before = values_of(a, &PairedRow::row_a);
   const FigureValues after = values_of(b, &PairedRow::row_b);
   for (const Figure& figure : figure_table()) {
-    if (!before[figure.name] || !after[figure.name]) continue;
+    const bool is_on_other_cases =
+        figure.of_label_chances && pairing.cases < std::max(a.case_count, b.case_count);
+    if (!before[figure.name] || !after[figure.name] || is_on_other_cases) continue;
     const double difference = after[figure.name]->value - before[figure.name]->value;
     differences.set(figure.name, {difference, difference, difference});
   }
@@ -72,12 +77,12 @@ void correct_across(std::vector<Test>& tests) {
 
 std::vector<PartDifference> class_differences(const Pairing& pairing,
                                               std::span<const Estimate> f1s) {
-  const auto recalls =
-      differences(pairing, pairing.class_count, [](const PairedRow& row) { return row.gold; });
+  const auto recalls = recall_differences(pairing);
   std::vector<PartDifference> parts;
   for (LabelId label = 0; label < recalls.size(); ++label) {
     if (recalls[label].rows() == 0) continue;
-    parts.emplace_back(part_of("", pairing.labels[label], recalls[label])).f1 = f1s[label];
+    parts.emplace_back(part_of("", pairing.classes().names()[label], recalls[label])).f1 =
+        f1s[label];
   }
   correct_across(parts);
   return parts;
@@ -106,20 +111,25 @@ std::vector<PartDifference> slice_differences(const Pairing& pairing, const Outc
 }
 
 void count_answers(const Pairing& pairing, Comparison& comparison) {
-  std::size_t right_a = 0;
   for (const PairedRow& row : pairing.rows) {
-    right_a += row.a == row.gold ? 1 : 0;
     comparison.only_a += row.gain() < 0 ? 1 : 0;
     comparison.only_b += row.gain() > 0 ? 1 : 0;
   }
-  comparison.accuracy_a = ratio_or_zero(right_a, pairing.rows.size());
-  comparison.accuracy_b =
-      ratio_or_zero(right_a - comparison.only_a + comparison.only_b, pairing.rows.size());
+  const std::array<Margins, 2> both = margins_of(pairing);
+  comparison.accuracy_a = accuracy(both[0]);
+  comparison.accuracy_b = accuracy(both[1]);
+  comparison.leading_a = pairing.leader().of(both[0]).value_or(0);
+  comparison.leading_b = pairing.leader().of(both[1]).value_or(0);
+}
+
+// A winner's luck is known only where it won by the number of its right answers.
+bool is_ranked_by_count(const LoadedRun& run) {
+  return run.outcomes.scheme().kind == TaskKind::single && !run.outcomes.is_weighted;
 }
 
 void give_verdict(Comparison& comparison, double alpha) {
   if (comparison.verdict == Comparison::Verdict::not_judged) return;
-  const double difference = comparison.accuracy.value;
+  const double difference = comparison.figures.merit();
   comparison.verdict = comparison.p_holm >= alpha ? Comparison::Verdict::no_evidence
                        : difference > 0           ? Comparison::Verdict::better
                                                   : Comparison::Verdict::worse;
@@ -159,6 +169,7 @@ void add_expected_accuracy(std::span<const LoadedRun> runs, std::uint64_t seed,
   if (std::ranges::count(comparisons, Comparison::Verdict::not_judged, &Comparison::verdict) > 0)
     return;
   const LoadedRun& best = *std::ranges::max_element(runs, {}, accuracy_of);
+  if (!is_ranked_by_count(best)) return;
   Winner winner(best);
   for (const LoadedRun& run : runs) {
     if (&run != &best) winner.add_rival(run.source.classifier, pair_runs(run, best));
@@ -200,7 +211,7 @@ Comparison compare(const Pairing& pairing, const LoadedRun& a, const LoadedRun& 
                         .units = static_cast<std::size_t>(overall.units()),
                         .accuracy = overall.estimate(),
                         .figures = std::move(figures),
-                        .p_value = overall.p_two_sided(),
+                        .p_value = pairing.leading().p_two_sided(),
                         .classes = class_differences(pairing, f1s),
                         .slices = slice_differences(pairing, a.outcomes, b.outcomes),
                         .changed = fixed_and_broken(pairing, a, b),
@@ -209,8 +220,8 @@ Comparison compare(const Pairing& pairing, const LoadedRun& a, const LoadedRun& 
                         .gold_changes = pairing.gold_changes};
   comparison.p_holm = comparison.p_value;
   count_answers(pairing, comparison);
-  if (const auto error = overall.standard_error();
-      error && comparison.only_a + comparison.only_b > 0) {
+  if (const auto error = pairing.leading().standard_error();
+      error && pairing.leading().least_p() < 1) {
     comparison.detectable = detectable_errors * *error;
   }
   if (a.source.record && b.source.record)
@@ -261,7 +272,7 @@ std::vector<Comparison> compare_related(std::span<const LoadedRun* const> runs,
 void mark_ties(std::span<RunSummary> runs) {
   if (runs.size() < 2) return;
   RunSummary& best = *std::ranges::max_element(runs, {}, [](const RunSummary& run) {
-    return run.no_score ? -1 : run.figures.accuracy().value;
+    return run.no_score ? -INFINITY : run.figures.values.merit();
   });
   if (!best.rows) return;
   Winner winner(*best.rows);
@@ -273,11 +284,12 @@ void mark_ties(std::span<RunSummary> runs) {
     const std::optional<Pairing> pairing = pairing_if_related(*run.rows, *best.rows);
     if (!pairing || 2 * pairing->cases <= run.figures.cases || !pairing->gold_changes.empty())
       continue;
-    p_values.push_back(pairing->overall.p_two_sided());
+    p_values.push_back(pairing->leading().p_two_sided());
     rivals.push_back(&run);
     winner.add_rival(run.source.classifier, *pairing);
   }
-  if (!rivals.empty()) best.expected_accuracy = winner.expected_accuracy(0);
+  if (!rivals.empty() && is_ranked_by_count(*best.rows))
+    best.expected_accuracy = winner.expected_accuracy(0);
   const std::vector<double> corrected = holm(p_values);
   for (std::size_t at = 0; at < rivals.size(); ++at)
     rivals[at]->tied_with_best = corrected[at] >= usual_alpha;

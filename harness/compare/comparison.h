@@ -40,6 +40,8 @@ struct Comparison {
   std::size_t only_b = 0;
   double accuracy_a = 0;
   double accuracy_b = 0;
+  double leading_a = 0;  // Of the figure that the test and the verdict are about.
+  double leading_b = 0;
   // For the most accurate of three runs or more: its accuracy to expect on new cases.
   std::optional<double> expected_a;
   std::optional<double> expected_b;
@@ -84,7 +86,7 @@ std::vector<Comparison> compare_all(std::span<const LoadedRun> runs, const Compa
 std::vector<Comparison> compare_related(std::span<const LoadedRun* const> runs,
                                         const CompareOptions& options);
 
-// Sets `tied_with_best` on each run that shares cases with the most accurate one, and that one's
+// Sets `tied_with_best` on each run that shares cases with the best one, and that one's
 // `expected_accuracy`.
 void mark_ties(std::span<RunSummary> runs);
 

@@ -18,42 +18,32 @@ using Chain = std::span<const RunPoint* const>;
 constexpr double share_for_steps = 0.2;
 
 Pairing pair_digests(const OutcomeDigest& a, const OutcomeDigest& b) {
-  const std::vector<std::uint32_t> right_a = a.right_counts();
-  const std::vector<std::uint32_t> right_b = b.right_counts();
-  const std::vector<std::uint32_t> units = b.units();
-  const std::uint32_t turns = std::lcm(a.repeats, b.repeats);
-  const LabelId wrong = b.labels.size();
-  Pairing pairing{.class_count = b.labels.size(), .knows_mistakes = false};
-  pairing.rows.reserve(units.size() * turns);
-  for (const auto& [label, count] : b.labels) {
-    const LabelId gold = pairing.labels.size();
-    pairing.labels.push_back(label);
-    for (const std::size_t end = pairing.cases + count; pairing.cases < end; ++pairing.cases) {
-      const std::size_t item = pairing.cases;
-      for (std::uint32_t turn = 0; turn < turns; ++turn) {
-        pairing.rows.push_back({gold, turn % a.repeats < right_a[item] ? gold : wrong,
-                                turn % b.repeats < right_b[item] ? gold : wrong, units[item]});
-      }
-    }
-  }
-  if (!b.groups.empty()) std::ranges::stable_sort(pairing.rows, {}, &PairedRow::unit);
-  pairing.overall = overall_difference(pairing);
-  return pairing;
+  return pair_runs(run_of(a), run_of(b));
+}
+
+// Turned so that more is better.
+double merit_of(const RunPoint& point, const std::string& label) {
+  return label.empty() ? point.values.merit() : level_of(point, label);
 }
 
 // As if the runs were on separate samples, which overstates the noise of runs on one.
 double unpaired_error(const RunPoint& a, const RunPoint& b) {
-  return std::hypot(a.accuracy().value - a.accuracy().low, b.accuracy().high - b.accuracy().value) /
+  return std::hypot(a.values.leading().value - a.values.leading().low,
+                    b.values.leading().high - b.values.leading().value) /
          z_95;
 }
 
 // The gate's finding, if it would fail b against a: accuracy, else the clearest label.
 std::optional<RegressionTest> worse(const RunPoint& a, const RunPoint& b, double alpha) {
   if (!can_be_paired(a, b)) {
-    const double difference = b.accuracy().value - a.accuracy().value;
+    const double difference = b.values.merit() - a.values.merit();
+    const Figure& figure = b.values.leader();
     const double p_value = std::erfc(-difference / unpaired_error(a, b) / std::numbers::sqrt2) / 2;
     if (difference < 0 && p_value <= alpha / 2)
-      return RegressionTest{RegressionTest::Kind::accuracy, "", difference, p_value, true};
+      return RegressionTest{.difference = figure.merit(difference),
+                            .p_value = p_value,
+                            .failed = true,
+                            .figure = &figure};
     return std::nullopt;
   }
   return clearest_regression(pair_digests(*a.digest, *b.digest), alpha);
@@ -61,11 +51,11 @@ std::optional<RegressionTest> worse(const RunPoint& a, const RunPoint& b, double
 
 bool answer_alike(const RunPoint& a, const RunPoint& b) {
   return can_be_paired(a, b) && a.digest->repeats == b.digest->repeats &&
-         a.digest->right == b.digest->right;
+         a.digest->right == b.digest->right && a.digest->answers == b.digest->answers;
 }
 
 double halfway(const RunPoint& a, const RunPoint& b, const std::string& label) {
-  return (level_of(a, label) + level_of(b, label)) / 2;
+  return (merit_of(a, label) + merit_of(b, label)) / 2;
 }
 
 // A step is undone by a run that wins back over half of it and cannot be told from the run before.
@@ -73,7 +63,7 @@ void follow_up(Chain chain, double alpha, Drop& step) {
   const RunPoint& before = *chain[step.from];
   const double middle = halfway(before, *chain[step.to], step.label);
   for (std::size_t at = step.to + 1; at < chain.size(); ++at) {
-    if (level_of(*chain[at], step.label) > middle && !worse(before, *chain[at], alpha)) {
+    if (merit_of(*chain[at], step.label) > middle && !worse(before, *chain[at], alpha)) {
       step.recovered = at;
       return;
     }
@@ -126,7 +116,7 @@ std::size_t best_change_point(Chain chain, const std::string& label) {
   double most = 0;
   double below = 0;
   for (std::size_t at = chain.size() - 1; at > 0; --at) {
-    below += middle - level_of(*chain[at], label);
+    below += middle - merit_of(*chain[at], label);
     if (below > most) {
       most = below;
       best = at;
@@ -142,22 +132,22 @@ Drop locate(Chain chain, const RegressionTest& test, double alpha) {
             .p_value = test.p_value,
             .standing = true};
   drop.gradual = !worse(*chain[drop.began - 1], *chain[drop.began], alpha);
-  const double reference = level_of(*chain.front(), test.label);
-  while (drop.gradual && level_of(*chain[drop.began - 1], test.label) < reference) --drop.began;
+  const double reference = merit_of(*chain.front(), test.label);
+  while (drop.gradual && merit_of(*chain[drop.began - 1], test.label) < reference) --drop.began;
   return drop;
 }
 
 }  // namespace
 
 double level_of(const RunPoint& point, const std::string& label) {
-  if (label.empty()) return point.accuracy().value;
+  if (label.empty()) return point.values.leading().value;
   const auto found = point.recalls.find(label);
   return found == point.recalls.end() ? 0 : found->second;
 }
 
 bool can_be_paired(const RunPoint& a, const RunPoint& b) {
   return a.digest && b.digest && a.digest->cases == b.digest->cases &&
-         a.digest->labels == b.digest->labels;
+         a.digest->labels == b.digest->labels && a.digest->scheme.kind == b.digest->scheme.kind;
 }
 
 std::vector<Drop> find_drops(Chain chain, double alpha) {
@@ -183,7 +173,7 @@ double drop_that_could_be_missed(Chain chain, double alpha) {
   const RunPoint& b = *chain.back();
   alpha *= share_of_newest_look(chain) * (1 - share_for_steps);
   if (!can_be_paired(a, b)) return std::min(1.0, errors_to_find(alpha) * unpaired_error(a, b));
-  return drop_that_could_be_missed(pair_digests(*a.digest, *b.digest).overall, alpha);
+  return drop_that_could_be_missed(pair_digests(*a.digest, *b.digest).leading(), alpha);
 }
 
 }  // namespace assay

@@ -13,7 +13,7 @@ namespace assay {
 // A fall that chance does not explain. Runs are named by their place in the chain.
 struct Drop {
   bool gradual = false;   // No single step shows it.
-  std::string label;      // Whose recall fell; empty for accuracy.
+  std::string label;      // Whose recall fell; empty for the leading figure.
   std::size_t from = 0;   // The run that it is measured from.
   std::size_t began = 0;  // The first run that has it.
   std::size_t to = 0;     // The run that it is measured at.
@@ -22,7 +22,7 @@ struct Drop {
   std::optional<std::size_t> recovered;
 };
 
-// The accuracy, or a label's recall.
+// The leading figure, or a label's recall.
 double level_of(const RunPoint& point, const std::string& label);
 
 bool can_be_paired(const RunPoint& a, const RunPoint& b);

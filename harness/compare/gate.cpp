@@ -101,7 +101,7 @@ bool judge_against(const References& earlier, const NamedRuns& gated, const Gate
     check_same_cell(baseline.source, *run.source.record, gated, verdict.checks);
   if (change.checks.front().name != "shared") {
     verdict.comparison = compare(change.pairing, baseline, run, {.alpha = options.alpha});
-    verdict.could_miss = drop_that_could_be_missed(change.pairing.overall, options.alpha);
+    verdict.could_miss = drop_that_could_be_missed(change.pairing.leading(), options.alpha);
   }
   return change.moves_anchor;
 }

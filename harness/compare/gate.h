@@ -18,7 +18,8 @@ struct GateVerdict {
   std::set<std::string> forerunners;  // All whose history it has taken over.
   std::string why_no_baseline;
   std::optional<Comparison> comparison;
-  std::optional<double> could_miss;  // A drop in accuracy of up to this could have passed.
+  std::optional<double>
+      could_miss;  // A loss in the leading figure of up to this could have passed.
   std::vector<GateCheck> checks;
 
   GateOutcome outcome() const { return worst_of(checks); }

@@ -54,9 +54,9 @@ void check_paired_tests(const Pairing& pairing, double alpha, Checks& checks) {
 // A drop that would matter, and that the test is too weak to judge, is no pass.
 void doubt_a_large_drop(const Pairing& pairing, double alpha, double margin, GateCheck& accuracy) {
   constexpr double fewest_cases = 3;
-  const double drop = -pairing.overall.estimate().value;
+  const double drop = -pairing.leading().mean();
   if (drop + bound_slack < std::max(margin, fewest_cases / pairing.cases)) return;
-  const double growth = std::max(growth_to_settle(pairing.overall, alpha), 1.5);
+  const double growth = std::max(growth_to_settle(pairing.leading(), alpha), 1.5);
   accuracy.outcome = GateOutcome::inconclusive;
   accuracy.to_settle = {
       static_cast<std::size_t>(10 * std::ceil(growth * pairing.cases / 10)),
@@ -125,20 +125,25 @@ void check_earlier_labels(const Pairing& pairing, const LoadedRun& earlier, cons
   for (const PairedRow& row : pairing.rows) paired[row.row_a] = true;
   std::set<std::string> relabelled;
   for (const GoldChange& change : pairing.gold_changes) relabelled.insert(change.id);
-  std::vector<std::size_t> had(earlier.outcomes.class_count);
+  const Classes classes = earlier.outcomes.classes();
+  std::vector<std::size_t> had(classes.size());
   std::vector<std::size_t> kept(had.size());
   for (std::size_t at = 0; const Outcome& row : earlier.outcomes.rows) {
-    ++had[row.gold];
-    if (paired[at++] && !relabelled.contains(case_id(earlier, row.item))) ++kept[row.gold];
+    const bool is_kept = paired[at++] && !relabelled.contains(case_id(earlier, row.item));
+    classes.for_each_in(row.gold, [&](LabelId one) {
+      ++had[one];
+      kept[one] += is_kept ? 1 : 0;
+    });
   }
   std::set<LabelId> golds;
-  for (const Outcome& row : run.outcomes.rows) golds.insert(row.gold);
+  for (const Outcome& row : run.outcomes.rows)
+    run.outcomes.classes().for_each_in(row.gold, [&](LabelId one) { golds.insert(one); });
   std::set<std::string> present;
-  for (const LabelId gold : golds) present.insert(label_key(run.outcomes.labels[gold]));
+  for (const LabelId gold : golds) present.insert(label_key(run.outcomes.classes().names()[gold]));
   std::vector<std::string> gone;
   std::vector<std::string> thinned;
   for (LabelId label = 0; label < had.size(); ++label) {
-    const std::string& name = earlier.outcomes.labels[label];
+    const std::string& name = classes.names()[label];
     if (4 * kept[label] < had[label])
       (present.contains(label_key(name)) ? thinned : gone).push_back(name);
   }
@@ -157,9 +162,11 @@ Checks checks_against(const Pairing& pairing, const LoadedRun& earlier, const Lo
   check_paired_tests(pairing, alpha, checks);
   if (checks.front().passed()) doubt_a_large_drop(pairing, alpha, options.margin, checks.front());
   if (const std::optional<double> most = options.max_drop) {
-    const double drop = std::max(0.0, -pairing.overall.estimate().value);
-    checks.push_back({"max-drop", passed_if(drop <= *most + bound_slack),
-                      fmt::format("accuracy fell by {:.4g}, and --max-drop is {}", drop, *most)});
+    const double drop = std::max(0.0, -pairing.leading().mean());
+    checks.push_back(
+        {"max-drop", passed_if(drop <= *most + bound_slack),
+         fmt::format("{} {} by {:.4g}, and --max-drop is {}", pairing.leader().title,
+                     pairing.leader().better == Direction::higher ? "fell" : "rose", drop, *most)});
   }
   check_earlier_marks(earlier, run, checks);
   check_earlier_labels(pairing, earlier, run, options, checks);
@@ -182,7 +189,9 @@ void add_anchor_checks(const Checks& held, Checks& checks) {
 bool answer_the_same(const LoadedRun& a, const LoadedRun& b) {
   const Pairing pairing = pair_runs(a, b);
   return pairing.cases_only_in_a == 0 &&
-         std::ranges::all_of(pairing.rows, [](const PairedRow& row) { return row.gain() == 0; });
+         std::ranges::all_of(pairing.rows, [&](const PairedRow& row) {
+           return pairing.of_leader ? row.a == row.b : row.gain() == 0;
+         });
 }
 
 // A case added with each change must not let a slide start afresh each time.
@@ -234,8 +243,8 @@ JudgedChange judge_change(const LoadedRun& anchor, const LoadedRun& baseline, co
         checks_against(*with_anchor, anchor, run, options, options.alpha * share_for_anchor),
         change.checks);
   }
-  const PairedDifference& gain = (with_anchor ? *with_anchor : change.pairing).overall;
-  if (gain.estimate().value > 0 && gain.p_two_sided() <= options.alpha) change.moves_anchor = true;
+  const PairedDifference& gain = (with_anchor ? *with_anchor : change.pairing).leading();
+  if (gain.mean() > 0 && gain.p_two_sided() <= options.alpha) change.moves_anchor = true;
   return change;
 }
 

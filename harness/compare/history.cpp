@@ -23,6 +23,7 @@ struct LineKey {
   std::size_t per_label = 0;
   std::uint64_t seed = 0;  // Of the draws.
   std::size_t draw = 0;
+  TaskKind kind = TaskKind::single;
 
   auto operator<=>(const LineKey&) const = default;
 };
@@ -31,8 +32,9 @@ using RunsByLine = std::map<LineKey, std::vector<RunSource>>;
 
 LineKey line_of_run(const RunSource& run, const std::string& classifier) {
   const RunSettings& settings = run.record->settings;
-  return {run.corpus, classifier, settings.per_label, settings.draw > 0 ? settings.seed : 0,
-          settings.draw};
+  return {run.corpus,         classifier,
+          settings.per_label, settings.draw > 0 ? settings.seed : 0,
+          settings.draw,      run.record->task.scheme.kind};
 }
 
 constexpr double share_for_earlier_cases = 0.2;  // Of alpha.

@@ -7,7 +7,9 @@
 #include <numeric>
 #include <ranges>
 #include <span>
+#include <utility>
 
+#include "harness/metrics/joined_labels.h"
 #include "support/disjoint_sets.h"
 
 namespace assay {
@@ -42,31 +44,6 @@ Buckets rows_by_case(const Outcomes& outcomes) {
     std::ranges::sort(rows[item], {}, [&](std::uint32_t at) { return outcomes.rows[at].repeat; });
   }
   return rows;
-}
-
-// Fills in the pairing's labels, and gives the number there of each of a's and of b's.
-std::pair<std::vector<LabelId>, std::vector<LabelId>> join_labels(const Outcomes& a,
-                                                                  const Outcomes& b,
-                                                                  Pairing& pairing) {
-  std::map<std::string, std::string> spelling_of_key;
-  for (const Outcomes* run : {&b, &a}) {
-    for (LabelId label = 0; label < run->class_count; ++label) {
-      spelling_of_key.emplace(label_key(run->labels[label]), run->labels[label]);
-    }
-  }
-  for (const auto& entry : spelling_of_key) pairing.labels.push_back(entry.second);
-  std::ranges::sort(pairing.labels);
-  pairing.class_count = pairing.labels.size();
-  pairing.labels.insert(pairing.labels.end(), {abstain_column, error_column});
-  std::map<std::string, LabelId> id_of_key;
-  for (const std::string& label : pairing.labels)
-    id_of_key.emplace(label_key(label), id_of_key.size());
-  const auto renumbered = [&](const Outcomes& run) {
-    std::vector<LabelId> ids;
-    for (const std::string& label : run.labels) ids.push_back(id_of_key.at(label_key(label)));
-    return ids;
-  };
-  return {renumbered(a), renumbered(b)};
 }
 
 Error cannot_pair(const LoadedRun& a, const LoadedRun& b, const std::string& reason) {
@@ -175,22 +152,65 @@ std::array<float, 2> brier_errors(const Outcome& a, const Outcome& b) {
 std::vector<PairedDifference> gather_by_unit(const Pairing& pairing, std::size_t count,
                                              const auto& count_row) {
   std::vector<PairedDifference> gathered(count);
-  std::vector<std::pair<std::int64_t, std::int64_t>> gain_and_rows(count);
+  std::vector<UnitTally> units(count);
   std::vector<std::size_t> touched;
   const std::vector<PairedRow>& rows = pairing.rows;
   for (std::size_t at = 0; at < rows.size(); ++at) {
-    count_row(rows[at], [&](std::size_t part, int gain) {
-      if (gain_and_rows[part].second++ == 0) touched.push_back(part);
-      gain_and_rows[part].first += gain;
+    count_row(rows[at], [&](std::size_t part, double gain) {
+      if (units[part].rows == 0) touched.push_back(part);
+      units[part].add(gain, rows[at].weight);
     });
     if (at + 1 < rows.size() && rows[at + 1].unit == rows[at].unit) continue;
-    for (const std::size_t part : touched) {
-      gathered[part].add_unit(gain_and_rows[part].first, gain_and_rows[part].second);
-      gain_and_rows[part] = {};
-    }
+    for (const std::size_t part : touched) gathered[part].add_unit(std::exchange(units[part], {}));
     touched.clear();
   }
   return gathered;
+}
+
+// Micro F1 is a ratio, but at the two runs' pooled value each row has a share in their difference,
+// which changes sign if the runs change places.
+PairedDifference micro_f1_difference(const Pairing& pairing) {
+  const auto sum = [](const std::vector<double>& counts) {
+    return std::reduce(counts.begin(), counts.end());
+  };
+  const std::array<Margins, 2> both = margins_of(pairing);
+  const double uses = sum(both[0].gold) + (sum(both[0].predicted) + sum(both[1].predicted)) / 2;
+  const double pooled = ratio_or_zero(sum(both[0].right) + sum(both[1].right), uses);
+  const Classes classes = pairing.classes();
+  const auto worth = [&](LabelId gold, LabelId answer) {
+    double amount = 0;
+    classes.for_each_in(
+        answer, [&](LabelId one) { amount += classes.has(gold, one) ? 2 - pooled : -pooled; });
+    return ratio_or_zero(amount * both[0].total, uses);
+  };
+  return gather_by_unit(pairing, 1,
+                        [&](const PairedRow& row, const auto& add) {
+                          add(0, worth(row.gold, row.b) - worth(row.gold, row.a));
+                        })
+      .front();
+}
+
+std::optional<PairedDifference> difference_of_leader(const Pairing& pairing) {
+  const LabelSpace* space = pairing.space.get();
+  if (space == nullptr || space->scheme.kind == TaskKind::single) return std::nullopt;
+  if (space->has_sets()) return micro_f1_difference(pairing);
+  return gather_by_unit(pairing, 1,
+                        [&](const PairedRow& row, const auto& add) {
+                          add(0,
+                              space->distance(row.gold, row.a) - space->distance(row.gold, row.b));
+                        })
+      .front();
+}
+
+void refuse_other_kinds(const LoadedRun& a, const LoadedRun& b) {
+  const TaskKind first = a.outcomes.scheme().kind;
+  const TaskKind second = b.outcomes.scheme().kind;
+  if (first == second) return;
+  throw Error(
+      fmt::format("cannot pair {}, which is {}, with {}, which is {}", a.source.path.string(),
+                  name_of_kind(first), b.source.path.string(), name_of_kind(second)),
+      {fmt::format("read both alike, with --kind {}",
+                   first == TaskKind::multi || second == TaskKind::multi ? "multi" : "ordinal")});
 }
 
 }  // namespace
@@ -200,8 +220,14 @@ std::string case_id(const LoadedRun& run, std::uint32_t item) {
 }
 
 Pairing pair_runs(const LoadedRun& a, const LoadedRun& b) {
-  Pairing pairing{.knows_mistakes = !a.is_restored && !b.is_restored};
-  const auto [label_a, label_b] = join_labels(a.outcomes, b.outcomes, pairing);
+  refuse_other_kinds(a, b);
+  JoinedLabels joined(std::array{&b.outcomes, &a.outcomes});
+  const std::vector<LabelId> label_a = joined.numbers_of(a.outcomes.labels);
+  const std::vector<LabelId> label_b = joined.numbers_of(b.outcomes.labels);
+  Pairing pairing{.labels = std::move(joined.outcomes.labels),
+                  .class_count = joined.outcomes.class_count,
+                  .space = joined.outcomes.space,
+                  .knows_mistakes = !a.is_restored && !b.is_restored};
   const bool by_position = a.ids.size() == 0 || b.ids.size() == 0;
   const std::vector<std::uint32_t> match = match_cases(a, b, by_position);
   Buckets cases_a = rows_by_case(a.outcomes);
@@ -227,14 +253,16 @@ Pairing pair_runs(const LoadedRun& a, const LoadedRun& b) {
           {gold, label_a[a.outcomes.rows[at_a].predicted], label_b[b.outcomes.rows[at_b].predicted],
            b.outcomes.rows[at_b].unit, at_a, at_b,
            before == gold ? brier_errors(a.outcomes.rows[at_a], b.outcomes.rows[at_b])
-                          : std::array<float, 2>()});
+                          : std::array<float, 2>(),
+           b.outcomes.is_weighted ? b.outcomes.rows[at_b].weight : a.outcomes.rows[at_a].weight});
     }
   }
   pairing.cases_only_in_a = a.outcomes.case_count - pairing.cases;
   pairing.cases_only_in_b = b.outcomes.case_count - pairing.cases;
   std::ranges::sort(pairing.gold_changes, {}, &GoldChange::id);
   sort_by_unit(a.outcomes, b.outcomes, pairing);
-  pairing.overall = overall_difference(pairing);
+  pairing.overall = differences(pairing, 1, [](const PairedRow&) { return 0; }).front();
+  pairing.of_leader = difference_of_leader(pairing);
   return pairing;
 }
 
@@ -255,15 +283,35 @@ std::vector<PairedDifference> differences(
   });
 }
 
-std::vector<PairedDifference> false_positives(const Pairing& pairing) {
-  return gather_by_unit(pairing, pairing.class_count, [&](const PairedRow& row, const auto& add) {
-    if (row.a != row.gold && row.a < pairing.class_count) add(row.a, 1);
-    if (row.b != row.gold && row.b < pairing.class_count) add(row.b, -1);
+std::vector<PairedDifference> recall_differences(const Pairing& pairing) {
+  const Classes classes = pairing.classes();
+  return gather_by_unit(pairing, classes.size(), [&](const PairedRow& row, const auto& add) {
+    classes.for_each_in(row.gold, [&](LabelId one) {
+      add(one, (classes.has(row.b, one) ? 1 : 0) - (classes.has(row.a, one) ? 1 : 0));
+    });
   });
 }
 
-PairedDifference overall_difference(const Pairing& pairing) {
-  return differences(pairing, 1, [](const PairedRow&) { return 0; }).front();
+std::vector<PairedDifference> false_positives(const Pairing& pairing) {
+  const Classes classes = pairing.classes();
+  return gather_by_unit(pairing, classes.size(), [&](const PairedRow& row, const auto& add) {
+    const auto count = [&](LabelId answer, double gain) {
+      classes.for_each_in(answer, [&](LabelId one) {
+        if (!classes.has(row.gold, one)) add(one, gain);
+      });
+    };
+    count(row.a, 1);
+    count(row.b, -1);
+  });
+}
+
+std::array<Margins, 2> margins_of(const Pairing& pairing) {
+  std::array both{Margins(pairing.classes()), Margins(pairing.classes())};
+  for (const PairedRow& row : pairing.rows) {
+    both[0].add(row.gold, row.a, row.weight);
+    both[1].add(row.gold, row.b, row.weight);
+  }
+  return both;
 }
 
 }  // namespace assay

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/metrics/figure_table.h"
 #include "harness/metrics/paired_difference.h"
 #include "harness/score/summary.h"
 
@@ -23,6 +24,8 @@ struct PairedRow {
   std::uint32_t row_b = 0;
   std::array<float, 2> brier{};  // a's squared error of confidence and b's, where both state one.
 
+  double weight = 1;
+
   int gain() const { return (b == gold ? 1 : 0) - (a == gold ? 1 : 0); }
 };
 
@@ -36,6 +39,7 @@ struct GoldChange {
 struct Pairing {
   std::vector<std::string> labels;  // As in Outcomes, with `(abstain)` and `(error)` always there.
   std::size_t class_count = 0;
+  std::shared_ptr<const LabelSpace> space;
   // Sorted by unit, with a case's rows together. Where the runs repeat a case different numbers of
   // times, each side's repeats are cycled until they come out even.
   std::vector<PairedRow> rows;
@@ -43,8 +47,14 @@ struct Pairing {
   std::size_t cases_only_in_a = 0;
   std::size_t cases_only_in_b = 0;
   std::vector<GoldChange> gold_changes;
-  PairedDifference overall;
+  PairedDifference overall;  // In accuracy.
+  std::optional<PairedDifference>
+      of_leader;               // In the merit of the figure that leads, if it is another.
   bool knows_mistakes = true;  // Else one run is known only to be right or wrong.
+
+  Classes classes() const { return {labels, class_count, space.get()}; }
+  const Figure& leader() const { return leading_figure(traits_of(space.get())); }
+  const PairedDifference& leading() const { return of_leader ? *of_leader : overall; }
 };
 
 constexpr const char* ids_from_texts =
@@ -64,10 +74,13 @@ std::vector<PairedDifference> differences(
     const Pairing& pairing, std::size_t count,
     const std::function<std::optional<std::size_t>(const PairedRow&)>& part_of);
 
+// For each class, in the rows that have it as gold.
+std::vector<PairedDifference> recall_differences(const Pairing& pairing);
+
 // For each class, the wrong answers that name it: b gains where it has fewer.
 std::vector<PairedDifference> false_positives(const Pairing& pairing);
 
-// For `Pairing::overall`, once the rows are there.
-PairedDifference overall_difference(const Pairing& pairing);
+// a's and b's.
+std::array<Margins, 2> margins_of(const Pairing& pairing);
 
 }  // namespace assay

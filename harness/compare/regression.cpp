@@ -16,26 +16,23 @@ namespace {
 using Kind = RegressionTest::Kind;
 
 // Of alpha.
-constexpr double share_for_accuracy = 0.5;
+constexpr double share_for_leader = 0.5;
 constexpr double share_for_labels = 0.4;
 constexpr double share_for_brier = 0.1;
 
 constexpr double usual_power = 0.8;
 
-std::array<Margins, 2> margins_of(const Pairing& pairing) {
-  // A digest's wrong answer is one past the labels.
-  const Margins none(pairing.labels.size() + 1, pairing.class_count);
-  std::array both{none, none};
-  for (const PairedRow& row : pairing.rows) {
-    both[0].add(row.gold, row.a, 1);
-    both[1].add(row.gold, row.b, 1);
-  }
-  return both;
+RegressionTest figure_test(const Figure& figure, const PairedDifference& gain, double alpha) {
+  const double p_value = gain.p_worse();
+  return {.difference = figure.merit(gain.mean()),
+          .p_value = p_value,
+          .failed = p_value <= alpha,
+          .figure = &figure};
 }
 
 void add_failed_labels(const Pairing& pairing, double alpha, std::vector<RegressionTest>& tests) {
-  std::vector<PairedDifference> parts =
-      differences(pairing, pairing.class_count, [](const PairedRow& row) { return row.gold; });
+  std::vector<PairedDifference> parts = recall_differences(pairing);
+  const std::size_t classes = parts.size();
   const std::array<Margins, 2> both = margins_of(pairing);
   const Margins& a = both[0];
   const Margins& b = both[1];
@@ -47,9 +44,9 @@ void add_failed_labels(const Pairing& pairing, double alpha, std::vector<Regress
   const std::vector<double> p_values = tarone(parts, alpha);
   for (std::size_t at = 0; at < parts.size(); ++at) {
     if (p_values[at] > alpha) continue;
-    const LabelId label = at % pairing.class_count;
-    const std::string& name = pairing.labels[label];
-    if (at < pairing.class_count) {
+    const LabelId label = at % classes;
+    const std::string& name = pairing.classes().names()[label];
+    if (at < classes) {
       tests.push_back({Kind::recall, name, parts[at].estimate().value, p_values[at], true});
     } else if (f1(b, label) <= f1(a, label)) {
       // A label that is found at last also gets some false positives, and that is no damage.
@@ -74,8 +71,8 @@ RegressionTest brier_test(const Pairing& pairing, double alpha) {
   double of_unit = 0;
   for (std::size_t at = 0; at < pairing.rows.size(); ++at) {
     const auto [a, b] = pairing.rows[at].brier;
-    before += a;
-    of_unit += b - a;
+    before += pairing.rows[at].weight * a;
+    of_unit += pairing.rows[at].weight * (b - a);
     if (at + 1 < pairing.rows.size() && pairing.rows[at + 1].unit == pairing.rows[at].unit)
       continue;
     total += of_unit;
@@ -95,14 +92,14 @@ RegressionTest brier_test(const Pairing& pairing, double alpha) {
 // Even with no noise, enough units must break for p to be small. This is the mean of a Poisson
 // count that gets that far often enough: 7.9, to reach six.
 double units_that_must_break(double alpha) {
-  return boost::math::gamma_p_inv(std::ceil(-std::log2(alpha * share_for_accuracy)), usual_power);
+  return boost::math::gamma_p_inv(std::ceil(-std::log2(alpha * share_for_leader)), usual_power);
 }
 
 }  // namespace
 
 std::string RegressionTest::name() const {
-  return std::array{"accuracy", "recall:", "precision:", "brier"}.at(
-             static_cast<std::size_t>(kind)) +
+  if (figure != nullptr) return std::string(figure->name);
+  return std::array{"", "recall:", "precision:", "brier"}.at(static_cast<std::size_t>(kind)) +
          label;
 }
 
@@ -113,21 +110,28 @@ std::string RegressionTest::finding() const {
                        p);
   if (kind == Kind::precision) {
     return fmt::format(
-        "the false positives of {} rose from {} to {} {}, and its precision moved by {:+.1f} "
+        "the false positives of {} rose from {:.0f} to {:.0f} {}, and its precision moved by "
+        "{:+.1f} "
         "points",
         label, false_positives[0], false_positives[1], p, 100 * difference);
   }
-  const std::string figure = kind == Kind::accuracy ? "accuracy" : "the recall of " + label;
-  if (difference == 0) return figure + " is unchanged";
-  return fmt::format("{} {} by {:.1f} points {}", figure, difference < 0 ? "fell" : "rose",
-                     100 * std::abs(difference), p);
+  const std::string subject =
+      figure != nullptr ? std::string(figure->title) : "the recall of " + label;
+  if (difference == 0) return subject + " is unchanged";
+  const Figure& measure = figure != nullptr ? *figure : leading_figure(single_task);
+  return fmt::format("{} {} by {} {}", subject, difference < 0 ? "fell" : "rose",
+                     measure.describe_gap(std::abs(difference)), p);
 }
 
 std::vector<RegressionTest> regression_tests(const Pairing& pairing, double alpha) {
-  const double p_value = pairing.overall.p_worse();
-  std::vector<RegressionTest> tests{{Kind::accuracy, "", pairing.overall.estimate().value, p_value,
-                                     p_value <= alpha * share_for_accuracy}};
-  add_failed_labels(pairing, alpha * share_for_labels, tests);
+  std::vector<RegressionTest> tests{
+      figure_test(pairing.leader(), pairing.leading(), alpha * share_for_leader)};
+  const double for_labels = alpha * share_for_labels / (pairing.of_leader ? 2 : 1);
+  if (pairing.of_leader) {
+    const RegressionTest exact = figure_test(*find_figure("accuracy"), pairing.overall, for_labels);
+    if (exact.failed) tests.push_back(exact);
+  }
+  add_failed_labels(pairing, for_labels, tests);
   if (const RegressionTest brier = brier_test(pairing, alpha * share_for_brier); brier.failed)
     tests.push_back(brier);
   return tests;
@@ -145,16 +149,16 @@ std::vector<std::string> silenced_labels(const Pairing& pairing) {
   const auto [a, b] = margins_of(pairing);
   const double fewest_rows = 4.0 * pairing.rows.size() / pairing.cases;
   std::vector<std::string> labels;
-  for (LabelId label = 0; label < pairing.class_count; ++label) {
+  for (LabelId label = 0; label < a.class_count; ++label) {
     if (a.right[label] >= fewest_rows && b.predicted[label] == 0)
-      labels.push_back(pairing.labels[label]);
+      labels.push_back(pairing.classes().names()[label]);
   }
   return labels;
 }
 
 double errors_to_find(double alpha) {
   const boost::math::normal normal;
-  return quantile(complement(normal, alpha * share_for_accuracy)) + quantile(normal, usual_power);
+  return quantile(complement(normal, alpha * share_for_leader)) + quantile(normal, usual_power);
 }
 
 double drop_that_could_be_missed(const PairedDifference& overall, double alpha) {
@@ -164,7 +168,7 @@ double drop_that_could_be_missed(const PairedDifference& overall, double alpha) 
 }
 
 double growth_to_settle(const PairedDifference& overall, double alpha) {
-  const double drop = -overall.estimate().value;
+  const double drop = -overall.mean();
   return std::max(std::pow(errors_to_find(alpha) * overall.standard_error().value_or(1) / drop, 2),
                   units_that_must_break(alpha) / (drop * static_cast<double>(overall.units())));
 }

@@ -5,7 +5,9 @@
 #include <cmath>
 #include <utility>
 
+#include "corpus/formats/label_cells.h"
 #include "corpus/formats/rival_column.h"
+#include "corpus/label_sets.h"
 #include "harness/import/score_cells.h"
 #include "harness/import/surveyed_columns.h"
 #include "support/text/text.h"
@@ -45,6 +47,7 @@ class AnswerSurvey {
       const auto found = std::ranges::find(record.fields, name, &Field::name);
       return found == record.fields.end() || name.empty() ? Field() : *found;
     };
+    look_for_sets(field(gold_.name), field(answer_.name));
     for (Side* side : {&gold_, &answer_}) {
       const Field chosen = field(side->name);
       side->has_fractions = side->has_fractions || is_fraction(chosen);
@@ -63,13 +66,14 @@ class AnswerSurvey {
     for (const double score : numbers_in_list(field(list_name_))) {
       if (score < 0) found_.scale = ScoreScale::logits;
     }
-    return rows_ < rows_to_see || !gold_.rivals.empty() || !answer_.rivals.empty();
+    return rows_ < rows_to_see || (gold_is_listed_ && !found_.has_sets) || !gold_.rivals.empty() ||
+           !answer_.rivals.empty();
   }
 
   SurveyedColumns conclusion() && {
     reconcile(gold_, options_.label_column, "gold label", "--label-column");
     reconcile(answer_, options_.predicted_column, "prediction", "--predicted-column");
-    if (answer_.has_fractions && !answer_.has_words && !gold_.has_fractions) {
+    if (!found_.has_sets && answer_.has_fractions && !answer_.has_words && !gold_.has_fractions) {
       found_.lone_score = answer_.name;
       found_.by_name[answer_.name] = {Use::one_slice, 0, answer_.name};
     }
@@ -88,17 +92,49 @@ class AnswerSurvey {
     bool has_words = false;
   };
 
+  // Until one has several, lists may be mere wrapping.
+  void look_for_sets(const Field& gold, const Field& answer) {
+    found_.has_sets |= options_.labels.kind == TaskKind::multi;
+    if (found_.has_sets) return;
+    const std::string label = label_in(gold, place_, options_.labels);
+    gold_is_listed_ |= is_label_set(label) || is_pair_of_indicators(label);
+    if (!gold_is_listed_) return;
+    const bool holds_scores = answer.value.find('{') != answer.value.npos;
+    found_.has_sets =
+        label == "[1,1]" || members_of(label).size() > 1 ||
+        (!holds_scores && members_of(label_in(answer, place_, options_.labels)).size() > 1);
+  }
+
   void name_columns(const Record& first) {
+    choose(first, Use::label, gold_);
+    look_for_sets(
+        gold_.name.empty() ? Field() : *std::ranges::find(first.fields, gold_.name, &Field::name),
+        {});
+    const auto is_weights = [&](const Field& field) {
+      return holds_weights(field.name, options_.table);
+    };
+    if (const TableOptions& table = options_.table; !table.weight_column.empty() &&
+                                                    !table.unweighted &&
+                                                    std::ranges::none_of(first.fields, is_weights))
+      throw Error(place_, fmt::format("there is no column \"{}\", which --weight-column names",
+                                      table.weight_column));
     std::vector<std::string> possible_answers;
     std::size_t chance_columns = 0;
     for (const Field& field : first.fields) {
       const std::string name(field.name);
       const std::string key = column_key(name);
       const Column column = found_.column(name, options_);
-      const bool may_be_scores = column.role == Use::predicted || may_name_a_list_of_scores(key);
+      // Beside a gold list, a list of whole numbers is one of labels.
+      const bool is_beside_list =
+          column.role == Use::predicted && (gold_is_listed_ || found_.has_sets);
+      const bool may_be_scores =
+          is_beside_list
+              ? field.value.find('.') != field.value.npos && pipeline_scores(field).empty()
+              : column.role == Use::predicted || may_name_a_list_of_scores(key);
       if (list_name_.empty() && may_be_scores &&
           (numbers_in_list(field).size() > 1 ||
-           (column.role != Use::predicted && trim(field.value).starts_with('{')))) {
+           ((column.role != Use::predicted || is_beside_list) &&
+            trim(field.value).starts_with('{')))) {
         found_.by_name[list_name_ = name] = {Use::probabilities};
         if (key.find("log") != key.npos) found_.scale = ScoreScale::logits;
       }
@@ -106,7 +142,6 @@ class AnswerSurvey {
       if (column.role == Use::one_slice) slices_[name];
       if (column.role == Use::one_probability) ++chance_columns;
     }
-    choose(first, Use::label, gold_);
     choose(first, Use::predicted, answer_);
     if (!answer_.name.empty() || !options_.predicted_column.empty()) return slices_.clear();
     if (possible_answers.size() == 1) {
@@ -168,6 +203,7 @@ class AnswerSurvey {
   Side answer_;
   std::map<std::string, RivalColumn> slices_;
   std::string list_name_;
+  bool gold_is_listed_ = false;
   SurveyedColumns found_;
 };
 
@@ -180,10 +216,22 @@ Column SurveyedColumns::column(std::string_view name, const PredictionFileOption
   };
   if (chosen(options.predicted_column)) return {Use::predicted};
   if (chosen(options.label_column)) return {Use::label};
+  if (holds_weights(name, options.table)) return {Use::weight};
   const Column named = prediction_column(name);
-  const bool displaced = (named.role == Use::label && !options.label_column.empty()) ||
+  const bool displaced = named.role == Use::weight ||
+                         (named.role == Use::label && !options.label_column.empty()) ||
                          (named.role == Use::predicted && !options.predicted_column.empty());
   return displaced ? Column{} : named;
+}
+
+RowShaper prediction_shaper(const std::string& file, const PredictionFileOptions& options) {
+  const bool may_have_indicators = options.label_column.empty() && options.predicted_column.empty();
+  return {
+      file,
+      options.label_column,
+      {options.predicted_column},
+      false,
+      may_have_indicators ? IndicatorColumns(file, options.labels, {}, true) : IndicatorColumns()};
 }
 
 SurveyedColumns survey_answers(const EachRecord& each_record, const std::string& file,

@@ -115,21 +115,37 @@ PredictionFileOptions without_notices(PredictionFileOptions options) {
   return options;
 }
 
+// The user's word on the kind of task, else their task file's, else the run's own.
+void settle_scheme(const RunSource& source, const LoadOptions& options, LabelOptions& labels) {
+  if (!options.task.empty()) {
+    const Task task = load_task(options.task, options.file.limits);
+    labels.listed = task.label_names();
+    if (!labels.stated_kind() && task.states_kind) labels.kind = task.scheme.kind;
+    if (labels.kind == TaskKind::ordinal && labels.order.empty())
+      labels.order = ordered_labels(task);
+  }
+  if (!source.record) return;
+  const LabelScheme& own = source.record->task.scheme;
+  labels.kind = labels.stated_kind().value_or(own.kind);
+  if (labels.kind == own.kind && labels.order.empty()) labels.order = own.order;
+}
+
 // Null if the rows are right as they are. A run's own labels were settled when it was made.
 std::shared_ptr<const Relabelling> relabelling_for(const RunSource& source,
-                                                   std::span<const LabelUse> uses,
-                                                   LabelMap other_names,
-                                                   const LoadOptions& options) {
-  LabelOptions labels = options.file.labels;
-  if (uses.empty() || (source.record && !labels.maps_any())) return nullptr;
-  if (!options.task.empty())
-    labels.listed = load_task(options.task, options.file.limits).label_names();
-  for (const LabelUse& use : uses) {
-    if (source.record) labels.listed.push_back(use.spelling);
-  }
-  SettledLabels settled = settle_labels(uses, labels, other_names, input_name(source.predictions));
+                                                   const OutcomeBuilder& rows, LabelMap other_names,
+                                                   LabelOptions& labels) {
+  const auto is_multi = [](std::optional<TaskKind> kind) { return kind == TaskKind::multi; };
+  if (rows.size() == 0 || (source.record && !labels.maps_any() &&
+                           is_multi(labels.kind) == is_multi(source.record->task.scheme.kind)))
+    return nullptr;
+  const LabelTally tally = rows.tally_labels();
+  LabelOptions vouching = labels;
+  if (source.record) std::ranges::copy(tally.spellings(), std::back_inserter(vouching.listed));
+  LabelReading reading =
+      tally.settle(std::move(vouching), other_names, input_name(source.predictions));
+  if (reading.has_sets()) labels.kind = TaskKind::multi;
   auto relabelling =
-      std::make_shared<const Relabelling>(Relabelling{std::move(settled), std::move(other_names)});
+      std::make_shared<const Relabelling>(Relabelling{std::move(reading), std::move(other_names)});
   return relabelling->matters() || labels.maps_any() ? relabelling : nullptr;
 }
 
@@ -181,6 +197,7 @@ std::vector<RunSource> find_runs(const std::vector<std::string>& paths) {
 LoadedRun load_run(const RunSource& source, const LoadOptions& options) {
   LoadedRun run{.source = source, .file = options.file};
   PredictionFileOptions& file = run.file;
+  settle_scheme(source, options, file.labels);
   std::error_code absent;
   if (!source.rows && !file.pipe_copy &&
       !std::filesystem::is_regular_file(run_address(source.predictions).file, absent))
@@ -197,23 +214,26 @@ LoadedRun load_run(const RunSource& source, const LoadOptions& options) {
   };
   // Most files need no label changed, so only the others are read twice.
   LabelMap other_names = read(file);
-  const std::vector<LabelUse> uses = outcomes->label_uses();
-  file.relabelling = relabelling_for(source, uses, std::move(other_names), options);
+  const std::size_t all_rows = outcomes->size();
+  LabelOptions settled = file.labels;
+  file.relabelling = relabelling_for(source, *outcomes, std::move(other_names), settled);
   if (file.relabelling) read(without_notices(file));
-  for (const LabelUse& use : uses) {
-    if (file.relabelling && use.as_gold > 0 &&
-        file.relabelling->settled.gold.at(use.spelling).empty())
-      run.totals.unlabelled += use.as_gold;
-  }
+  const LabelScheme scheme{settled.stated_kind().value_or(TaskKind::single),
+                           settled.kind.value_or(TaskKind::ordinal) == TaskKind::ordinal
+                               ? settled.order
+                               : std::vector<std::string>()};
+  run.totals.unlabelled = all_rows - outcomes->size();
   if (source.record) run.totals.unlabelled = source.record->corpus.unlabelled;
   OutcomeBuilder& builder = *outcomes;
-  const std::string abstention = abstention_for(source, options, builder);
+  const std::string abstention = scheme.kind == TaskKind::multi && options.abstain.empty()
+                                     ? abstain_column
+                                     : abstention_for(source, options, builder);
   if (const std::optional<double> floor = options.min_confidence) {
     builder.apply_floor(*floor, abstention);
     std::erase_if(run.totals.confident_mistakes,
                   [&](const Mistake& mistake) { return mistake.confidence < *floor; });
   }
-  run.outcomes = builder.take_outcomes(abstention);
+  run.outcomes = builder.take_outcomes(abstention, scheme);
   run.outcomes.floor =
       options.min_confidence.value_or(source.record ? source.record->settings.min_confidence : 0);
   run.ids = builder.take_ids();
@@ -251,6 +271,13 @@ std::optional<Unfit> unfit_for(Purpose purpose, const LoadedRun& run) {
     if (kind == transport_failure) answers.unreached = count;
   }
   return unfit_for(purpose, run.source, answers);
+}
+
+void refuse_weights(const LoadedRun& run, std::string_view method) {
+  if (!run.outcomes.is_weighted) return;
+  throw Error(Place{run.source.path.string()},
+              fmt::format("the cases have weights, which {} cannot heed", method),
+              {"give --unweighted"});
 }
 
 void require_fit(Purpose purpose, const LoadedRun& run) {

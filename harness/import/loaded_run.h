@@ -48,6 +48,9 @@ std::vector<LoadedRun> load_runs(const std::vector<RunSource>& sources, const Lo
 // Streams the run's predictions again, in the order of its outcomes, without the warnings.
 void reread(const LoadedRun& run, const std::function<void(const Prediction&)>& take);
 
+// For a method that counts every case alike.
+void refuse_weights(const LoadedRun& run, std::string_view method);
+
 // The fitness check, with what the rows tell. The second throws the reason.
 std::optional<Unfit> unfit_for(Purpose purpose, const LoadedRun& run);
 void require_fit(Purpose purpose, const LoadedRun& run);

@@ -8,6 +8,8 @@
 #include <tuple>
 #include <utility>
 
+#include "corpus/ordinal.h"
+#include "harness/metrics/joined_labels.h"
 #include "harness/store/prediction_columns.h"
 #include "support/text/text.h"
 
@@ -26,16 +28,16 @@ OutcomeBuilder::OutcomeBuilder(std::string file, const PredictionFileOptions& op
     : file_(std::move(file)),
       limits_(options.limits),
       most_rows_(options.most_rows()),
-      notify_(options.notify) {}
+      notify_(options.notify),
+      reads_weights_(!options.table.unweighted) {}
 
 LabelId OutcomeBuilder::label_id(std::string_view spelling, std::size_t line) {
   const LabelId id = spellings_.add(spelling);
   if (id < key_of_spelling_.size()) return id;
   first_line_of_spelling_.push_back(line);
   key_of_spelling_.push_back(label_keys_.add(label_key(spelling)));
-  const std::size_t classes = label_keys_.size() - (label_keys_.find(abstain_column) ? 1 : 0) -
-                              (label_keys_.find(error_column) ? 1 : 0);
-  if (classes > limits_.labels) {
+  if (is_class(spelling)) add_label_keys(spelling, class_keys_);
+  if (class_keys_.size() > limits_.labels) {
     throw Error(Place{file_, line},
                 fmt::format("more than {} distinct labels", with_commas(limits_.labels)),
                 {"that usually means the wrong column: see --label-column and --predicted-column",
@@ -118,6 +120,7 @@ void OutcomeBuilder::append(const OutcomePiece& piece) {
   if (!piece.ids.empty()) ids_.reserve(expected_rows_);
   add_slices(piece);
   gold_probabilities_.append(piece.gold_probabilities, first);
+  chances_.append(piece.chances);
   // The piece numbers its spellings in the order in which they come.
   std::vector<LabelId> labels;
   const std::array<std::optional<LabelId>, 2> no_classes{piece.spellings.find(abstain_column),
@@ -141,6 +144,11 @@ void OutcomeBuilder::append(const OutcomePiece& piece) {
                 .raw = labels[given.raw],
                 .confidence = given.confidence,
                 .gold_probability = given.gold_probability};
+    const bool has_weight = reads_weights_ && !std::isnan(given.weight);
+    if (has_weight) row.weight = given.weight;
+    if (std::exchange(has_weights_, has_weight) == !has_weight)
+      throw Error(Place{file_, given.line}, "some rows have a weight and some have none",
+                  {"give every row one, or ignore them with --unweighted"});
     place_in_case(given, std::string_view(piece.ids).substr(id_start, given.id_end - id_start),
                   given.group == OutcomePiece::absent ? "" : piece.groups[given.group], row);
     rows_.push_back(row);
@@ -158,19 +166,22 @@ std::vector<std::string> OutcomeBuilder::gold_labels() const {
   return labels;
 }
 
-std::vector<LabelUse> OutcomeBuilder::label_uses() const {
-  std::vector<LabelUse> uses;
-  uses.reserve(spellings_.size());
-  for (LabelId id = 0; id < spellings_.size(); ++id)
-    uses.push_back({.spelling = std::string(spellings_[id]),
-                    .first_as_gold = {file_, first_line_of_spelling_[id]}});
+LabelTally OutcomeBuilder::tally_labels() const {
+  std::vector<std::pair<std::size_t, std::size_t>> uses(spellings_.size());
   for (const Outcome& row : rows_) {
-    ++uses[row.gold].as_gold;
-    ++uses[row.predicted].as_answer;
-    if (row.raw != row.predicted) ++uses[row.raw].as_answer;
+    ++uses[row.gold].first;
+    ++uses[row.predicted].second;
+    if (row.raw != row.predicted) ++uses[row.raw].second;
   }
-  std::erase_if(uses, [](const LabelUse& use) { return !is_class(use.spelling); });
-  return uses;
+  LabelTally tally;
+  for (LabelId id = 0; id < spellings_.size(); ++id) {
+    if (is_class(spellings_[id]))
+      tally.add({std::string(spellings_[id]),
+                 uses[id].first,
+                 uses[id].second,
+                 {file_, first_line_of_spelling_[id]}});
+  }
+  return tally;
 }
 
 void OutcomeBuilder::apply_floor(double floor, const std::string& abstention) {
@@ -198,7 +209,7 @@ void OutcomeBuilder::refuse_doubled_repeats() const {
 }
 
 // Of a label's spellings, gold's wins, then the commonest, then the first in the alphabet.
-void OutcomeBuilder::name_labels(Outcomes& outcomes) {
+void OutcomeBuilder::name_labels(Outcomes& outcomes, const LabelScheme& scheme) {
   std::vector<std::pair<std::int64_t, std::int64_t>> uses(spellings_.size());
   for (const Outcome& row : outcomes.rows) {
     ++uses[row.gold].first;
@@ -215,19 +226,18 @@ void OutcomeBuilder::name_labels(Outcomes& outcomes) {
     if (name.empty()) name = spellings_[id];
   }
 
-  const auto order = [](const std::string& label) {
-    return std::pair(!is_class(label), std::string_view(label));
-  };
-  outcomes.labels = name_of_key;
-  std::ranges::sort(outcomes.labels, {}, order);
-  outcomes.class_count = std::ranges::count_if(outcomes.labels, is_class);
+  std::ranges::copy_if(name_of_key, std::back_inserter(outcomes.labels), is_class);
+  sort_classes(outcomes.labels, scheme);
+  outcomes.class_count = outcomes.labels.size();
+  for (const char* other : {abstain_column, error_column}) {
+    if (std::ranges::count(name_of_key, other) > 0) outcomes.labels.emplace_back(other);
+  }
+  std::vector<LabelId> id_of_key(name_of_key.size());
+  for (LabelId id = 0; id < outcomes.labels.size(); ++id)
+    id_of_key[key_of_spelling_[spellings_.add(outcomes.labels[id])]] = id;
   std::vector<LabelId> final_id;
   final_id.reserve(key_of_spelling_.size());
-  for (const LabelId key : key_of_spelling_) {
-    const auto found =
-        std::ranges::lower_bound(outcomes.labels, order(name_of_key[key]), {}, order);
-    final_id.push_back(found - outcomes.labels.begin());
-  }
+  for (const LabelId key : key_of_spelling_) final_id.push_back(id_of_key[key]);
   for (Outcome& row : outcomes.rows) {
     for (LabelId* label : {&row.gold, &row.predicted, &row.raw}) *label = final_id[*label];
   }
@@ -254,7 +264,21 @@ void OutcomeBuilder::settle_slices(Outcomes& outcomes) {
   }
 }
 
-Outcomes OutcomeBuilder::take_outcomes(const std::string& abstention) {
+// Only their ratios matter, and equal ones are as none.
+void OutcomeBuilder::settle_weights(Outcomes& outcomes) const {
+  if (has_weights_ != true) return;
+  double total = 0;
+  for (const Outcome& row : outcomes.rows) {
+    total += row.weight;
+    outcomes.is_weighted |= row.weight != outcomes.rows.front().weight;
+  }
+  if (total == 0)
+    throw Error(Place{file_}, "every weight is 0", {"mend them, or ignore them with --unweighted"});
+  const double mean = total / static_cast<double>(outcomes.rows.size());
+  for (Outcome& row : outcomes.rows) row.weight = outcomes.is_weighted ? row.weight / mean : 1;
+}
+
+Outcomes OutcomeBuilder::take_outcomes(const std::string& abstention, const LabelScheme& scheme) {
   if (rows_.empty()) {
     throw Error(Place{file_}, "there are no predictions in it",
                 {R"(each row needs a gold "label", and "predicted" or "error")"});
@@ -264,11 +288,20 @@ Outcomes OutcomeBuilder::take_outcomes(const std::string& abstention) {
                     .unit_count = unit_count_,
                     .rows = std::move(rows_),
                     .must_pass = std::move(must_pass_)};
-  name_labels(outcomes);
-  const auto found = std::ranges::find(outcomes.labels, label_key(abstention), label_key);
-  if (found != outcomes.labels.end() && is_class(*found))
-    outcomes.abstention = found - outcomes.labels.begin();
-  if (const auto doubt = gold_probabilities_.settle(outcomes, gold_labels()))
+  if (scheme.kind == TaskKind::ordinal)
+    require_positions(gold_labels(), scheme.order, Place{file_});
+  name_labels(outcomes, scheme);
+  settle_weights(outcomes);
+  const auto found = is_class(abstention)
+                         ? std::ranges::find(outcomes.labels, label_key(abstention), label_key)
+                         : outcomes.labels.end();
+  if (found != outcomes.labels.end()) outcomes.abstention = found - outcomes.labels.begin();
+  add_label_space(outcomes, scheme);
+  if (scheme.kind == TaskKind::multi)
+    outcomes.chances = chances_.of_classes(outcomes.space->classes);
+  if (const auto doubt = scheme.kind == TaskKind::multi
+                             ? std::nullopt
+                             : gold_probabilities_.settle(outcomes, gold_labels()))
     notify_(fmt::format("{}: {}", file_, *doubt));
   settle_slices(outcomes);
   return outcomes;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "corpus/formats/settle_labels.h"
+#include "corpus/formats/label_reading.h"
 #include "harness/import/outcome_piece.h"
 #include "harness/metrics/outcomes.h"
 #include "harness/store/prediction.h"
@@ -30,13 +30,15 @@ class OutcomeBuilder {
   // The gold labels so far, as they were spelled.
   std::vector<std::string> gold_labels() const;
 
-  std::vector<LabelUse> label_uses() const;
+  LabelTally tally_labels() const;
+
+  std::size_t size() const { return rows_.size(); }
 
   // Judges every row that has a confidence anew, from its label before any floor.
   void apply_floor(double floor, const std::string& abstention);
 
   // These end the builder's use. `ids` is indexed by Outcome::item, and empty if rows have no ids.
-  Outcomes take_outcomes(const std::string& abstention);
+  Outcomes take_outcomes(const std::string& abstention, const LabelScheme& scheme);
   NameTable take_ids() { return std::move(ids_); }
 
  private:
@@ -57,7 +59,8 @@ class OutcomeBuilder {
                      Outcome& row);
   void add_slices(const OutcomePiece& piece);
   void refuse_doubled_repeats() const;
-  void name_labels(Outcomes& outcomes);
+  void name_labels(Outcomes& outcomes, const LabelScheme& scheme);
+  void settle_weights(Outcomes& outcomes) const;
   void settle_slices(Outcomes& outcomes);
 
   std::string file_;
@@ -74,9 +77,13 @@ class OutcomeBuilder {
   std::uint32_t unit_count_ = 0;
   NameTable spellings_;
   NameTable label_keys_;
+  NameTable class_keys_;
   std::vector<LabelId> key_of_spelling_;
   std::vector<std::size_t> first_line_of_spelling_;
   GoldProbabilities gold_probabilities_;
+  GatheredChances chances_;
+  bool reads_weights_;
+  std::optional<bool> has_weights_;
   NameTable slice_names_;
   std::vector<SliceSeen> slices_;
 };

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/import/gathered_chances.h"
 #include "harness/import/gold_probabilities.h"
 #include "harness/metrics/outcomes.h"
 #include "harness/store/prediction.h"
@@ -27,6 +28,7 @@ struct OutcomePiece {
     std::size_t line;
     double confidence;
     double gold_probability;
+    double weight;  // NaN if it has none.
   };
 
   struct Slice {
@@ -43,6 +45,7 @@ struct OutcomePiece {
   NameTable groups;
   std::vector<std::size_t> must_pass;  // In `rows`.
   GoldProbabilities gold_probabilities;
+  GatheredChances chances;
   NameTable slice_names;
   std::vector<Slice> slices;
 };

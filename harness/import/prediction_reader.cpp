@@ -35,7 +35,7 @@ SurveyedColumns survey_columns(const OpenBytes& open, const std::string& file,
   struct Enough : std::exception {};
   records.notify = ignore_notice;
   const EachRecord each_record = [&](const std::function<bool(const Record&)>& take) {
-    RowShaper shaper(file, options.label_column, {options.predicted_column}, false);
+    RowShaper shaper = prediction_shaper(file, options);
     std::size_t rows = 0;
     try {
       read_records(open(), file, records, [&](const Record& record) {
@@ -48,7 +48,7 @@ SurveyedColumns survey_columns(const OpenBytes& open, const std::string& file,
     }
   };
   SurveyedColumns columns = survey_answers(each_record, file, options);
-  survey_scores(each_record, file, options, columns);
+  if (!columns.has_sets) survey_scores(each_record, file, options, columns);
   return columns;
 }
 

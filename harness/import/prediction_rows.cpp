@@ -1,14 +1,18 @@
 #include "harness/import/prediction_rows.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
 
+#include "corpus/formats/case_values.h"
+#include "corpus/formats/label_cells.h"
 #include "corpus/formats/records.h"
 #include "corpus/formats/row_shaper.h"
+#include "corpus/label_sets.h"
 #include "corpus/logs/log_names.h"
 #include "harness/import/score_cells.h"
 #include "harness/metrics/outcomes.h"
@@ -81,7 +85,7 @@ class RowReader final : public PieceReader {
       : place_{file.string()},
         options_(options),
         surveyed_(surveyed),
-        shaper_(place_.file, options.label_column, {options.predicted_column}, false),
+        shaper_(prediction_shaper(place_.file, options)),
         sink_(std::move(sink)),
         all_blank_answers_(all_blank_answers) {}
 
@@ -107,7 +111,7 @@ class RowReader final : public PieceReader {
     row_.id = trim(text(Use::id));
     if ((row_.id == "Total" || row_.id == "TOTAL") && parse_number(row_.label))
       throw Error(place_, "this looks like a row of totals", {"delete it, or give it another id"});
-    if (layout_.has_details || had_details) read_details();
+    if (layout_.has_details || had_details) read_details(record.delimiter);
     first_row_ = false;
     sink_->add(row_, record.line);
   }
@@ -170,7 +174,8 @@ class RowReader final : public PieceReader {
 
   // Parsing is most of the work on a wide table, so what the sink does not need is only checked.
   bool read_two_chances() {
-    if (layout_.chances.size() < 3 || layout_.chances.size() != layout_.chance_names.size() ||
+    if (layout_.chances.size() < 3 || surveyed_.has_sets ||
+        layout_.chances.size() != layout_.chance_names.size() ||
         surveyed_.scale != ScoreScale::chances || sink_->needs_every_probability() ||
         field(Use::raw_predicted) != nullptr || field(Use::probabilities) != nullptr)
       return false;
@@ -216,8 +221,8 @@ class RowReader final : public PieceReader {
     const Field* label = field(Use::label);
     const std::vector<std::string>* names = label == nullptr ? nullptr : label->class_names;
     if (names != nullptr && names->size() != scores.size()) names = nullptr;
-    const bool is_numbered = names != nullptr || options_.labels.maps_any() ||
-                             means_nothing(trim(text(Use::label))) ||
+    const bool is_numbered = names != nullptr || is_listed(Use::label) ||
+                             options_.labels.maps_any() || means_nothing(trim(text(Use::label))) ||
                              (gold && *gold < scores.size());
     if (scores.empty() || !is_numbered) {
       throw Error(place_, "the probabilities must name their labels, unless those count from 0",
@@ -245,6 +250,7 @@ class RowReader final : public PieceReader {
       implies_confidence_ = implies_confidence_ || !trim(cell->value).starts_with('{');
     }
     row_.probabilities.resize(count);
+    if (surveyed_.has_sets) return make_chances(row_.probabilities, surveyed_.scale);
     if (count == 1 && implies_confidence_ && !surveyed_.other_label.empty()) {
       const double rest =
           surveyed_.scale == ScoreScale::logits ? 0 : 1 - row_.probabilities.front().second;
@@ -267,6 +273,12 @@ class RowReader final : public PieceReader {
     if (scores.size() > 1 && std::ranges::any_of(scores, is_unscored)) return false;
     const bool are_logits = std::ranges::any_of(
         scores, [](const auto& entry) { return entry.second < 0 || entry.second > 1 + 1e-6; });
+    if (surveyed_.has_sets) {
+      make_chances(scores, are_logits ? ScoreScale::logits : ScoreScale::chances);
+      row_.predicted = likely_set(scores);
+      if (!is_unscored(scores.front())) row_.probabilities = std::move(scores);
+      return true;
+    }
     normalise(scores, are_logits ? ScoreScale::logits : ScoreScale::chances);
     const auto& [label, chance] =
         *std::ranges::max_element(scores, {}, &Probabilities::value_type::second);
@@ -296,15 +308,25 @@ class RowReader final : public PieceReader {
                 {"rename the column if it means something else"});
   }
 
+  bool is_listed(Use role) const {
+    const std::string_view cell = trim(text(role));
+    return !cell.empty() &&
+           (cell.front() == '[' || cell.front() == '(' || cell.front() == '{' || cell == "set()");
+  }
+
+  // Beside a plain gold label, an answer that looks like a list is a text like any other.
   std::string_view one_label(Use role) {
-    if (field(role) == nullptr || field(role)->type < Field::Type::list) return trim(text(role));
-    const std::vector<std::string> labels = texts_in(*field(role), place_);
-    if (labels.size() > 1 || field(role)->type == Field::Type::object) {
-      throw Error(place_, fmt::format("\"{}\" holds several labels", field(role)->name),
-                  {"a case has one label and one prediction"});
-    }
-    only_label_ = labels.empty() ? "" : trim(labels.front());
-    return only_label_;
+    const Field* given = field(role);
+    if (given == nullptr) return "";
+    const bool may_be_set =
+        !surveyed_.is_of_a_run &&
+        (surveyed_.has_sets || !options_.labels.separator.empty() || is_listed(Use::label));
+    if (given->type < Field::Type::list &&
+        (!may_be_set || text(role) == error_column || text(role) == abstain_column))
+      return trim(text(role));
+    only_label_ = surveyed_.is_of_a_run ? label_set(texts_in(*given, place_))
+                                        : label_in(*given, place_, options_.labels);
+    return trim(only_label_);
   }
 
   Error missing(const Record& record, std::string_view what, std::string_view flag,
@@ -357,9 +379,13 @@ class RowReader final : public PieceReader {
         throw missing(record, "prediction", "--predicted-column", options_.predicted_column);
       }
       row_.predicted =
-          std::ranges::max_element(row_.probabilities, {}, &Probabilities::value_type::second)
-              ->first;
+          surveyed_.has_sets
+              ? likely_set(row_.probabilities)
+              : std::ranges::max_element(row_.probabilities, {}, &Probabilities::value_type::second)
+                    ->first;
       implies_confidence_ = true;
+    } else if (row_.predicted.empty() && surveyed_.has_sets && !is_listed(Use::label)) {
+      row_.predicted = empty_set;
     } else if (row_.predicted.empty()) {
       row_.predicted = abstain_column;
       ++blank_answers_;
@@ -403,7 +429,7 @@ class RowReader final : public PieceReader {
     row_.confidence = stated_confidence_;
     if (const Field* given = field(Use::confidence)) {
       if (const double chance = chance_in(*given); !std::isnan(chance)) row_.confidence = chance;
-    } else if (implies_confidence_ && !stated_confidence_) {
+    } else if (implies_confidence_ && !stated_confidence_ && !surveyed_.has_sets) {
       row_.confidence = chance_of_answer();
     }
     if (row_.error) {
@@ -438,7 +464,20 @@ class RowReader final : public PieceReader {
     return text(role).empty() ? std::nullopt : parse_flag(text(role));
   }
 
-  void read_details() {
+  void read_weight(char delimiter) {
+    row_.weight.reset();
+    const Field* given = field(Use::weight);
+    if (given == nullptr || given->type == Field::Type::null) return;
+    // A run stores a slice as a text, under any name.
+    if (surveyed_.is_of_a_run && given->type == Field::Type::text) {
+      row_.slices.emplace_back(given->name, given->value);
+    } else {
+      row_.weight = weight_in(*given, place_, delimiter);
+    }
+  }
+
+  void read_details(char delimiter) {
+    read_weight(delimiter);
     row_.repeat = repeat();
     row_.group = trim(text(Use::group));
     if (!surveyed_.is_of_a_run && means_nothing(row_.group)) row_.group.clear();
@@ -466,7 +505,10 @@ class RowReader final : public PieceReader {
       Neighbour& near = row_.neighbours.emplace_back();
       for (const Field& member : item.members) {
         if (member.name == "id") near.id = member.value;
-        if (member.name == "label") near.label = member.value;
+        if (member.name == "label")
+          near.label = member.type == Field::Type::list
+                           ? dump_json(Json::parse(member.value, nullptr, false))
+                           : std::string(member.value);
         if (member.name == "similarity") near.similarity = number_in(member).value_or(0);
       }
     });

@@ -13,7 +13,8 @@ class RelabellingSink final : public PredictionSink {
   RelabellingSink(std::unique_ptr<PredictionSink> sink, const Relabelling& relabelling,
                   const LabelOptions& labels)
       : sink_(std::move(sink)), relabelling_(relabelling), labels_(labels) {
-    for (const auto& entry : relabelling.settled.gold) gold_keys_.insert(label_key(entry.second));
+    for (const auto& entry : relabelling.reading.labels().gold)
+      gold_keys_.insert(label_key(entry.second));
   }
 
   void start() override { sink_->start(); }
@@ -21,11 +22,12 @@ class RelabellingSink final : public PredictionSink {
 
   void add(const Prediction& prediction, std::size_t line) override {
     row_ = prediction;
-    respell(relabelling_.settled.gold, row_.label);
+    row_.label = relabelling_.reading.gold(row_.label);
     if (row_.label.empty()) return;
     for (std::string* answer : {&row_.predicted, &row_.raw_predicted}) {
-      if (respell(relabelling_.settled.answers, *answer) && answer->empty())
-        *answer = abstain_column;
+      if (answer->empty() || *answer == abstain_column || *answer == error_column) continue;
+      *answer = relabelling_.reading.answer(*answer);
+      if (answer->empty()) *answer = abstain_column;
     }
     // Labels that become one have the sum of their chances.
     row_.probabilities.clear();
@@ -46,14 +48,6 @@ class RelabellingSink final : public PredictionSink {
   }
 
  private:
-  using Spellings = std::unordered_map<std::string, std::string>;
-
-  static bool respell(const Spellings& spellings, std::string& label) {
-    const auto found = spellings.find(label);
-    if (found != spellings.end()) label = found->second;
-    return found != spellings.end();
-  }
-
   const std::string& label_of_chance(const std::string& name) {
     const auto [known, is_new] = of_chances_.try_emplace(name);
     if (!is_new) return known->second;
@@ -67,19 +61,11 @@ class RelabellingSink final : public PredictionSink {
   const Relabelling& relabelling_;
   const LabelOptions& labels_;
   std::set<std::string> gold_keys_;
-  Spellings of_chances_;
+  std::unordered_map<std::string, std::string> of_chances_;
   Prediction row_;
 };
 
 }  // namespace
-
-bool Relabelling::matters() const {
-  const auto changes = [](const auto& entry) {
-    return entry.second.empty() || label_key(entry.first) != label_key(entry.second);
-  };
-  return !names.empty() || std::ranges::any_of(settled.gold, changes) ||
-         std::ranges::any_of(settled.answers, changes);
-}
 
 std::unique_ptr<PredictionSink> relabelled(std::unique_ptr<PredictionSink> sink,
                                            const PredictionFileOptions& options) {

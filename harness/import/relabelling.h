@@ -2,17 +2,17 @@
 
 #include <memory>
 
-#include "corpus/formats/settle_labels.h"
+#include "corpus/formats/label_reading.h"
 #include "harness/import/prediction_reader.h"
 
 namespace assay {
 
 struct Relabelling {
-  SettledLabels settled;
+  LabelReading reading;
   LabelMap names;  // For those of probabilities, which need be no row's label.
 
   // Whether any row would come out otherwise than by `label_key` alone.
-  bool matters() const;
+  bool matters() const { return !names.empty() || reading.changes_any(); }
 };
 
 // `sink`, with the labels that the options have settled, and without the rows that have none.

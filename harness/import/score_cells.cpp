@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "corpus/formats/loose_json.h"
+#include "corpus/label_sets.h"
+#include "support/numerics/softmax.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -11,7 +13,8 @@ namespace assay {
 std::vector<double> numbers_in_list(const Field& field) {
   if (!trim(field.value).starts_with('[') || !trim(field.value).ends_with(']')) return {};
   std::string items = python_as_json(field.value);
-  std::ranges::replace_if(items, [](char c) { return c == ',' || c == '[' || c == ']'; }, ' ');
+  std::ranges::replace_if(
+      items, [](char c) { return c == ',' || c == '[' || c == ']'; }, ' ');
   items = squeeze_space(items);
   std::vector<double> numbers;
   for (const std::string_view item : split(items, ' ')) {
@@ -56,6 +59,18 @@ void normalise(Probabilities& scores, ScoreScale scale) {
   // A sum under 1 may be that of the likeliest few.
   if (scale == ScoreScale::chances ? sum <= 1 + rounding_of_a_sum(scores.size()) : sum == 0) return;
   for (auto& entry : scores) entry.second /= sum;
+}
+
+void make_chances(Probabilities& scores, ScoreScale scale) {
+  for (auto& [label, score] : scores) score = scale == ScoreScale::logits ? sigmoid(score) : score;
+}
+
+std::string likely_set(const Probabilities& chances) {
+  std::vector<std::string> labels;
+  for (const auto& [label, chance] : chances) {
+    if (chance >= 0.5 || std::isnan(chance)) labels.push_back(label);
+  }
+  return label_set(std::move(labels));
 }
 
 }  // namespace assay

@@ -22,4 +22,10 @@ double rounding_of_a_sum(std::size_t count);
 // Makes chances of them that sum to 1.
 void normalise(Probabilities& scores, ScoreScale scale);
 
+// The same where a case may have several labels, so that each chance stands alone.
+void make_chances(Probabilities& scores, ScoreScale scale);
+
+// The labels whose chance is a half or more, or is not stated.
+std::string likely_set(const Probabilities& chances);
+
 }  // namespace assay

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "corpus/formats/records.h"
+#include "corpus/formats/row_shaper.h"
 #include "harness/store/prediction_columns.h"
 
 namespace assay {
@@ -20,6 +21,7 @@ struct SurveyedColumns {
   std::string other_label;   // If one column speaks for two labels, the one that it is not of.
   ScoreScale scale = ScoreScale::chances;
   LabelMap other_names;      // Of the labels, such as their ids.
+  bool has_sets = false;     // Then each label's score stands alone.
   bool is_of_a_run = false;  // Then every value is as assay wrote it, and nothing was surveyed.
 
   bool names_scores(std::string_view chosen) const {
@@ -30,6 +32,9 @@ struct SurveyedColumns {
   // With the user's choice of columns applied.
   Column column(std::string_view name, const PredictionFileOptions& options) const;
 };
+
+// For a reader of predictions from its first row, or from a later one.
+RowShaper prediction_shaper(const std::string& file, const PredictionFileOptions& options);
 
 // Reads the file from its start, for as long as the function says true.
 using EachRecord = std::function<void(const std::function<bool(const Record&)>&)>;

@@ -20,38 +20,32 @@ namespace {
 
 // Calls `visit(confidence, right, wrong)` with the counts at each different confidence.
 void for_each_tie(std::span<const Confidence> confidences, const auto& visit) {
-  std::int64_t right = 0;
-  std::int64_t tied = 0;
+  double right = 0;
+  double tied = 0;
   for (std::size_t at = 0; at < confidences.size(); ++at) {
-    right += static_cast<int>(confidences[at].right);
-    ++tied;
+    right += confidences[at].weight * static_cast<double>(confidences[at].right);
+    tied += confidences[at].weight;
     if (at + 1 < confidences.size() && confidences[at + 1].confidence == confidences[at].confidence)
       continue;
-    visit(confidences[at].confidence, static_cast<double>(right),
-          static_cast<double>(tied - right));
+    visit(confidences[at].confidence, right, tied - right);
     right = tied = 0;
   }
 }
 
 double total_confidence(std::span<const Confidence> confidences) {
   double total = 0;
-  for (const Confidence& stated : confidences) total += stated.confidence;
+  for (const Confidence& stated : confidences) total += stated.weight * stated.confidence;
   return total;
-}
-
-double count_right(std::span<const Confidence> confidences) {
-  std::int64_t right = 0;
-  for (const Confidence& stated : confidences) right += static_cast<int>(stated.right);
-  return static_cast<double>(right);
 }
 
 // The mean of |X - E X|, where X counts the confidences that come true: a Poisson binomial.
 double mean_absolute_deviation(std::span<const Confidence> confidences) {
   double variance = 0;
   for (const Confidence& stated : confidences)
-    variance += stated.confidence * (1 - stated.confidence);
+    variance += stated.weight * stated.weight * stated.confidence * (1 - stated.confidence);
   constexpr double variance_of_a_normal_count = 100;
-  if (variance > variance_of_a_normal_count) return std::sqrt(2 * variance / std::numbers::pi);
+  if (variance > variance_of_a_normal_count || has_weights(confidences))
+    return std::sqrt(2 * variance / std::numbers::pi);
 
   // A bin lies on one side of a half, or close to it; counting its rarer event keeps this short.
   const bool count_misses = confidences.front().confidence > 0.5;
@@ -77,7 +71,7 @@ std::optional<double> mean_confidence(std::span<const Confidence> confidences, b
   double total = 0;
   double count = 0;
   for (const Confidence& stated : confidences) {
-    const auto counts = static_cast<double>(stated.right == right);
+    const auto counts = stated.weight * static_cast<double>(stated.right == right);
     total += counts * stated.confidence;
     count += counts;
   }
@@ -86,14 +80,11 @@ std::optional<double> mean_confidence(std::span<const Confidence> confidences, b
 }
 
 Proportion share_right(std::span<const Confidence> members) {
-  std::unordered_map<std::uint32_t, std::pair<std::int64_t, std::int64_t>> by_unit;
-  for (const Confidence& stated : members) {
-    auto& [successes, trials] = by_unit[stated.unit];
-    successes += stated.right ? 1 : 0;
-    ++trials;
-  }
+  std::unordered_map<std::uint32_t, UnitTally> by_unit;
+  for (const Confidence& stated : members)
+    by_unit[stated.unit].add(stated.right ? 1 : 0, stated.weight);
   Proportion right;
-  for (const auto& [unit, counts] : by_unit) right.add_unit(counts.first, counts.second);
+  for (const auto& entry : by_unit) right.add_unit(entry.second);
   return right;
 }
 
@@ -101,9 +92,10 @@ CalibrationBin bin_with(std::span<const Confidence> members, bool clustered) {
   return {.low = static_cast<double>(bin_of(members.front().confidence)) / calibration_bins,
           .high = static_cast<double>(bin_of(members.back().confidence) + 1) / calibration_bins,
           .count = members.size(),
-          .mean_confidence = total_confidence(members) / members.size(),
-          .accuracy = clustered ? share_right(members).estimate_of_part()
-                                : part_interval(count_right(members), members.size())};
+          .mean_confidence = total_confidence(members) / total_weight(members),
+          .accuracy = clustered || has_weights(members)
+                          ? share_right(members).estimate_of_part()
+                          : part_interval(weight_right(members), members.size())};
 }
 
 // From the surest down. What is left over at the end joins the last.
@@ -145,20 +137,20 @@ std::vector<std::span<const Confidence>> split_into_bins(std::span<const Confide
 }
 
 double mean_gap(std::span<const Confidence> confidences) {
-  return (total_confidence(confidences) - count_right(confidences)) / confidences.size();
+  return (total_confidence(confidences) - weight_right(confidences)) / total_weight(confidences);
 }
 
 double expected_calibration_error(std::span<const Confidence> confidences) {
   double gaps = 0;
   for (const auto bin : split_into_bins(confidences))
-    gaps += std::abs(count_right(bin) - total_confidence(bin));
-  return gaps / confidences.size();
+    gaps += std::abs(weight_right(bin) - total_confidence(bin));
+  return gaps / total_weight(confidences);
 }
 
 double ece_noise(std::span<const Confidence> confidences) {
   double gaps = 0;
   for (const auto bin : split_into_bins(confidences)) gaps += mean_absolute_deviation(bin);
-  return std::sqrt(design_effect(confidences)) * gaps / confidences.size();
+  return std::sqrt(design_effect(confidences)) * gaps / total_weight(confidences);
 }
 
 double brier_score(std::span<const Confidence> confidences) {
@@ -166,7 +158,7 @@ double brier_score(std::span<const Confidence> confidences) {
   for_each_tie(confidences, [&](double confidence, double right, double wrong) {
     squares += right * (1 - confidence) * (1 - confidence) + wrong * confidence * confidence;
   });
-  return squares / confidences.size();
+  return squares / total_weight(confidences);
 }
 
 std::optional<double> auroc(std::span<const Confidence> confidences) {
@@ -176,7 +168,7 @@ std::optional<double> auroc(std::span<const Confidence> confidences) {
     right_above_wrong += right * (wrong_below + wrong / 2);
     wrong_below += wrong;
   });
-  const double pairs = wrong_below * (confidences.size() - wrong_below);
+  const double pairs = wrong_below * weight_right(confidences);
   if (pairs == 0) return std::nullopt;
   return right_above_wrong / pairs;
 }
@@ -184,14 +176,17 @@ std::optional<double> auroc(std::span<const Confidence> confidences) {
 std::optional<double> log_loss(std::span<const Outcome> rows) {
   constexpr double epsilon = std::numeric_limits<double>::epsilon();
   std::vector<double> losses;
+  double weight = 0;
   for (const Outcome& row : rows) {
     if (std::isnan(row.gold_probability)) continue;
-    losses.push_back(-std::log(std::clamp(row.gold_probability, epsilon, 1 - epsilon)));
+    weight += row.weight;
+    losses.push_back(-row.weight *
+                     std::log(std::clamp(row.gold_probability, epsilon, 1 - epsilon)));
   }
-  if (losses.empty()) return std::nullopt;
+  if (weight == 0) return std::nullopt;
   // Sorted, so that the sum does not depend on the order of the rows.
   boost::sort::spreadsort::float_sort(losses.begin(), losses.end());
-  return std::accumulate(losses.begin(), losses.end(), 0.0) / losses.size();
+  return std::accumulate(losses.begin(), losses.end(), 0.0) / weight;
 }
 
 Calibration calibration(std::span<const Confidence> confidences,

@@ -10,19 +10,26 @@
 
 namespace assay {
 
-constexpr std::size_t calibration_bins = 15;
-
 // A confidence, and whether the label that it was about (the one before the floor) was right.
 struct Confidence {
   double confidence = 0;
   bool right = false;
   std::uint32_t unit = 0;
+  double weight = 1;
   auto operator<=>(const Confidence&) const = default;
 };
 
 // Of the rows that have a confidence, least confident first. The functions below rely on that.
 // Unless the rows are `clustered`, each is made a unit of its own.
 std::vector<Confidence> sorted_confidences(std::span<const Outcome> rows, bool clustered = false);
+
+// The same with "right" for in scope, and with the confidence that a case is that: the answer's, or
+// what it leaves where the answer is the abstain label.
+std::vector<Confidence> scope_confidences(std::span<const Outcome> rows, const Outcomes& run);
+
+double total_weight(std::span<const Confidence> confidences);
+double weight_right(std::span<const Confidence> confidences);
+bool has_weights(std::span<const Confidence> confidences);
 
 // Bins are equally wide and closed on the right; 0 belongs to the first.
 std::size_t bin_of(double confidence);

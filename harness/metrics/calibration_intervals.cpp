@@ -16,8 +16,8 @@ class UnitTotals {
   explicit UnitTotals(std::span<const Confidence> confidences)
       : totals_(std::ranges::max(confidences, {}, &Confidence::unit).unit + 1) {}
 
-  void add(std::uint32_t unit, double amount) {
-    totals_[unit] += static_cast<std::int64_t>(amount * scale);
+  void add(const Confidence& row, double amount) {
+    totals_[row.unit] += static_cast<std::int64_t>(row.weight * amount * scale);
   }
 
   // The sum of the squares of these rows' units' totals, which then start again from 0.
@@ -36,13 +36,12 @@ class UnitTotals {
 };
 
 double effective_units(std::span<const Confidence> confidences) {
-  if (count_units(confidences) == confidences.size()) return confidences.size();
-  std::vector<std::int64_t> rows(std::ranges::max(confidences, {}, &Confidence::unit).unit + 1);
-  for (const Confidence& stated : confidences) ++rows[stated.unit];
+  if (count_units(confidences) == confidences.size() && !has_weights(confidences))
+    return confidences.size();
+  std::vector<double> rows(std::ranges::max(confidences, {}, &Confidence::unit).unit + 1);
+  for (const Confidence& stated : confidences) rows[stated.unit] += stated.weight;
   UnitSums sizes;
-  for (const std::int64_t size : rows) {
-    if (size > 0) sizes.add(0, size);
-  }
+  for (const double size : rows) sizes.add(0, size);
   return sizes.effective_units();
 }
 
@@ -52,7 +51,7 @@ double gap_of(const Confidence& stated) { return stated.confidence - (stated.rig
 // surer than a share of `units` would be if they all agreed, nor than `spread` is already.
 Estimate mean_interval(Spread spread, UnitTotals& totals, std::span<const Confidence> confidences,
                        double units) {
-  const double rows = confidences.size();
+  const double rows = total_weight(confidences);
   const double quantile = t_for_units(units);
   const double pull = quantile * quantile / (units + quantile * quantile);
   spread.variance = std::max(spread.variance, totals.take_squares(confidences) / (rows * rows)) *
@@ -81,8 +80,9 @@ double design_effect(std::span<const Confidence> confidences) {
   for (const auto bin : split_into_bins(confidences)) {
     const double mean = mean_gap(bin);
     for (const Confidence& stated : bin) {
-      totals.add(stated.unit, gap_of(stated) - mean);
-      apart += (gap_of(stated) - mean) * (gap_of(stated) - mean);
+      totals.add(stated, gap_of(stated) - mean);
+      const double own = stated.weight * (gap_of(stated) - mean);
+      apart += own * own;
     }
     together += totals.take_squares(bin);
   }
@@ -95,13 +95,13 @@ Estimate ece_interval(double value, std::span<const Confidence> confidences) {
   UnitTotals totals(confidences);
   for (const auto bin : split_into_bins(confidences)) {
     const double sign = mean_gap(bin) < 0 ? -1 : 1;
-    for (const Confidence& stated : bin) totals.add(stated.unit, sign * gap_of(stated) - value);
+    for (const Confidence& stated : bin) totals.add(stated, sign * gap_of(stated) - value);
   }
   // Answers that all came true vary no less than their confidences say.
   double stated_variance = 0;
   for (const Confidence& stated : confidences)
-    stated_variance += stated.confidence * (1 - stated.confidence);
-  const double rows = confidences.size();
+    stated_variance += stated.weight * stated.weight * stated.confidence * (1 - stated.confidence);
+  const double rows = total_weight(confidences);
   return mean_interval(
       {value, design_effect(confidences) * stated_variance / (rows * rows), ece_noise(confidences)},
       totals, confidences, effective_units(confidences));
@@ -110,27 +110,26 @@ Estimate ece_interval(double value, std::span<const Confidence> confidences) {
 Estimate brier_interval(double value, std::span<const Confidence> confidences) {
   UnitTotals totals(confidences);
   for (const Confidence& stated : confidences)
-    totals.add(stated.unit, gap_of(stated) * gap_of(stated) - value);
+    totals.add(stated, gap_of(stated) * gap_of(stated) - value);
   return mean_interval({value}, totals, confidences, effective_units(confidences));
 }
 
 // DeLong's variance, by units. The fewer of the right and the wrong answers set the size.
 Estimate auroc_interval(double value, std::span<const Confidence> confidences) {
-  const double rows = confidences.size();
-  const double right = std::ranges::count(confidences, true, &Confidence::right);
+  const double rows = total_weight(confidences);
+  const double right = weight_right(confidences);
   const double wrong = rows - right;
   UnitTotals totals(confidences);
   double right_below = 0;
   double wrong_below = 0;
   for (auto start = confidences.begin(), end = start; start != confidences.end(); start = end) {
-    double tied_right = 0;
-    for (; end != confidences.end() && end->confidence == start->confidence; ++end)
-      tied_right += end->right ? 1 : 0;
-    const double tied_wrong = static_cast<double>(end - start) - tied_right;
+    while (end != confidences.end() && end->confidence == start->confidence) ++end;
+    const double tied_right = weight_right({start, end});
+    const double tied_wrong = total_weight({start, end}) - tied_right;
     const double if_right = ((wrong_below + tied_wrong / 2) / wrong - value) * rows / right;
     const double if_wrong = (1 - (right_below + tied_right / 2) / right - value) * rows / wrong;
     for (const Confidence& stated : std::span(start, end))
-      totals.add(stated.unit, stated.right ? if_right : if_wrong);
+      totals.add(stated, stated.right ? if_right : if_wrong);
     right_below += tied_right;
     wrong_below += tied_wrong;
   }
@@ -140,10 +139,10 @@ Estimate auroc_interval(double value, std::span<const Confidence> confidences) {
 
 Estimate gap_interval(std::span<const Confidence> confidences) {
   const double value = mean_gap(confidences);
-  const double rows = confidences.size();
-  const double right = std::ranges::count(confidences, true, &Confidence::right) / rows;
+  const double rows = total_weight(confidences);
+  const double right = weight_right(confidences) / rows;
   UnitTotals totals(confidences);
-  for (const Confidence& stated : confidences) totals.add(stated.unit, gap_of(stated) - value);
+  for (const Confidence& stated : confidences) totals.add(stated, gap_of(stated) - value);
   const Estimate share = mean_interval({right}, totals, confidences, effective_units(confidences));
   return {value, value + right - share.high, value + right - share.low};
 }

@@ -20,15 +20,37 @@ void add_cell(const AnswerCell& cell, double count, RunMargins& runs) {
 
 // How many units have each class as gold.
 std::vector<double> units_of_classes(const AnswerTable& table, const Margins& margins) {
-  if (table.rows.empty()) return {margins.gold.begin(), margins.gold.begin() + table.class_count};
+  if (table.rows.empty())
+    return {margins.gold.begin(), margins.gold.begin() + table.classes.size()};
   std::vector<std::pair<LabelId, std::uint32_t>> met;
   met.reserve(table.rows.size());
-  for (const CellRow row : table.rows) met.emplace_back(table.cells[row.cell].gold, row.unit);
+  for (const CellRow row : table.rows) {
+    if (row.weight > 0)
+      table.classes.for_each_in(table.cells[row.cell].gold,
+                                [&](LabelId one) { met.emplace_back(one, row.unit); });
+  }
   std::ranges::sort(met);
   met.erase(std::unique(met.begin(), met.end()), met.end());
-  std::vector<double> units(table.class_count);
+  std::vector<double> units(table.classes.size());
   for (const auto& [label, unit] : met) ++units[label];
   return units;
+}
+
+RunMargins observed_margins(const AnswerTable& table) {
+  RunMargins counted(table.is_pair ? 2 : 1, Margins(table.classes));
+  RunMargins weighed = counted;
+  for (const AnswerCell& cell : table.cells) add_cell(cell, cell.count, counted);
+  if (std::ranges::all_of(table.rows, [](CellRow row) { return row.weight == 1; })) return counted;
+  for (const CellRow row : table.rows) add_cell(table.cells[row.cell], row.weight, weighed);
+  for (std::size_t run = 0; run < weighed.size(); ++run) {
+    for (LabelId one = 0; one < table.classes.size(); ++one) {
+      const auto occurs = [&](const Margins& margins) {
+        return margins.gold[one] + margins.predicted[one] > 0;
+      };
+      if (occurs(counted[run]) && !occurs(weighed[run])) ++weighed[run].weightless_classes;
+    }
+  }
+  return weighed;
 }
 
 Jackknife jackknife_of(AnswerTable& table) {
@@ -42,12 +64,11 @@ Jackknife jackknife_of(AnswerTable& table) {
 class CountEstimator {
  public:
   CountEstimator(AnswerTable table, const SampledLabels& sampled_from)
-      : table_(std::move(table)),
-        observed_(table_.is_pair ? 2 : 1, Margins(table_.labels.size(), table_.class_count)) {
-    for (const AnswerCell& cell : table_.cells) add_cell(cell, cell.count, observed_);
+      : table_(std::move(table)), observed_(observed_margins(table_)) {
     units_ = units_of_classes(table_, observed_.front());
     for (const Figure& figure : figure_table()) {
-      if (figure.is_of_counts()) figures_.push_back(&figure);
+      if (figure.is_of_counts() && (figure.kinds & traits_of(table_.classes.space)) != 0)
+        figures_.push_back(&figure);
     }
     poolings_ = sampled_from.empty() ? likely_poolings(units_)
                                      : std::vector{scarce_in_sample(sampled_from)};
@@ -63,13 +84,15 @@ class CountEstimator {
     });
     const double quantile = t_for_units(jackknife.effective_units());
     add_further_units(quantile * quantile);
-    CountFigures found;
+    CountFigures found{FigureValues(traits_of(table_.classes.space))};
     for (std::size_t at = 0; at < figures_.size(); ++at) {
       const Figure& figure = *figures_[at];
-      const double span = 1 - figure.lowest;
+      const LabelSpace* scale = figure.exceeds_one ? table_.classes.space : nullptr;
+      const double highest = scale != nullptr ? scale->distance(scale->lowest, scale->highest) : 1;
+      const double span = highest - figure.lowest;
       const auto interval = [&](const Spread& spread) {
         return table_.is_pair ? score_interval(spread, quantile, -span, span)
-                              : score_interval(spread, quantile, figure.lowest, 1);
+                              : score_interval(spread, quantile, figure.lowest, highest);
       };
       Estimate widest = interval(spreads_[at]);
       if (std::isnan(widest.value)) continue;
@@ -94,7 +117,7 @@ class CountEstimator {
     std::vector<double> expected(units_.size(), INFINITY);  // What is only an answer is not pooled.
     std::size_t unseen = sampled_from.size();
     for (LabelId label = 0; label < units_.size(); ++label) {
-      const auto whole = sampled_from.find(table_.labels[label]);
+      const auto whole = sampled_from.find(table_.classes.names()[label]);
       if (whole == sampled_from.end()) continue;
       expected[label] = share * whole->second;
       --unseen;
@@ -106,7 +129,7 @@ class CountEstimator {
 
   // The figures as they are, and under each pooling; then, of a pair, each class's F1.
   std::vector<double> values_of(const RunMargins& runs) const {
-    std::vector<double> values(first_f1_ + (table_.is_pair ? table_.class_count : 0));
+    std::vector<double> values(first_f1_ + (table_.is_pair ? table_.classes.size() : 0));
     for (double sign = 1; const Margins& margins : runs) {
       auto value = values.begin();
       const auto add_figures = [&](const Margins& counts) {
@@ -123,8 +146,10 @@ class CountEstimator {
   double rows_a_unit(LabelId label) const { return observed_.front().gold[label] / units_[label]; }
 
   // Rows that a run gets right and the one before it wrong, or the other way about.
-  static AnswerCell further_cell(LabelId gold, LabelId mistake, bool right) {
-    return {gold, right ? std::array{gold, mistake} : std::array{mistake, gold}};
+  static void add_further(LabelId gold, LabelId mistake, bool right, double count,
+                          RunMargins& runs) {
+    for (std::size_t run = 0; run < runs.size(); ++run)
+      runs[run].add_classes(gold, right == (run == 0) ? gold : mistake, count);
   }
 
   // They are spread evenly over the labels, or all of one scarce label, or all mistaken for it.
@@ -136,7 +161,7 @@ class CountEstimator {
     }
     std::ranges::stable_sort(golds, {}, [&](LabelId label) { return units_[label]; });
     // One gold label says nothing of how well labels are told apart.
-    if (golds.size() == 1) {
+    if (golds.size() < 2) {
       for (Spread& spread : spreads_) spread.variance = INFINITY;
       return;
     }
@@ -151,12 +176,12 @@ class CountEstimator {
       for (std::size_t at = 0; at < golds.size(); ++at) {
         const LabelId label = golds[at];
         const LabelId other = mistake_for(label);
-        add_cell(further_cell(label, at > 0 ? golds[at - 1] : other, right),
-                 count * rows_a_unit(label) / golds.size(), evenly);
+        add_further(label, at > 0 ? golds[at - 1] : other, right,
+                    count * rows_a_unit(label) / golds.size(), evenly);
         for (const auto& [gold, mistake] : {std::pair(label, other), {golds.back(), label}}) {
           if (gold == mistake || (at >= most_tried && !table_.is_pair)) continue;
           RunMargins runs = observed_;
-          add_cell(further_cell(gold, mistake, right), count * rows_a_unit(label), runs);
+          add_further(gold, mistake, right, count * rows_a_unit(label), runs);
           if (at < most_tried) reach(runs);
           if (table_.is_pair)
             spreads_[first_f1_ + label].reach(f1(runs[0], label) - f1(runs[1], label));

@@ -21,11 +21,10 @@ struct AnswerCell {
 };
 
 struct AnswerTable {
-  std::span<const std::string> labels;
-  std::size_t class_count = 0;
+  Classes classes;
   bool is_pair = false;
   std::vector<AnswerCell> cells;
-  std::vector<CellRow> rows;  // Empty if each row is a unit.
+  std::vector<CellRow> rows;  // Empty if each row is a unit, of weight 1.
 };
 
 // How many cases of each label a sample was drawn from.

@@ -46,31 +46,39 @@ void lower_the_floor(const Outcomes& outcomes, std::optional<LabelId> abstention
     double highest_floor;
     std::uint32_t unit;
     bool right;
+    double weight;
   };
   std::vector<Answer> answers;
-  std::size_t rows = 0;
+  double rows = 0;
   for (std::size_t at = 0; at < outcomes.rows.size(); ++at) {
     if (!counts(at)) continue;
-    ++rows;
     const Outcome& row = outcomes.rows[at];
+    rows += row.weight;
     const double highest_floor = std::min(highest_floor_of(row, outcomes, abstention), 1.0);
-    if (highest_floor >= 0) answers.push_back({highest_floor, row.unit, row.raw_right()});
+    if (highest_floor >= 0)
+      answers.push_back({highest_floor, row.unit, row.raw_right(), row.weight});
   }
   std::ranges::sort(answers, std::greater(), &Answer::highest_floor);
   std::vector<bool> met(outcomes.unit_count);
   std::size_t units = 0;
-  std::size_t right = 0;
+  double right = 0;
+  double weight = 0;
+  double squared_weights = 0;
   for (std::size_t covered = 1; covered <= answers.size(); ++covered) {
     const Answer& answer = answers[covered - 1];
-    if (answer.right) ++right;
+    if (answer.right) right += answer.weight;
+    weight += answer.weight;
+    squared_weights += answer.weight * answer.weight;
     if (!met[answer.unit]) ++units;
     met[answer.unit] = true;
     const double next = covered < answers.size() ? answers[covered].highest_floor : below_any_floor;
     if (next == answer.highest_floor) continue;
-    visit({{answer.highest_floor, covered, ratio_or_zero(covered, rows),
-            ratio_or_zero(right, covered)},
-           next,
-           units});
+    const auto effective =
+        static_cast<std::size_t>(std::lround(ratio_or_zero(weight * weight, squared_weights)));
+    visit(
+        {{answer.highest_floor, covered, ratio_or_zero(weight, rows), ratio_or_zero(right, weight)},
+         next,
+         std::min(units, effective)});
   }
 }
 
@@ -100,7 +108,7 @@ std::vector<Confidence> sorted_highest_floors(const Outcomes& outcomes,
   bool all_count = true;
   for (const Outcome& row : outcomes.rows) {
     const double highest_floor = highest_floor_of(row, outcomes, abstention);
-    if (highest_floor > 1) unconditional.push_back({1, row.raw_right()});
+    if (highest_floor > 1) unconditional.push_back({1, row.raw_right(), 0, row.weight});
     if (highest_floor < 0 && row.has_confidence()) all_count = false;
   }
   if (!all_count) {
@@ -120,16 +128,18 @@ std::vector<CoveragePoint> thinned_points(std::span<const Confidence> highest_fl
     return std::floor(ratio_or_zero(covered, rows) / coverage_step + 1e-9);
   };
   std::vector<CoveragePoint> points;
-  std::size_t right = 0;
+  double right = 0;
+  double weight = 0;
   std::size_t next_band_at = 0;
   for (std::size_t covered = 1; covered <= highest_floors.size(); ++covered) {
     const std::size_t at = highest_floors.size() - covered;
-    right += static_cast<std::size_t>(highest_floors[at].right);
+    right += highest_floors[at].weight * static_cast<double>(highest_floors[at].right);
+    weight += highest_floors[at].weight;
     if (covered < next_band_at && at > 0) continue;
     const double next = at > 0 ? highest_floors[at - 1].confidence : below_any_floor;
     if (next == highest_floors[at].confidence) continue;
     points.push_back({roundest_floor(next, highest_floors[at].confidence), covered,
-                      ratio_or_zero(covered, rows), ratio_or_zero(right, covered)});
+                      std::min(ratio_or_zero(weight, rows), 1.0), ratio_or_zero(right, weight)});
     next_band_at =
         std::max(covered, static_cast<std::size_t>((band(covered) + 0.999) * coverage_step * rows));
     while (band(next_band_at) == band(covered)) ++next_band_at;
@@ -166,7 +176,7 @@ Coverage coverage_of(const Outcomes& outcomes, std::span<const Confidence> confi
     const CoveragePoint& point = found == points.end() ? points.back() : *found;
     if (!coverage.levels.empty() && coverage.levels.back().floor == point.floor) continue;
     coverage.levels.push_back(
-        outcomes.clustered()
+        !outcomes.has_plain_rows()
             ? figures_at_floor(outcomes, abstention, point.floor)
             : FloorFigures{
                   point.floor, point.covered, wilson_interval(point.covered, rows),

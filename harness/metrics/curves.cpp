@@ -1,6 +1,7 @@
 #include "harness/metrics/curves.h"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 
 #include "harness/metrics/jackknife.h"
@@ -16,6 +17,7 @@ struct Scored {
   double chance;
   bool positive;
   std::uint32_t unit;
+  double weight;
 };
 
 // Rounded, so that 1 - 0.7 ties with 0.3.
@@ -38,7 +40,7 @@ std::vector<CurvePoint> points_of(std::span<const double> counts) {
     positives += counts[at + 1];
     points.push_back({0, ratio_or_zero(positives, positives + negatives), positives, negatives});
   }
-  if (negatives == 0 || positives == 0) return {};
+  if (std::min(negatives, positives) < 1e-9) return {};
   for (CurvePoint& point : points) {
     point.recall /= positives;
     point.false_positive_rate /= negatives;
@@ -78,8 +80,8 @@ void add_intervals(std::vector<CellRow> rows, std::size_t steps, Curves& curves)
   const std::size_t merged = std::min(steps, most_jackknifed_steps);
   std::vector<double> counts(2 * merged + 4);  // With an empty step at each end.
   for (CellRow& row : rows)
-    ++counts[row.cell = (row.cell / 2 * merged / steps + 1) * 2 + row.cell % 2];
-  const double row_count = rows.size();
+    counts[row.cell = (row.cell / 2 * merged / steps + 1) * 2 + row.cell % 2] += row.weight;
+  const double row_count = std::reduce(counts.begin(), counts.end());
   const Jackknife jackknife(std::move(rows));
   std::vector<Spread> spreads = jackknife.spreads([&](std::span<const CellCount> left_out) {
     std::vector<double> rest = counts;
@@ -93,7 +95,7 @@ void add_intervals(std::vector<CellRow> rows, std::size_t steps, Curves& curves)
     more[cell] = quantile * quantile * row_count / jackknife.effective_units();
     for (std::size_t at = 0; const double area : areas_of(more)) spreads[at++].reach(area);
   }
-  for (std::size_t at = 0; Estimate* area : {&curves.roc_auc, &curves.average_precision}) {
+  for (std::size_t at = 0; Estimate * area : {&curves.roc_auc, &curves.average_precision}) {
     spreads[at].value = area->value;
     *area = score_interval(spreads[at++], quantile, 0, 1);
   }
@@ -105,7 +107,7 @@ std::optional<Curves> curves_of(const Outcomes& outcomes, LabelId positive) {
   std::vector<Scored> scored;
   for (const Outcome& row : outcomes.rows) {
     if (const auto chance = chance_of(positive, row))
-      scored.push_back({*chance, row.gold == positive, row.unit});
+      scored.push_back({*chance, row.gold == positive, row.unit, row.weight});
   }
   std::ranges::sort(scored, std::greater{}, &Scored::chance);
   std::vector<double> thresholds;
@@ -114,8 +116,9 @@ std::optional<Curves> curves_of(const Outcomes& outcomes, LabelId positive) {
   for (const Scored& row : scored) {
     if (thresholds.empty() || thresholds.back() != row.chance) thresholds.push_back(row.chance);
     counts.resize(2 * thresholds.size());
-    rows.push_back({row.unit, static_cast<std::uint32_t>(counts.size() - (row.positive ? 1 : 2))});
-    ++counts[rows.back().cell];
+    rows.push_back(
+        {row.unit, static_cast<std::uint32_t>(counts.size() - (row.positive ? 1 : 2)), row.weight});
+    counts[rows.back().cell] += row.weight;
   }
   std::vector<CurvePoint> points = points_of(counts);
   if (points.empty()) return std::nullopt;

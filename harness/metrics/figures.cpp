@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
+#include "corpus/label_sets.h"
+#include "harness/metrics/class_figures.h"
 #include "harness/metrics/shares.h"
 #include "support/parallel.h"
 #include "support/text/text.h"
@@ -15,89 +18,83 @@ namespace {
 constexpr std::size_t fewest_units = 30;
 constexpr std::size_t fewest_cases_a_label = 10;
 
-AnswerTable answer_table(const Outcomes& outcomes, std::span<const ConfusionCell> cells) {
-  AnswerTable table{outcomes.labels, outcomes.class_count};
+// Of some of the run's rows, whose `cells` they are.
+AnswerTable answer_table(const Outcomes& outcomes, std::span<const Outcome> rows,
+                         std::span<const ConfusionCell> cells) {
+  AnswerTable table{outcomes.classes()};
   for (const ConfusionCell& cell : cells)
     table.cells.push_back({cell.gold, {cell.predicted}, cell.count});
-  if (!outcomes.clustered()) return table;
-  for (const Outcome& row : outcomes.rows) {
+  if (outcomes.has_plain_rows()) return table;
+  for (const Outcome& row : rows) {
     const auto cell = std::ranges::lower_bound(
         cells, std::pair(row.gold, row.predicted), {},
         [](const ConfusionCell& other) { return std::pair(other.gold, other.predicted); });
-    table.rows.push_back({row.unit, static_cast<std::uint32_t>(cell - cells.begin())});
+    table.rows.push_back({row.unit, static_cast<std::uint32_t>(cell - cells.begin()), row.weight});
   }
   return table;
 }
 
-// Where each row is a unit of its own, the margins are all that a share needs.
-Estimate overall_accuracy(const Outcomes& outcomes, const Margins& margins) {
-  if (!outcomes.clustered()) {
-    return wilson_interval(std::reduce(margins.right.begin(), margins.right.end()), margins.total);
-  }
-  const auto trial_of = [&](std::size_t at) { return Trial{0, outcomes.rows[at].right()}; };
-  return shares(outcomes, 1, trial_of).front().estimate();
+// Figures that are shares of rows have Wilson's interval. Plain rows need only their counts for it.
+void set_shares(const Outcomes& outcomes, const Margins& margins, FigureValues& values) {
+  const auto set = [&](const char* name, std::array<double, 2> counts, const auto& counts_in) {
+    const auto trial_of = [&](std::size_t at) {
+      const Outcome& row = outcomes.rows[at];
+      return counts_in(row) ? std::optional(Trial{0, row.right()}) : std::nullopt;
+    };
+    if (counts[0] > 0)
+      values.set(name, outcomes.has_plain_rows()
+                           ? wilson_interval(counts[1], counts[0])
+                           : shares(outcomes, 1, trial_of).front().estimate());
+  };
+  set("accuracy", {margins.total, std::round(accuracy(margins) * margins.total)},
+      [](const Outcome&) { return true; });
+  if (!outcomes.space || !outcomes.space->abstention) return;
+  set("in_scope_accuracy", margins.in_scope,
+      [&](const Outcome& row) { return row.gold != outcomes.abstention; });
+  set("out_of_scope_recall", margins.out_of_scope,
+      [&](const Outcome& row) { return row.gold == outcomes.abstention; });
 }
 
-// The share that is right among the rows that count for each label, of which there are `totals`.
-std::vector<Estimate> right_by(const Outcomes& outcomes, const Margins& margins,
-                               std::span<const double> totals,
-                               const std::function<Trial(const Outcome&)>& trial_of) {
-  std::vector<Proportion> by_units;
-  if (outcomes.clustered())
-    by_units = shares(outcomes, totals.size(),
-                      [&](std::size_t at) { return trial_of(outcomes.rows[at]); });
-  std::vector<Estimate> estimates(totals.size());
-  for (LabelId id = 0; id < totals.size(); ++id) {
-    estimates[id] = by_units.empty() ? part_interval(margins.right[id], totals[id])
-                                     : by_units[id].estimate_of_part();
-  }
-  return estimates;
+MajorityShare commonest_label(const Outcomes& outcomes, const Margins& margins) {
+  std::vector<double> of_sets(margins.has_sets() ? outcomes.class_count : 0);
+  for (const Outcome& row : margins.has_sets() ? outcomes.rows : std::span<const Outcome>())
+    of_sets[row.gold] += row.weight;
+  const std::vector<double>& weights = margins.has_sets() ? of_sets : margins.gold;
+  const auto commonest = std::ranges::max_element(weights);
+  return {outcomes.labels[commonest - weights.begin()], *commonest / margins.total};
 }
 
-std::vector<ClassFigures> class_figures(const Outcomes& outcomes, const Margins& margins) {
-  const auto precision = right_by(outcomes, margins, margins.predicted, [](const Outcome& row) {
-    return Trial{row.predicted, row.right()};
-  });
-  const auto recall = right_by(outcomes, margins, margins.gold, [](const Outcome& row) {
-    return Trial{row.gold, row.right()};
-  });
-  // F1 is 2J / (1 + J), where J is the share that is right of the rows with the label on either
-  // side.
-  std::vector<double> either(margins.gold.size());
-  for (LabelId id = 0; id < either.size(); ++id)
-    either[id] = margins.gold[id] + margins.predicted[id] - margins.right[id];
-  const auto jaccard = right_by(outcomes, margins, either, [](const Outcome& row) {
-    return row.right() ? Trial{row.gold, true} : Trial{row.gold, false, row.predicted};
-  });
-  const auto as_f1 = [](double share) { return 2 * share / (1 + share); };
-  std::vector<ClassFigures> classes;
-  for (LabelId label = 0; label < outcomes.class_count; ++label) {
-    if (either[label] == 0) continue;
-    classes.push_back({outcomes.labels[label],
-                       precision[label],
-                       recall[label],
-                       {f1(margins, label), as_f1(jaccard[label].low), as_f1(jaccard[label].high)},
-                       static_cast<std::size_t>(margins.gold[label])});
+std::optional<Estimate> leading_in_slice(const Outcomes& outcomes, const SliceColumn& column,
+                                         std::size_t value) {
+  constexpr std::size_t most_values = 20;
+  if (outcomes.scheme().kind == TaskKind::single || column.values.size() > most_values)
+    return std::nullopt;
+  std::vector<Outcome> rows;
+  for (std::size_t at = 0; at < outcomes.rows.size(); ++at) {
+    if (column.value_of_row[at] == value && outcomes.rows[at].weight > 0)
+      rows.push_back(outcomes.rows[at]);
   }
-  return classes;
+  if (rows.empty()) return std::nullopt;
+  return count_figures(answer_table(outcomes, rows, confusion_cells(rows))).values.leading();
 }
 
 FloorEffect floor_effect(const Outcomes& outcomes, std::optional<LabelId> abstention) {
   FloorEffect effect;
-  std::size_t answered = 0;
+  double answered = 0;
   std::size_t right = 0;
   for (const Outcome& row : outcomes.rows) {
     const bool abstained =
         row.raw >= outcomes.class_count || (row.raw == abstention && !row.has_confidence());
     const bool floored = row.predicted != row.raw || row.confidence < outcomes.floor;
     if (floored) ++effect.floored;
-    if (!floored && !abstained) ++answered;
+    if (!floored && !abstained) answered += row.weight;
     if (row.raw_right()) ++right;
   }
-  effect.answered = ratio_or_zero(answered, outcomes.rows.size());
+  effect.answered = std::min(ratio_or_zero(answered, outcomes.rows.size()), 1.0);
   const auto trial_of = [&](std::size_t at) { return Trial{0, outcomes.rows[at].raw_right()}; };
-  effect.accuracy_before = outcomes.clustered() ? shares(outcomes, 1, trial_of).front().estimate()
-                                                : wilson_interval(right, outcomes.rows.size());
+  effect.accuracy_before = !outcomes.has_plain_rows()
+                               ? shares(outcomes, 1, trial_of).front().estimate()
+                               : wilson_interval(right, outcomes.rows.size());
   return effect;
 }
 
@@ -110,9 +107,9 @@ std::vector<SliceFigures> slice_figures(const Outcomes& outcomes) {
           return Trial{column.value_of_row[at], outcomes.rows[at].right()};
         });
     for (std::size_t value = 0; value < accuracy.size(); ++value) {
-      figures.push_back({column.name, column.values[value],
-                         static_cast<std::size_t>(accuracy[value].trials()),
-                         accuracy[value].estimate_of_part()});
+      figures.push_back(
+          {column.name, column.values[value], static_cast<std::size_t>(accuracy[value].trials()),
+           accuracy[value].estimate_of_part(), leading_in_slice(outcomes, column, value)});
     }
   }
   std::ranges::sort(figures, {},
@@ -123,9 +120,10 @@ std::vector<SliceFigures> slice_figures(const Outcomes& outcomes) {
 std::vector<double> cases_by_label(const Outcomes& outcomes, const Margins& margins) {
   if (outcomes.case_count == outcomes.rows.size()) return margins.gold;
   std::vector<bool> seen(outcomes.case_count);
-  std::vector<double> cases(outcomes.class_count);
+  std::vector<double> cases(margins.class_count);
   for (const Outcome& row : outcomes.rows) {
-    if (!seen[row.item]) ++cases[row.gold];
+    if (!seen[row.item])
+      outcomes.classes().for_each_in(row.gold, [&](LabelId one) { ++cases[one]; });
     seen[row.item] = true;
   }
   return cases;
@@ -146,22 +144,22 @@ std::vector<std::string> small_sample_warnings(const Outcomes& outcomes) {
 
 std::vector<std::string> scarce_label_warnings(const Outcomes& outcomes, const Margins& margins) {
   std::vector<std::string> warnings;
+  const std::span<const std::string> names = outcomes.classes().names();
   std::vector<std::string> invented;
-  for (LabelId label = 0; label < outcomes.class_count; ++label) {
-    if (margins.gold[label] == 0 && margins.predicted[label] > 0)
-      invented.push_back(outcomes.labels[label]);
+  for (LabelId label = 0; label < margins.class_count; ++label) {
+    if (margins.gold[label] == 0 && margins.predicted[label] > 0) invented.push_back(names[label]);
   }
-  if (10 * invented.size() >= outcomes.class_count)
+  if (!invented.empty() && 10 * invented.size() >= margins.class_count)
     warnings.push_back("macro F1 counts a 0 for each answer that is no case's gold label: " +
                        join_some(invented, 5));
-  if (std::ranges::max(margins.gold) == margins.total)
+  if (std::ranges::count(margins.gold, 0) + 2 > std::ssize(margins.gold))
     warnings.emplace_back(
         "only one gold label: too few for an interval of macro F1, MCC and the like");
   const std::vector<double> cases = cases_by_label(outcomes, margins);
   std::vector<std::string> scarce;
   for (LabelId label = 0; label < cases.size(); ++label) {
     if (cases[label] == 0 || cases[label] >= fewest_cases_a_label) continue;
-    scarce.push_back(fmt::format("{} ({:.0f})", outcomes.labels[label], cases[label]));
+    scarce.push_back(fmt::format("{} ({:.0f})", names[label], cases[label]));
   }
   if (!scarce.empty()) {
     warnings.push_back(fmt::format("fewer than {} cases, so rough figures, for: {}",
@@ -186,33 +184,47 @@ void drop_unused_labels(const Margins& margins, Figures& figures) {
 
 Figures figures_of_labels(const Outcomes& outcomes, const SampledLabels& sampled_from) {
   std::vector<ConfusionCell> cells = confusion_cells(outcomes.rows);
-  Margins margins(outcomes.labels.size(), outcomes.class_count);
-  for (const ConfusionCell& cell : cells) margins.add(cell.gold, cell.predicted, cell.count);
-  FigureValues values = count_figures(answer_table(outcomes, cells), sampled_from).values;
-  values.set("accuracy", overall_accuracy(outcomes, margins));  // A share has an exact interval.
-  const bool has_errors = outcomes.labels.back() == error_column;
+  Margins counted(outcomes.classes());
+  Margins weighed = counted;
+  for (const ConfusionCell& cell : cells) counted.add(cell.gold, cell.predicted, cell.count);
+  double squared_weights = 0;
+  for (const Outcome& row : outcomes.is_weighted ? outcomes.rows : std::span<const Outcome>()) {
+    weighed.add(row.gold, row.predicted, row.weight);
+    squared_weights += row.weight * row.weight;
+  }
+  const Margins& margins = outcomes.is_weighted ? weighed : counted;
   Figures figures{
       .rows = outcomes.rows.size(),
       .cases = outcomes.case_count,
       .units = outcomes.unit_count,
-      .errors = has_errors ? static_cast<std::size_t>(margins.predicted.back()) : 0,
-      .values = std::move(values),
-      .classes = class_figures(outcomes, margins),
-      .labels = outcomes.labels,
-      .confusion = std::move(cells),
+      .values = count_figures(answer_table(outcomes, outcomes.rows, cells), sampled_from).values,
+      .classes = class_figures(outcomes, margins, counted),
+      .majority = commonest_label(outcomes, margins),
       .slices = slice_figures(outcomes),
       .warnings = small_sample_warnings(outcomes),
-      .label_warnings = scarce_label_warnings(outcomes, margins),
+      .label_warnings = scarce_label_warnings(outcomes, counted),
   };
-  const auto commonest = std::ranges::max_element(margins.gold);
-  figures.majority = {outcomes.labels[commonest - margins.gold.begin()],
-                      *commonest / margins.total};
+  set_shares(outcomes, margins, figures.values);
+  for (const ConfusionCell& cell : cells) {
+    if (cell.predicted >= outcomes.class_count && outcomes.labels[cell.predicted] == error_column)
+      figures.errors += cell.count;
+  }
+  if (outcomes.is_weighted)
+    figures.effective_size =
+        margins.total / squared_weights * static_cast<double>(outcomes.case_count);
   if (const std::size_t held = gold_labels(figures).size(); held < sampled_from.size()) {
     figures.label_warnings.push_back(fmt::format(
         "the sample has {} of {} labels; means over labels take the rest to do as its scarcest do",
         held, sampled_from.size()));
   }
-  drop_unused_labels(margins, figures);
+  figures.labels.assign(outcomes.classes().names().begin(), outcomes.classes().names().end());
+  if (margins.has_sets()) {
+    figures.labels.emplace_back(no_label_words);
+    figures.confusion = substitutions(cells, *outcomes.space);
+  } else {
+    figures.confusion = std::move(cells);
+    drop_unused_labels(counted, figures);
+  }
   return figures;
 }
 
@@ -234,7 +246,7 @@ Figures compute_figures(const Outcomes& outcomes, std::optional<LabelId> abstent
     if (half == 0) confidences = sorted_confidences(outcomes.rows, outcomes.clustered());
     if (half == 1) figures = figures_of_labels(outcomes, sampled_from);
   });
-  add_figures_of_confidences(outcomes.rows, confidences, figures.values);
+  add_figures_of_confidences(outcomes, outcomes.rows, confidences, figures.values);
   parallel_for(3, 0, [&](std::size_t third) {
     if (third == 0) figures.calibration = calibration(confidences, figures.values["ece"]);
     if (third == 1) figures.coverage = coverage_of(outcomes, confidences, abstention);

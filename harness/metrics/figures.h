@@ -21,7 +21,10 @@ struct ClassFigures {
   Estimate precision;
   Estimate recall;
   Estimate f1;
-  std::size_t support = 0;
+  std::size_t support = 0;  // These three count rows, whatever their weights.
+  std::size_t given = 0;
+  std::size_t found = 0;
+  std::optional<LabelChances> chances;
 };
 
 struct SliceFigures {
@@ -29,6 +32,7 @@ struct SliceFigures {
   std::string value;
   std::size_t rows = 0;
   Estimate accuracy;
+  std::optional<Estimate> leading;  // Where another figure leads, and the slice has few values.
 };
 
 // What the confidence floor did.
@@ -49,9 +53,11 @@ struct Figures {
   std::size_t cases = 0;
   std::size_t units = 0;
   std::size_t errors = 0;
+  std::optional<double> effective_size;  // Kish's, where the cases have weights.
   FigureValues values;
   std::vector<ClassFigures> classes;  // Those that occur in gold or in predictions.
   std::vector<std::string> labels;    // What the cells' numbers stand for.
+  // Where labels are sets, what is given in place of what; the last label then stands for nothing.
   std::vector<ConfusionCell> confusion;
   Calibration calibration;
   Coverage coverage;
@@ -68,6 +74,7 @@ struct Figures {
   }
 
   Estimate accuracy() const { return values.accuracy(); }
+  bool are_of_sets() const { return (values.traits() & multi_task) != 0; }
 };
 
 std::vector<std::string> gold_labels(const Figures& figures);

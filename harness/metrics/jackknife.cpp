@@ -13,7 +13,8 @@ namespace assay {
 Jackknife::Jackknife(std::span<const std::int64_t> cell_counts) {
   for (std::uint32_t cell = 0; cell < cell_counts.size(); ++cell) {
     kinds_.push_back({{{cell, 1}}, cell_counts[cell]});
-    sizes_.units = sizes_.rows += cell_counts[cell];
+    sizes_.units += cell_counts[cell];
+    sizes_.rows = sizes_.rows_squared = static_cast<double>(sizes_.units);
   }
   bundle_if_many();
 }
@@ -22,12 +23,14 @@ Jackknife::Jackknife(std::vector<CellRow> rows) {
   std::ranges::sort(rows, {}, [](CellRow row) { return std::uint64_t{row.unit} << 32 | row.cell; });
   std::map<std::vector<CellCount>, std::int64_t> alike;
   std::vector<CellCount> cells;
-  for (std::size_t at = 0, start = 0; at < rows.size(); ++at) {
+  double size = 0;
+  for (std::size_t at = 0; at < rows.size(); ++at) {
     if (cells.empty() || cells.back().cell != rows[at].cell) cells.push_back({rows[at].cell, 0});
-    ++cells.back().count;
+    cells.back().count += rows[at].weight;
+    size += rows[at].weight;
     if (at + 1 == rows.size() || rows[at + 1].unit != rows[at].unit) {
-      ++alike[cells];
-      sizes_.add(0, static_cast<std::int64_t>(at + 1 - std::exchange(start, at + 1)));
+      if (size > 0) ++alike[cells];
+      sizes_.add(0, std::exchange(size, 0));
       cells.clear();
     }
   }

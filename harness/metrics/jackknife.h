@@ -14,11 +14,12 @@ namespace assay {
 struct CellRow {
   std::uint32_t unit = 0;
   std::uint32_t cell = 0;
+  double weight = 1;
 };
 
 struct CellCount {
   std::uint32_t cell = 0;
-  std::int64_t count = 0;
+  double count = 0;
   auto operator<=>(const CellCount&) const = default;
 };
 

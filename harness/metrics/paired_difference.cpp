@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "harness/metrics/proportion.h"
@@ -48,12 +49,31 @@ Distribution convolved(const Distribution& a, const Distribution& b, std::int64_
   return sum;
 }
 
+// That units of these sizes, each lost by the toss of a coin, lose at least so much in all.
+double chance_of_losing(std::int64_t lost,
+                        const std::map<std::int64_t, std::int64_t>& units_by_size) {
+  if (lost == 0) return 1;
+  std::int64_t unit = 0;
+  for (const auto& [size, count] : units_by_size) unit = std::gcd(unit, size);
+  lost /= unit;
+  if (units_by_size.size() == 1) {
+    const boost::math::binomial tosses(static_cast<double>(units_by_size.begin()->second));
+    return cdf(complement(tosses, lost - 1));
+  }
+  Distribution total;
+  for (const auto& [size, count] : units_by_size)
+    total = convolved(total, heads_in(count), size / unit);
+  const auto below = std::clamp<std::int64_t>(lost - total.first, 0, std::ssize(total.chances));
+  return std::clamp(std::accumulate(total.chances.begin() + below, total.chances.end(), 0.0),
+                    negligible, 1.0);
+}
+
 }  // namespace
 
-void PairedDifference::add_unit(std::int64_t gain, std::int64_t rows) {
-  sums_.add(gain, rows);
-  if (gain < 0) lost_ -= gain;
-  if (gain != 0) ++units_by_size_of_gain_[std::abs(gain)];
+void PairedDifference::add_unit(const UnitTally& unit) {
+  sums_.add(unit.amount, unit.weight);
+  rows_ += unit.rows;
+  if (std::abs(unit.amount) > 1e-12) gains_.push_back(unit.amount);
 }
 
 std::optional<double> PairedDifference::standard_error() const {
@@ -64,9 +84,9 @@ std::optional<double> PairedDifference::standard_error() const {
 }
 
 Estimate PairedDifference::estimate() const {
-  const double difference = ratio_or_zero(sums_.amount, sums_.rows);
+  const double difference = std::clamp(mean(), -1.0, 1.0);
   if (sums_.units < 2) return {difference, -1, 1};
-  const double unit_rows = static_cast<double>(sums_.rows) / sums_.units;
+  const double unit_rows = sums_.rows / sums_.units;
   const double rows = sums_.rows + 2 * unit_rows;
   const double centre = sums_.amount / rows;
   const double spread =
@@ -74,41 +94,51 @@ Estimate PairedDifference::estimate() const {
   // The half row is a continuity correction. Without it, the interval often leaves out 0 where the
   // exact test finds no evidence.
   const double half_width =
-      ((sums_.units == sums_.rows ? z_95 : t_for_units(sums_.effective_units())) *
-           std::sqrt(spread) +
-       0.5) /
+      ((sums_.is_plain() ? z_95 : t_for_units(sums_.effective_units())) * std::sqrt(spread) +
+       0.5 * sums_.rows / rows_) /
       rows;
   return {difference, std::clamp(centre - half_width, -1.0, difference),
           std::clamp(centre + half_width, difference, 1.0)};
 }
 
-double PairedDifference::chance_of_losing_at_least(std::int64_t lost) const {
-  if (lost == 0) return 1;
-  std::int64_t unit = 0;
-  for (const auto& [size, count] : units_by_size_of_gain_) unit = std::gcd(unit, size);
-  lost /= unit;
-  if (units_by_size_of_gain_.size() == 1) {
-    const boost::math::binomial tosses(static_cast<double>(units_by_size_of_gain_.begin()->second));
-    return cdf(complement(tosses, lost - 1));
+// Whole gains are convolved. Others are rounded to a fine grid, unless so many of them matter that
+// their sum is normal.
+double PairedDifference::chance_of_as_much(double sign) const {
+  constexpr double steps = 240;
+  constexpr double normal_from = 100;
+  constexpr double widest_variance = 1e8;
+  double largest = 0;
+  double squares = 0;
+  double fourths = 0;
+  for (const double gain : gains_) {
+    largest = std::max(largest, std::abs(gain));
+    squares += gain * gain;
+    fourths += gain * gain * gain * gain;
   }
-  Distribution total;
-  for (const auto& [size, count] : units_by_size_of_gain_)
-    total = convolved(total, heads_in(count), size / unit);
-  const auto below = std::clamp<std::int64_t>(lost - total.first, 0, std::ssize(total.chances));
-  return std::clamp(std::accumulate(total.chances.begin() + below, total.chances.end(), 0.0),
-                    negligible, 1.0);
+  const bool are_whole = squares < widest_variance && std::ranges::all_of(gains_, [](double gain) {
+                           return gain == std::round(gain);
+                         });
+  if (!are_whole && squares * squares >= normal_from * fourths) {
+    const double correction = largest / 2;  // For continuity, should the gains be of one size.
+    return std::max(std::erfc((-sign * sums_.amount - correction) / std::sqrt(2 * squares)) / 2,
+                    negligible);
+  }
+  std::map<std::int64_t, std::int64_t> units_by_size;
+  std::int64_t lost = 0;
+  for (const double gain : gains_) {
+    const std::int64_t size = std::llround(std::abs(gain) * (are_whole ? 1 : steps / largest));
+    if (size > 0) ++units_by_size[size];
+    if (sign * gain < 0) lost += size;
+  }
+  return chance_of_losing(lost, units_by_size);
 }
 
-double PairedDifference::p_worse() const { return chance_of_losing_at_least(lost_); }
+double PairedDifference::p_worse() const { return chance_of_as_much(1); }
 
-double PairedDifference::least_p() const {
-  double differing = 0;
-  for (const auto& entry : units_by_size_of_gain_) differing += entry.second;
-  return std::exp2(-differing);
-}
+double PairedDifference::least_p() const { return std::exp2(-static_cast<double>(gains_.size())); }
 
 double PairedDifference::p_two_sided() const {
-  return std::min(1.0, 2 * chance_of_losing_at_least(std::max((lost_ + sums_.amount), lost_)));
+  return std::min(1.0, 2 * chance_of_as_much(sums_.amount > 0 ? -1 : 1));
 }
 
 std::vector<double> holm(std::span<const double> p_values) {

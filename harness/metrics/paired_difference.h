@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -18,10 +17,15 @@ constexpr double detectable_errors = 2.80;
 class PairedDifference {
  public:
   // A unit of `rows` rows, in which b is right `gain` more times than a.
-  void add_unit(std::int64_t gain, std::int64_t rows);
+  void add_unit(std::int64_t gain, std::int64_t rows) { add_unit(unweighted_unit(gain, rows)); }
 
-  std::int64_t rows() const { return sums_.rows; }
+  // A row may also gain more or less than 1, as it does in the size of its error.
+  void add_unit(const UnitTally& unit);
+
+  std::int64_t rows() const { return rows_; }
   std::int64_t units() const { return sums_.units; }
+  bool has_plain_rows() const { return sums_.is_plain(); }
+  double mean() const { return ratio_or_zero(sums_.amount, sums_.rows); }
 
   // b's accuracy minus a's. The interval is Agresti and Min's, with units for rows: it adds half a
   // unit won by each side, so it is never a point.
@@ -39,11 +43,12 @@ class PairedDifference {
   double least_p() const;
 
  private:
-  double chance_of_losing_at_least(std::int64_t lost) const;
+  // `sign` is 1 for a loss as large as b's, and -1 for a gain.
+  double chance_of_as_much(double sign) const;
 
   UnitSums sums_;
-  std::int64_t lost_ = 0;
-  std::map<std::int64_t, std::int64_t> units_by_size_of_gain_;
+  std::int64_t rows_ = 0;
+  std::vector<double> gains_;  // Of the units in which they differ.
 };
 
 // Holm's correction: p-values that keep their meaning when all of these tests are made.

@@ -32,26 +32,28 @@ Estimate part_interval(double successes, double trials) {
   return interval;
 }
 
-void Proportion::add_unit(std::int64_t successes, std::int64_t trials) {
-  if (trials > 0) sums_.add(successes, trials);
+void Proportion::add_unit(const UnitTally& unit) {
+  sums_.add(unit.amount, unit.weight);
+  trials_ += unit.rows;
+  squared_weights_ += unit.squared_weights;
 }
 
 double Proportion::effective_size() const {
   const auto units = sums_.effective_units();
-  if (sums_.units == sums_.rows || sums_.units < 2) return units;
-  const auto trials = static_cast<double>(sums_.rows);
-  const double share = static_cast<double>(sums_.amount) / trials;
+  if (sums_.is_plain() || sums_.units < 2) return units;
+  const double trials = sums_.rows;
+  const double share = sums_.amount / trials;
   const double scatter = sums_.scatter_about(share);
-  if (scatter <= 1e-12 * static_cast<double>(sums_.rows_squared)) return units;
+  if (scatter <= 1e-12 * sums_.rows_squared) return units;
   // A large unit pulls the share towards itself, and so hides some of its own scatter.
   const auto bessel = [](double count) { return 1 + 1 / std::max(count - 1, 1.0); };
   const double variance =
       bessel(units) * bessel(units) / bessel(sums_.units) * scatter / (trials * trials);
-  return std::min(share * (1 - share) / variance, trials);
+  return std::min(share * (1 - share) / variance, trials * (trials / squared_weights_));
 }
 
 Estimate Proportion::at_size(double size) const {
-  const double share = ratio_or_zero(sums_.amount, sums_.rows);
+  const double share = std::min(ratio_or_zero(sums_.amount, sums_.rows), 1.0);
   if (sums_.units == 1) return {share, 0, 1};
   const Estimate interval =
       wilson_interval(share * size, size, t_for_units(sums_.effective_units()));
@@ -59,14 +61,13 @@ Estimate Proportion::at_size(double size) const {
 }
 
 Estimate Proportion::estimate() const {
-  return sums_.units == sums_.rows ? wilson_interval(sums_.amount, sums_.rows)
-                                   : at_size(effective_size());
+  return sums_.is_plain() ? wilson_interval(sums_.amount, sums_.rows) : at_size(effective_size());
 }
 
 Estimate Proportion::estimate_of_part() const {
-  if (sums_.units == sums_.rows) return part_interval(sums_.amount, sums_.rows);
+  if (sums_.is_plain()) return part_interval(sums_.amount, sums_.rows);
   // With the variance of one more unit, as large as that of a typical row.
-  const double unit_share = static_cast<double>(sums_.rows_squared) / sums_.rows / sums_.rows;
+  const double unit_share = sums_.rows_squared / sums_.rows / sums_.rows;
   return at_size(1 / (1 / effective_size() + unit_share * unit_share));
 }
 

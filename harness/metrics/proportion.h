@@ -28,11 +28,15 @@ Estimate part_interval(double successes, double trials);
 class Proportion {
  public:
   // A unit with `trials` rows that count, `successes` of them right.
-  void add_unit(std::int64_t successes, std::int64_t trials);
+  void add_unit(std::int64_t successes, std::int64_t trials) {
+    add_unit(unweighted_unit(successes, trials));
+  }
+  void add_unit(const UnitTally& unit);
 
-  std::int64_t trials() const { return sums_.rows; }
+  std::int64_t trials() const { return trials_; }
 
-  // The number of independent rows that would vary as much as these units do.
+  // The number of independent rows that would vary as much as these units do. With weights it is at
+  // most Kish's effective size.
   double effective_size() const;
 
   // Wilson's interval: plain when each unit is one row, else at the effective size with Student's
@@ -46,6 +50,8 @@ class Proportion {
   Estimate at_size(double size) const;
 
   UnitSums sums_;
+  std::int64_t trials_ = 0;
+  double squared_weights_ = 0;
 };
 
 }  // namespace assay

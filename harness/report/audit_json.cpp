@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "corpus/label_sets.h"
 #include "harness/report/audit_report.h"
 #include "harness/run/plan.h"
 
@@ -32,8 +33,8 @@ Json leaked_json(const LeakedCase& leak) {
 Json suspect_json(const Suspect& suspect) {
   const Opinion& opinion = suspect.opinion;
   return {{"id", opinion.item->id},
-          {"label", opinion.item->label},
-          {"suggested", opinion.rival.empty() ? Json() : Json(opinion.rival)},
+          {"label", label_json(opinion.item->label)},
+          {"suggested", opinion.rival.empty() ? Json() : label_json(opinion.rival)},
           {"label_probability", opinion.for_label},
           {"suggested_probability", opinion.for_rival},
           {"doubt", suspect.doubt}};

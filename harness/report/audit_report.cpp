@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "corpus/label_sets.h"
 #include "corpus/logs/signal.h"
 #include "harness/report/audit_findings.h"
 #include "harness/report/numbers.h"
@@ -92,9 +93,10 @@ class AuditPage {
     for (const Suspect& suspect : std::span(check.suspects).first(count)) {
       const Opinion& opinion = suspect.opinion;
       table.rows.push_back(
-          {opinion.item->id,
-           fmt::format("{} ({}) → {} ({})", opinion.item->label, percent(opinion.for_label),
-                       opinion.rival.empty() ? "-" : opinion.rival, percent(opinion.for_rival))});
+          {opinion.item->id, fmt::format("{} ({}) → {} ({})", label_words(opinion.item->label),
+                                         percent(opinion.for_label),
+                                         opinion.rival.empty() ? "-" : label_words(opinion.rival),
+                                         percent(opinion.for_rival))});
       table.rows.push_back({"", {glimpse(*opinion.item, audit_.are_logs), Tone::faint}});
     }
     section("Labels that look wrong, the likeliest first", table, all - count,

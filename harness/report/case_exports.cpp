@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "corpus/label_sets.h"
 #include "harness/compare/pairing.h"
 #include "harness/import/each_row.h"
 #include "harness/report/junit.h"
@@ -31,6 +32,7 @@ struct CaseRow {
   std::vector<std::string> about;
   std::map<std::string, std::string> slices;
   std::vector<Answers> by_run;
+  std::optional<double> weight;
 };
 
 std::vector<std::string> answer_cells(const Prediction& row) {
@@ -58,6 +60,7 @@ TextTable table_of_cases(std::span<const LoadedRun> runs) {
                          {row.slices.begin(), row.slices.end()},
                          std::vector<Answers>(runs.size())});
         for (const auto& slice : row.slices) slices.insert(slice.first);
+        cases.back().weight = row.weight;
       }
       Answers& answers = cases[at].by_run[number];
       answers.right += outcome.right() ? 1 : 0;
@@ -71,6 +74,10 @@ TextTable table_of_cases(std::span<const LoadedRun> runs) {
   std::vector<std::string>& header = table.header;
   for (const std::string& slice : slices) header.push_back(stored_slice_name(slice));
   table.holds_numbers.resize(header.size());
+  const bool has_weights =
+      std::ranges::any_of(cases, [](const CaseRow& row) { return row.weight.has_value(); });
+  if (has_weights) header.emplace_back("sample_weight");
+  table.holds_numbers.resize(header.size(), true);
   for (const LoadedRun& run : runs) {
     const std::string prefix = runs.size() > 1 ? run.source.classifier + "." : "";
     for (const std::string column : answer_columns) {
@@ -81,6 +88,7 @@ TextTable table_of_cases(std::span<const LoadedRun> runs) {
   for (CaseRow& row : cases) {
     std::vector<std::string> cells = std::move(row.about);
     for (const std::string& slice : slices) cells.push_back(row.slices[slice]);
+    if (has_weights) cells.push_back(row.weight ? fmt::format("{}", *row.weight) : "");
     for (Answers& answers : row.by_run) {
       if (answers.repeats > 0)
         answers.first.push_back(fmt::format("{}", answers.right / answers.repeats));
@@ -105,7 +113,8 @@ std::string cases_junit(std::span<const LoadedRun> runs, bool names_corpora) {
       if (outcome.right()) return;
       test.result = row.error ? JunitCase::Result::error : JunitCase::Result::failed;
       test.message = row.error ? row.error->message
-                               : fmt::format("expected {}, got {}", row.label, row.predicted);
+                               : fmt::format("expected {}, got {}", label_words(row.label),
+                                             label_words(row.predicted));
       test.output = row.explanation.empty() ? row.text : row.explanation + "\n\n" + row.text;
     });
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "corpus/label_sets.h"
 #include "harness/report/numbers.h"
 #include "harness/score/summary_json.h"
 #include "support/json/json_optional.h"
@@ -35,22 +36,25 @@ std::size_t two_digits_up(std::size_t number) {
 void render_verdict(const Comparison& pair, Page& page) {
   if (!pair.headline.empty()) page.paragraph(pair.headline + ".", Tone::bad);
   if (pair.verdict == Finding::not_judged) return;
+  const Figure& leader = pair.figures.leader();
   if (pair.verdict != Finding::no_evidence) {
     page.paragraph(fmt::format("{} is {} than {}.", pair.b, verdict_name(pair.verdict), pair.a),
                    tone_of(pair.verdict));
     return;
   }
   page.paragraph(fmt::format("There is no evidence that {} differs from {}{}.", pair.b, pair.a,
-                             pair.damage.empty() ? "" : " in accuracy"),
+                             pair.damage.empty() && leader.name == "accuracy"
+                                 ? ""
+                                 : fmt::format(" in {}", leader.title)),
                  Tone::strong);
   if (pair.only_a + pair.only_b == 0) page.paragraph("They are right and wrong on the same cases.");
   if (!pair.detectable) return;
-  std::string text = fmt::format("These cases could show a difference of about {:.1f} points.",
-                                 100 * *pair.detectable);
+  std::string text = fmt::format("These cases could show a difference of about {}.",
+                                 leader.describe_gap(*pair.detectable));
   if (pair.cases_needed) {
-    text += fmt::format(" About {} cases would settle the {:.1f} seen.",
+    text += fmt::format(" About {} cases would settle the {} seen.",
                         with_commas(two_digits_up(*pair.cases_needed)),
-                        100 * std::abs(pair.accuracy.value));
+                        gap_text(leader, std::abs(pair.figures.leading().value)));
   }
   page.paragraph(text);
 }
@@ -92,13 +96,13 @@ void render_pair(const Comparison& pair, Detail detail, Page& page) {
   const bool judged = pair.verdict != Finding::not_judged;
   if (judged)
     page.paragraph(fmt::format(
-        "Accuracy {} → {}: {} points, p {}{}", percent(pair.accuracy_a), percent(pair.accuracy_b),
-        difference_text(pair.accuracy), p_text(pair.p_value),
+        "{}, p {}{}", describe_change(pair), p_text(pair.p_value),
         pair.p_holm == pair.p_value ? "" : " (" + p_text(pair.p_holm) + " after Holm)"));
   std::vector<std::string> others;
   for (const Figure& figure : figure_table()) {
     const std::optional<Estimate> gain = pair.figures[figure.name];
-    if (!gain || figure.name == "accuracy" || (!figure.on_leaderboard && detail != Detail::full))
+    if (!gain || !pair.figures.suits(figure) || &figure == &pair.figures.leader() ||
+        (!pair.figures.shows(figure) && detail != Detail::full))
       continue;
     others.push_back(fmt::format("{} {}", figure.title,
                                  figure.is_of_counts() ? difference_text(*gain, false)
@@ -110,7 +114,7 @@ void render_pair(const Comparison& pair, Detail detail, Page& page) {
                              with_commas(pair.changed.fixed.count),
                              with_commas(pair.changed.broken.count)));
   render_circumstances(pair, page);
-  if (detail == Detail::brief || pair.only_a + pair.only_b == 0) return;
+  if (detail == Detail::brief || (pair.only_a + pair.only_b == 0 && !pair.detectable)) return;
   if (judged) {
     render_parts(pair.classes, "label", detail == Detail::full ? SIZE_MAX : 12, page);
     render_parts(pair.slices, "slice", detail == Detail::full ? SIZE_MAX : 8, page);
@@ -152,15 +156,23 @@ Json cases_json(const ChangedCases& cases) {
   Json list = Json::array();
   for (const ChangedCase& each : cases.listed) {
     list.push_back({{"id", each.id},
-                    {"label", each.label},
-                    {"a", each.before},
-                    {"b", each.after},
+                    {"label", label_json(each.label)},
+                    {"a", label_json(each.before)},
+                    {"b", label_json(each.after)},
                     {"text", each.text}});
   }
   return list;
 }
 
 }  // namespace
+
+std::string describe_change(const Comparison& pair) {
+  const Figure& leader = pair.figures.leader();
+  return fmt::format("{} {} → {}: {}{}", capitalised(leader.title),
+                     figure_text(leader, pair.leading_a), figure_text(leader, pair.leading_b),
+                     difference_text(pair.figures.leading(), leader.is_percentage),
+                     leader.is_percentage ? " points" : "");
+}
 
 void render_circumstances(const Comparison& comparison, Page& page) {
   if (comparison.cases_only_in_a + comparison.cases_only_in_b > 0) {
@@ -194,8 +206,9 @@ void render_changed_cases(const FixedAndBroken& changed, std::size_t most, Page&
                  prose_column("text")}};
     for (const ChangedCase& each :
          std::span(cases->listed).first(std::min(most, cases->listed.size()))) {
-      table.rows.push_back(
-          {each.id, each.label, broken ? each.after : each.before, squeeze_space(each.text)});
+      table.rows.push_back({each.id, label_words(each.label),
+                            label_words(broken ? each.after : each.before),
+                            squeeze_space(each.text)});
     }
     page.titled_table(
         table.rows.size() == cases->count
@@ -208,8 +221,12 @@ void render_changed_cases(const FixedAndBroken& changed, std::size_t most, Page&
 void render(const ComparisonReport& report, Page& page) {
   for (const Comparison& pair : report.pairs) render_pair(pair, report.detail, page);
   if (report.pairs.size() == 1) return;
-  Table table{
-      {name_column("a"), name_column("b"), {"b - a, points"}, {"p (Holm)"}, name_column("b is")}};
+  const Figure& leader = report.pairs.front().figures.leader();
+  Table table{{name_column("a"),
+               name_column("b"),
+               {fmt::format("b - a, {}", leader.is_percentage ? "points" : leader.title)},
+               {"p (Holm)"},
+               name_column("b is")}};
   for (const Comparison& pair : report.pairs) {
     if (pair.verdict == Finding::not_judged) {
       table.rows.push_back({pair.a, pair.b, "-", "-", "not judged"});
@@ -217,7 +234,8 @@ void render(const ComparisonReport& report, Page& page) {
     }
     const bool unclear = pair.verdict == Finding::no_evidence;
     table.rows.push_back(
-        {pair.a, pair.b, difference_text(pair.accuracy), p_text(pair.p_holm),
+        {pair.a, pair.b, difference_text(pair.figures.leading(), leader.is_percentage),
+         p_text(pair.p_holm),
          unclear ? Cell("no evidence") : Cell(verdict_name(pair.verdict), tone_of(pair.verdict))});
   }
   page.section("All pairs");
@@ -250,6 +268,10 @@ void to_json(Json& json, const Comparison& comparison) {
           {"broken_count", comparison.changed.broken.count},
           {"fixed", cases_json(comparison.changed.fixed)},
           {"broken", cases_json(comparison.changed.broken)}};
+  if (const std::string leader(comparison.figures.leader().name); leader != "accuracy")
+    json.update({{"figure", leader},
+                 {leader + "_a", comparison.leading_a},
+                 {leader + "_b", comparison.leading_b}});
   json.update(figures_json(comparison.figures, &Figure::is_of_counts));
   json["calibration"] = figures_json(comparison.figures, std::not_fn(&Figure::is_of_counts));
   for (const char* key : {"damage", "changes", "gold_changes"}) json[key] = Json::array();
@@ -263,7 +285,8 @@ void to_json(Json& json, const Comparison& comparison) {
     json["changes"].push_back({{"what", change.what}, {"a", change.before}, {"b", change.after}});
   }
   for (const GoldChange& change : comparison.gold_changes) {
-    json["gold_changes"].push_back({{"id", change.id}, {"a", change.before}, {"b", change.after}});
+    json["gold_changes"].push_back(
+        {{"id", change.id}, {"a", label_json(change.before)}, {"b", label_json(change.after)}});
   }
   for (const PartDifference& part : comparison.classes)
     json["per_class"][part.value] = part_json(part);

@@ -15,6 +15,9 @@ struct ComparisonReport {
   Detail detail = Detail::usual;
 };
 
+// "Accuracy 80.0% → 82.5%: +2.5 [-1.0, +6.0] points", or the same of another leading figure.
+std::string describe_change(const Comparison& pair);
+
 void render(const ComparisonReport& report, Page& page);
 void to_json(Json& json, const ComparisonReport& report);
 void to_json(Json& json, const Comparison& comparison);

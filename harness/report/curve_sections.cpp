@@ -62,19 +62,20 @@ void render_learning_curve(std::span<const LearningPoint> points, Page& page) {
   for (const LearningPoint& point : points) least = std::min(least, point.accuracy().low);
   least = std::floor(least * 10) / 10;
   Table table{{{"training cases"}}};
-  add_figure_columns(table, is_on_learning_curve);
+  const FigureFilter is_shown = main_figures(points.back().values);
+  add_figure_columns(table, is_shown);
   table.columns.push_back(prose_column(fmt::format("{:.0f}% to 100%", 100 * least)));
   for (const LearningPoint& point : points) {
     std::vector<Cell>& row = table.rows.emplace_back(1, with_commas(point.training_cases));
-    add_figure_cells(row, point.values, is_on_learning_curve);
+    add_figure_cells(row, point.values, is_shown);
     row.emplace_back(interval_bar(point.accuracy(), least, 1, 32));
   }
   page.table(table);
   if (points.size() < 2) return;
-  const double gain = points.back().accuracy().value - points[points.size() - 2].accuracy().value;
-  page.paragraph(gain > 0 ? fmt::format("The last doubling of the labels bought {:.1f} points; the "
+  const double gain = points.back().values.merit() - points[points.size() - 2].values.merit();
+  page.paragraph(gain > 0 ? fmt::format("The last doubling of the labels bought {}; the "
                                         "next usually buys less.",
-                                        100 * gain)
+                                        points.back().values.leader().describe_gap(gain))
                           : "The last doubling of the labels bought nothing that these cases show.",
                  Tone::plain, 2);
 }

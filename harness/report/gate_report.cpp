@@ -67,13 +67,13 @@ void render_references(const GateVerdict& verdict, Page& page) {
 void render_verdict(const std::string& title, const GateVerdict& verdict, Page& page) {
   page.section(fmt::format("{}: {}", title, outcome_word(verdict.outcome(), "passed")));
   const std::optional<Comparison>& comparison = verdict.comparison;
+  const FigureValues& values = verdict.run.figures.values;
   if (comparison) {
-    page.paragraph(fmt::format("Accuracy {} → {}: {} points, on {}",
-                               percent(comparison->accuracy_a), percent(comparison->accuracy_b),
-                               difference_text(comparison->accuracy),
-                               counted(comparison->cases, "case")));
+    page.paragraph(
+        fmt::format("{}, on {}", describe_change(*comparison), counted(comparison->cases, "case")));
   } else {
-    page.paragraph(fmt::format("Accuracy {}, on {}", percent(verdict.run.figures.accuracy()),
+    page.paragraph(fmt::format("{} {}, on {}", capitalised(values.leader().title),
+                               figure_text(values.leader(), values),
                                counted(verdict.run.figures.cases, "case")));
   }
   render_references(verdict, page);
@@ -87,24 +87,27 @@ void render_verdict(const std::string& title, const GateVerdict& verdict, Page& 
   if (!comparison) return;
   page.gap();
   if (verdict.outcome() == GateOutcome::passed) {
-    page.paragraph(
-        fmt::format("The paired test could have missed a drop of up to about {:.1f} points.",
-                    100 * *verdict.could_miss));
+    page.paragraph(fmt::format("The paired test could have missed a {} of up to about {}.",
+                               values.leader().better == Direction::higher ? "drop" : "rise",
+                               values.leader().describe_gap(*verdict.could_miss)));
   }
   render_circumstances(*comparison, page);
   render_changed_cases(comparison->changed, cases_shown, page);
 }
 
 void render_gated_suite(const GateResult& result, Page& page) {
-  Table table{{name_column("run"), {"before"}, {"now"}, {"points"}, {"could miss"}, {"verdict"}}};
+  Table table{{name_column("run"), {"before"}, {"now"}, {"change"}, {"could miss"}, {"verdict"}}};
   for (const GateVerdict& verdict : result.verdicts) {
     const std::optional<Comparison>& pair = verdict.comparison;
+    const FigureValues& values = verdict.run.figures.values;
+    const Figure& leader = values.leader();
     table.rows.push_back(
-        {result.title_of(verdict),
-         pair ? percent(pair->accuracy_a) : "-",
-         percent(pair ? pair->accuracy_b : verdict.run.figures.accuracy().value),
-         pair ? difference_text(pair->accuracy) : "-",
-         pair && verdict.passed() ? fmt::format("{:.1f}", 100 * *verdict.could_miss) : "-",
+        {result.title_of(verdict) +
+             (leader.is_percentage ? "" : fmt::format(" ({})", leader.title)),
+         pair ? figure_text(leader, pair->leading_a) : "-",
+         figure_text(leader, pair ? pair->leading_b : values.leading().value),
+         pair ? difference_text(pair->figures.leading(), leader.is_percentage) : "-",
+         pair && verdict.passed() ? gap_text(leader, *verdict.could_miss) : "-",
          {outcome_word(verdict.outcome(), verdict.baseline ? "passed" : "no baseline"),
           verdict.passed() ? Tone::plain : Tone::bad}});
   }
@@ -183,6 +186,8 @@ void to_json(Json& json, const GateResult& result) {
                             {"could_miss", verdict.could_miss},
                             {"checks", checks},
                             {"comparison", verdict.comparison}});
+    json["runs"].back()[verdict.run.figures.values.leader().name] =
+        verdict.run.figures.values.leading();
     json["runs"].back().update(place_in_suite_json(verdict.run.source));
   }
 }

@@ -24,7 +24,7 @@ std::size_t mark_of(const Change& change) {
 }
 
 struct ChartColumn {
-  Estimate accuracy;
+  Estimate level;
   std::size_t mark = marks.find(' ');
   bool drop = false;
 };
@@ -35,10 +35,10 @@ std::vector<ChartColumn> columns_of(const Timeline& timeline, std::size_t runs_e
   for (std::size_t at = 0; at < runs; ++at) {
     ChartColumn& column = columns[at / runs_each];
     const double members = std::min(runs_each, runs - at / runs_each * runs_each);
-    const Estimate& accuracy = timeline.points[at].accuracy();
-    column.accuracy.value += accuracy.value / members;
-    column.accuracy.low += accuracy.low / members;
-    column.accuracy.high += accuracy.high / members;
+    const Estimate level = timeline.points[at].values.leading();
+    column.level.value += level.value / members;
+    column.level.low += level.low / members;
+    column.level.high += level.high / members;
     for (const Change& change : timeline.changes[at])
       column.mark = std::min(column.mark, mark_of(change));
   }
@@ -58,20 +58,22 @@ void render_history_chart(const Timeline& timeline, Page& page) {
   const std::vector<ChartColumn> columns = columns_of(timeline, runs_each);
   const std::size_t width = std::min(widest_column, chart_width / columns.size());
   const std::string padding(width - 1, ' ');
-  double least = 1;
+  const Figure& leader = timeline.points.back().values.leader();
+  double least = INFINITY;
   double most = 0;
   for (const ChartColumn& column : columns) {
-    least = std::min(least, column.accuracy.low);
-    most = std::max(most, column.accuracy.high);
+    least = std::min(least, column.level.low);
+    most = std::max(most, column.level.high);
   }
   const double step = std::max(most - least, 1e-9) / (height - 1);
   const auto row_of = [&](double value) { return std::lround((value - least) / step); };
   for (int row = height - 1; row >= 0; --row) {
-    const double level = row == height - 1 ? most : least + row * step;
-    std::string line = row % 2 == 0 ? fmt::format("{:>8} ┤", percent(level)) : "         │";
+    const double mark = row == height - 1 ? most : least + row * step;
+    std::string line =
+        row % 2 == 0 ? fmt::format("{:>8} ┤", figure_text(leader, mark)) : "         │";
     for (const ChartColumn& column : columns) {
-      const bool within = row >= row_of(column.accuracy.low) && row <= row_of(column.accuracy.high);
-      line += padding + (row == row_of(column.accuracy.value) ? "●" : within ? "┊" : " ");
+      const bool within = row >= row_of(column.level.low) && row <= row_of(column.level.high);
+      line += padding + (row == row_of(column.level.value) ? "●" : within ? "┊" : " ");
     }
     add_line(line, page);
   }
@@ -85,7 +87,7 @@ void render_history_chart(const Timeline& timeline, Page& page) {
   add_line(axis, page);
   const bool marked = changes.find_first_not_of(' ') != changes.npos;
   if (marked) add_line(changes, page);
-  std::string key = "● accuracy  ┊ 95% interval";
+  std::string key = fmt::format("● {}  ┊ 95% interval", leader.title);
   if (!timeline.drops.empty()) key += "  ▼ a drop began";
   if (marked) key += "  changed: p prompt, m model, c corpus, * other";
   page.paragraph(key, Tone::faint, 2);

@@ -44,16 +44,18 @@ std::string changed_at(const Timeline& timeline, std::size_t at) {
 }
 
 Table runs_table(const Timeline& timeline, const HistoryReport& report) {
+  const FigureValues& newest = timeline.points.back().values;
+  const Figure& leader = newest.leader();
   const auto is_listed = [&](const Figure& figure) {
-    return figure.name != "accuracy" &&
-           (is_on_learning_curve(figure) || std::ranges::count(report.figures, figure.name) > 0);
+    return &figure != &leader && newest.suits(figure) &&
+           (main_figures(newest)(figure) || std::ranges::count(report.figures, figure.name) > 0);
   };
   const std::size_t last = report.last;
   const std::size_t count = timeline.points.size();
   std::set<std::size_t> shown{timeline.reference};
   for (std::size_t at = count - std::min(last, count); at < count; ++at) shown.insert(at);
   for (const Drop& drop : timeline.drops) shown.insert({drop.from, drop.began - 1, drop.began});
-  Table table{{{"run"}, {"time (UTC)"}, {"commit"}, {"accuracy"}}};
+  Table table{{{"run"}, {"time (UTC)"}, {"commit"}, {std::string(leader.title)}}};
   add_figure_columns(table, is_listed);
   table.columns.push_back(prose_column("changed"));
   std::size_t next = 0;
@@ -65,7 +67,7 @@ Table runs_table(const Timeline& timeline, const HistoryReport& report) {
     table.rows.push_back({(drop ? "▼ " : "") + std::to_string(at + 1),
                           minute_of(point),
                           short_commit(point),
-                          {percent(point.accuracy()), drop ? Tone::bad : Tone::plain}});
+                          {figure_text(leader, point.values), drop ? Tone::bad : Tone::plain}});
     add_figure_cells(table.rows.back(), point.values, is_listed);
     table.rows.back().emplace_back(changed_at(timeline, at));
   }
@@ -73,11 +75,15 @@ Table runs_table(const Timeline& timeline, const HistoryReport& report) {
 }
 
 std::string describe(const Timeline& timeline, const Drop& drop) {
+  const Figure& figure =
+      drop.label.empty() ? timeline.points[drop.to].values.leader() : leading_figure(single_task);
   const std::string fall = fmt::format(
-      "{} fell from {} in run {} to {} in run {} (p = {:.2g})",
-      drop.label.empty() ? "accuracy" : "the recall of " + drop.label,
-      percent(level_of(timeline.points[drop.from], drop.label)), drop.from + 1,
-      percent(level_of(timeline.points[drop.to], drop.label)), drop.to + 1, drop.p_value);
+      "{} {} from {} in run {} to {} in run {} (p = {:.2g})",
+      drop.label.empty() ? std::string(figure.title) : "the recall of " + drop.label,
+      figure.better == Direction::higher ? "fell" : "rose",
+      figure_text(figure, level_of(timeline.points[drop.from], drop.label)), drop.from + 1,
+      figure_text(figure, level_of(timeline.points[drop.to], drop.label)), drop.to + 1,
+      drop.p_value);
   if (drop.gradual) {
     return fmt::format("A slow slide, which no single step shows, began about {}: {}.",
                        name_of(timeline, drop.began), fall);
@@ -107,16 +113,17 @@ void render_findings(const Timeline& timeline, Page& page) {
     if (drop.standing) page.verbatim("  " + timeline.points[drop.began].source.path.string());
   }
   if (timeline.has_standing_drop()) return;
+  const Figure& leader = timeline.points.back().values.leader();
   if (!timeline.could_miss) {
     page.paragraph(fmt::format("Nothing to test yet: the newest run is {}.",
                                describe_reference_point(timeline)));
   } else {
-    page.paragraph(
-        fmt::format(
-            "No standing drop in accuracy or recall against run {}, {}. One of up to about {:.1f} "
-            "points could be missed.",
-            timeline.reference + 1, describe_reference_point(timeline), 100 * *timeline.could_miss),
-        Tone::good);
+    page.paragraph(fmt::format("No standing {} in {} or recall against run {}, {}. One of up to "
+                               "about {} could be missed.",
+                               leader.better == Direction::higher ? "drop" : "loss", leader.title,
+                               timeline.reference + 1, describe_reference_point(timeline),
+                               leader.describe_gap(*timeline.could_miss)),
+                   Tone::good);
   }
 }
 
@@ -161,11 +168,12 @@ Json drops_json(const std::vector<RunPoint>& points, const std::vector<Drop>& dr
 void render_suite_history(const History& history, Page& page) {
   Table table{{name_column("line"), {"runs"}, {"reference"}, {"newest"}, {"could miss"}, {"drop"}}};
   for (const Timeline& timeline : history.timelines) {
+    const Figure& leader = timeline.points.back().values.leader();
     table.rows.push_back(
         {timeline.title, with_commas(timeline.points.size()),
-         percent(timeline.points[timeline.reference].accuracy().value),
-         percent(timeline.points.back().accuracy().value),
-         timeline.could_miss ? fmt::format("{:.1f}", 100 * *timeline.could_miss) : "-",
+         figure_text(leader, timeline.points[timeline.reference].values.leading().value),
+         figure_text(leader, timeline.points.back().values.leading().value),
+         timeline.could_miss ? gap_text(leader, *timeline.could_miss) : "-",
          timeline.has_standing_drop() ? Cell("STANDS", Tone::bad)
                                       : Cell(timeline.drops.empty() ? "none" : "undone")});
   }

@@ -48,18 +48,22 @@ class LatexLeaderboard {
       const auto has_it = [&](const RunSummary* run) {
         return run->figures.values[figure.name].has_value();
       };
-      if (figure.on_leaderboard && std::ranges::any_of(runs_, has_it)) figures_.push_back(&figure);
+      if (runs_.front()->figures.values.shows(figure) && std::ranges::any_of(runs_, has_it))
+        figures_.push_back(&figure);
     }
   }
 
   std::string caption() const {
     std::vector<std::string> jackknifed;
-    for (const Figure* figure : std::span(figures_).subspan(1)) {
-      if (figure->is_of_counts()) jackknifed.emplace_back(figure->title);
+    const std::string share(std::ranges::find(figures_, "accuracy", &Figure::name)[0]->title);
+    for (const Figure* figure : figures_) {
+      if (figure->is_of_counts() && figure->name != "accuracy")
+        jackknifed.emplace_back(figure->title);
     }
     const std::string others = join(jackknifed, " and ");
-    std::string text = "Classifiers on " + corpora() + ".\n    Brackets are 95\\% intervals: " +
-                       "Wilson's for accuracy, and the jackknife's for " + others + ".";
+    std::string text = "Classifiers on " + corpora() +
+                       ".\n    Brackets are 95\\% intervals: " + "Wilson's for " + share +
+                       ", and the jackknife's for " + others + ".";
     const auto add = [&](bool applies, const std::string& sentence) {
       if (applies) text += "\n    " + sentence;
     };
@@ -68,19 +72,26 @@ class LatexLeaderboard {
       const std::string training = run->source.record ? describe_training(*run->source.record) : "";
       add(!training.empty() && protocols.insert(training).second, latex_text(training) + ".");
     }
+    add(runs_.front()->figures.effective_size.has_value(), "Cases count by their weights.");
     add(repeats_, "A case's repeats count as one unit.");
     for (const Figure* figure : figures_)
       add(!figure->meaning.empty(), fmt::format("{} is {}.", figure->title, figure->meaning));
     add(true, "A case with no answer counts as wrong.");
     add(floored_, "A verdict under the confidence floor is an abstention.");
-    add(true, "Always answering the commonest label scores " +
-                  unitless_percent(runs_.front()->figures.majority.share) + "\\%.");
+    add(figures_.front()->name == "accuracy",
+        "Always answering the commonest label scores " +
+            unitless_percent(runs_.front()->figures.majority.share) + "\\%.");
     add(costs_, "Cost is that of the whole run with an empty cache.");
     add(timed_, "Latency is the median for a case.");
-    add(runs_.size() > 1, "The best accuracy and " + others + " are in bold.");
-    add(ties_, fmt::format("{}Cannot be told from the most accurate (paired test with Holm's "
-                           "correction, $p \\geq {}$).",
-                           tied_mark, usual_alpha));
+    add(runs_.size() > 1, "The best " + share + " and " + others + " are in bold.");
+    add(ties_,
+        fmt::format(
+            "{}Cannot be told from the {} (paired test with Holm's correction, $p \\geq {}$).",
+            tied_mark,
+            figures_.front()->name == "accuracy"
+                ? "most accurate"
+                : fmt::format("best by {}", figures_.front()->title),
+            usual_alpha));
     add(untested_, fmt::format("{}Scored on other cases or gold labels than the most accurate, so "
                                "not comparable with it.",
                                untested_mark));

@@ -51,6 +51,10 @@ std::string difference_text(const Estimate& difference, bool in_points) {
                    : fmt::format("{:+.3f} [{:+.3f}, {:+.3f}]", value, low, high);
 }
 
+std::string gap_text(const Figure& figure, double gap) {
+  return figure.is_percentage ? fmt::format("{:.1f}", 100 * gap) : decimal(gap);
+}
+
 std::string p_text(double p) { return p < 0.0001 ? "<0.0001" : fmt::format("{:.2g}", p); }
 
 std::string capitalised(std::string_view text) {

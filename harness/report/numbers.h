@@ -31,6 +31,9 @@ std::string figure_text(const Figure& figure, double value);
 // "+2.5 [-1.0, +6.0]" in points, or "+0.025 [-0.010, +0.060]".
 std::string difference_text(const Estimate& difference, bool in_points = true);
 
+// The size of a difference in the figure, with no unit: "2.5", or "0.025".
+std::string gap_text(const Figure& figure, double gap);
+
 // "0.031", "<0.0001".
 std::string p_text(double p);
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "corpus/label_sets.h"
 #include "harness/report/numbers.h"
 #include "support/text/text.h"
 
@@ -41,7 +42,7 @@ std::vector<const RunSummary*> ranked(std::span<const RunSummary> runs) {
     if (!run.no_score) order.push_back(&run);
   }
   std::ranges::stable_sort(order, std::greater{},
-                           [](const RunSummary* run) { return run->figures.accuracy().value; });
+                           [](const RunSummary* run) { return run->figures.values.merit(); });
   return order;
 }
 
@@ -64,7 +65,12 @@ Table leaderboard_table(std::span<const RunSummary> runs) {
   const bool timed = std::ranges::any_of(
       runs, [](const RunSummary& run) { return run.source.record.has_value(); });
   Table table{{name_column("classifier")}};
-  add_figure_columns(table, &Figure::on_leaderboard);
+  const std::vector<const RunSummary*> order = ranked(runs);
+  const FigureFilter is_shown = [&](const Figure& figure) {
+    return order.front()->figures.values.shows(figure);
+  };
+  if (order.empty()) return table;
+  add_figure_columns(table, is_shown);
   const bool floored = std::ranges::any_of(
       runs, [](const RunSummary& run) { return run.figures.floor.floored > 0; });
   // The share answered counts them too, and the line is full.
@@ -82,13 +88,13 @@ Table leaderboard_table(std::span<const RunSummary> runs) {
   if (errors) table.columns.push_back({"no answer"});
   if (costs) table.columns.push_back({"cost"});
   if (timed) table.columns.push_back({"time"});
-  for (const RunSummary* run : ranked(runs)) {
+  for (const RunSummary* run : order) {
     const Figures& figures = run->figures;
     if (figures.rows == 0) continue;
     const std::optional<RunRecord>& record = run->source.record;
     std::vector<Cell> row{{run->source.classifier + (run->tied_with_best == true ? " ≈" : ""),
                            table.rows.empty() ? Tone::strong : Tone::plain}};
-    add_figure_cells(row, figures.values, &Figure::on_leaderboard);
+    add_figure_cells(row, figures.values, is_shown);
     if (abstained) row.emplace_back(percent(figures.floor.answered));
     if (floored) row.emplace_back(percent(figures.floor.accuracy_before.value));
     if (errors)
@@ -109,9 +115,13 @@ Table class_table(const Figures& figures, std::size_t most) {
     classes.resize(most);
   }
   Table table{{name_column("label"), {"precision"}, {"recall"}, {"F1"}, {"support"}}};
+  if (figures.are_of_sets()) table.columns.insert(table.columns.end(), {{"missed"}, {"extra"}});
   for (const ClassFigures& each : classes) {
     table.rows.push_back({each.label, percent(each.precision), percent(each.recall),
                           decimal(each.f1), with_commas(each.support)});
+    if (figures.are_of_sets())
+      table.rows.back().insert(table.rows.back().end(), {with_commas(each.support - each.found),
+                                                         with_commas(each.given - each.found)});
   }
   return table;
 }
@@ -151,6 +161,39 @@ Table confused_pairs_table(const Figures& figures, std::size_t most) {
   return table;
 }
 
+Table substitutions_table(const Figures& figures, std::size_t most) {
+  std::vector<ConfusionCell> cells = figures.confusion;
+  const std::size_t nothing = figures.labels.size() - 1;
+  std::erase_if(cells, [&](const ConfusionCell& cell) {
+    return cell.gold == nothing || cell.predicted == nothing;
+  });
+  std::ranges::stable_sort(cells, std::greater{}, &ConfusionCell::count);
+  cells.resize(std::min(cells.size(), most));
+  Table table{{name_column("missed"), name_column("given instead"), {"count"}}};
+  for (const ConfusionCell& cell : cells)
+    table.rows.push_back(
+        {figures.labels[cell.gold], figures.labels[cell.predicted], with_commas(cell.count)});
+  return table;
+}
+
+Table label_calibration_table(const Figures& figures, std::size_t most) {
+  std::vector<LabelChances> labels;
+  for (const ClassFigures& each : figures.classes) {
+    if (each.chances) labels.push_back(*each.chances);
+  }
+  std::ranges::stable_sort(labels, std::greater{}, &LabelChances::ece);
+  labels.resize(std::min(labels.size(), most));
+  Table table{
+      {name_column("label"), {"mean probability"}, {"share of cases"}, {"ECE"}, {"Brier score"}}};
+  for (const LabelChances& each : labels) {
+    const LabelChances::Bin all = each.total();
+    table.rows.push_back({each.label, percent(all.chances / all.weight),
+                          percent(all.present / all.weight), decimal(each.ece()),
+                          decimal(each.brier())});
+  }
+  return table;
+}
+
 Table reliability_table(const Calibration& calibration) {
   Table table{{{"confidence"}, {"n"}, {"stated"}, {"right"}, prose_column("█ right  ┃ stated")}};
   for (const CalibrationBin& bin : calibration.wide_bins) {
@@ -162,7 +205,13 @@ Table reliability_table(const Calibration& calibration) {
 }
 
 Table slice_table(const Figures& figures, std::size_t most) {
-  Table table{{name_column("slice"), name_column("value"), {"n"}, {"accuracy"}}};
+  Table table{{name_column("slice"),
+               name_column("value"),
+               {"n"},
+               {figures.are_of_sets() ? "exact match" : "accuracy"}}};
+  const bool has_leader = std::ranges::any_of(
+      figures.slices, [](const SliceFigures& each) { return each.leading.has_value(); });
+  if (has_leader) table.columns.push_back({std::string(figures.values.leader().title)});
   for (auto start = figures.slices.begin(); start != figures.slices.end();) {
     const auto end = std::find_if(start, figures.slices.end(), [&](const SliceFigures& other) {
       return other.slice != start->slice;
@@ -181,6 +230,7 @@ Table slice_table(const Figures& figures, std::size_t most) {
     for (const SliceFigures& each : values) {
       table.rows.push_back(
           {std::exchange(title, ""), each.value, with_commas(each.rows), percent(each.accuracy)});
+      if (has_leader) table.rows.back().emplace_back(each.leading ? decimal(*each.leading) : "-");
     }
   }
   return table;
@@ -194,7 +244,7 @@ Table mistakes_table(const Totals& totals, std::size_t most) {
                prose_column("text")}};
   for (const Mistake& mistake : totals.confident_mistakes) {
     if (table.rows.size() == most) break;
-    table.rows.push_back({mistake.id, mistake.label, mistake.predicted,
+    table.rows.push_back({mistake.id, label_words(mistake.label), label_words(mistake.predicted),
                           fmt::format("{:.2f}", mistake.confidence), squeeze_space(mistake.text)});
   }
   for (const std::size_t column : {4, 0}) {

@@ -8,11 +8,11 @@
 
 namespace assay {
 
-// The runs, most accurate first.
+// The runs, the best first.
 std::vector<const RunSummary*> ranked(std::span<const RunSummary> runs);
 
 // A column for each of the figures, and a run's cells in them.
-using FigureFilter = std::function<bool(const Figure&)>;
+
 void add_figure_columns(Table& table, const FigureFilter& wanted);
 void add_figure_cells(std::vector<Cell>& row, const FigureValues& values,
                       const FigureFilter& wanted);
@@ -24,6 +24,12 @@ Table class_table(const Figures& figures, std::size_t most);
 
 // Rows are gold labels, numbered; the columns carry the same numbers.
 Table confusion_table(const Figures& figures);
+
+// For sets: what was missed, with what was given in its place.
+Table substitutions_table(const Figures& figures, std::size_t most);
+
+// For sets: of the labels, the `most` whose probabilities are furthest off.
+Table label_calibration_table(const Figures& figures, std::size_t most);
 
 Table confused_pairs_table(const Figures& figures, std::size_t most);
 

@@ -4,9 +4,12 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "classifiers/usage.h"
+#include "corpus/label_sets.h"
+#include "corpus/votes.h"
 #include "harness/report/curve_sections.h"
 #include "harness/report/numbers.h"
 #include "harness/report/run_tables.h"
@@ -73,7 +76,10 @@ void render_classes(const Figures& figures, Detail detail, Page& page) {
                                      : fmt::format("The {} weakest of {} labels (--full shows all)",
                                                    shown, classes),
                     class_table(figures, shown));
-  if (classes <= most_labels_in_a_matrix) {
+  if (figures.are_of_sets()) {
+    page.titled_table("Given in place of what",
+                      substitutions_table(figures, detail == Detail::full ? 50 : 10));
+  } else if (classes <= most_labels_in_a_matrix) {
     page.titled_table("Confusion matrix", confusion_table(figures));
   } else {
     page.titled_table("Most confused pairs",
@@ -85,7 +91,8 @@ void render_classes(const Figures& figures, Detail detail, Page& page) {
 std::string describe_other_figures(const Figures& figures, bool with_intervals) {
   std::vector<std::string> parts;
   for (const Figure& figure : figure_table()) {
-    if (figure.is_of_counts() != with_intervals || (with_intervals && figure.on_leaderboard) ||
+    if (figure.is_of_counts() != with_intervals ||
+        (with_intervals && figures.values.shows(figure)) || !figures.values.suits(figure) ||
         !figures.values[figure.name])
       continue;
     parts.push_back(fmt::format("{} {}", figure.title, figure_text(figure, figures.values, true)));
@@ -93,9 +100,15 @@ std::string describe_other_figures(const Figures& figures, bool with_intervals) 
   return capitalised(join(parts, ", "));
 }
 
-void render_calibration(const Figures& figures, Page& page) {
+void render_calibration(const Figures& figures, Detail detail, Page& page) {
+  const Table by_label = label_calibration_table(figures, detail == Detail::full ? SIZE_MAX : 5);
+  page.titled_table(detail == Detail::full ? "Calibration by label" : "The least calibrated labels",
+                    by_label);
+  if (figures.calibration.count == 0 && !by_label.rows.empty())
+    page.paragraph(describe_other_figures(figures, false), Tone::plain, 2);
   if (figures.calibration.count == 0) return;
-  page.heading("Calibration");
+  page.heading(figures.are_of_sets() ? "Calibration of the confidence in a whole set"
+                                     : "Calibration");
   page.paragraph(describe_calibration(figures.calibration), Tone::strong, 2);
   page.paragraph(
       fmt::format("{}; chance alone gives an ECE of {}", describe_other_figures(figures, false),
@@ -150,11 +163,29 @@ void render_run(const RunSummary& run, Detail detail, Page& page) {
   page.paragraph(describe_other_figures(figures, true));
   render_totals(run.totals, page);
   render_classes(figures, detail, page);
-  render_calibration(figures, page);
+  render_calibration(figures, detail, page);
   render_coverage(run.figures.coverage, page);
   page.titled_table("By slice", slice_table(figures, detail == Detail::full ? SIZE_MAX : 10));
   page.titled_table("Confident mistakes",
                     mistakes_table(run.totals, detail == Detail::full ? 10 : 5));
+}
+
+// What accuracy alone hides.
+void render_parts_of_accuracy(const Figures& figures, Page& page) {
+  std::vector<std::string> parts;
+  for (const Figure& figure : figure_table()) {
+    if (figure.kinds == scoped_task && figures.values["out_of_scope_recall"] &&
+        figures.values[figure.name])
+      parts.push_back(fmt::format("{} {}", figure.title, figure_text(figure, figures.values)));
+  }
+  if (!parts.empty()) page.paragraph(capitalised(join(parts, ", ")));
+  parts.clear();
+  for (const SliceFigures& each : figures.slices) {
+    if (each.slice == agreement_slice)
+      parts.push_back(
+          fmt::format("{} of {} {}", percent(each.accuracy), with_commas(each.rows), each.value));
+  }
+  if (!parts.empty()) page.paragraph("Right on " + join(parts, " cases, and ") + " cases");
 }
 
 void render_in_short(const RunSummary& run, Page& page) {
@@ -162,13 +193,17 @@ void render_in_short(const RunSummary& run, Page& page) {
   constexpr std::size_t small_matrix = 7;
   const Figures& figures = run.figures;
   page.section(run.source.classifier);
+  render_parts_of_accuracy(figures, page);
   render_totals(run.totals, page);
   const std::size_t classes = figures.classes.size();
   page.titled_table(classes <= most_rows
                         ? "By label"
                         : fmt::format("The {} weakest of {} labels", most_rows, classes),
                     class_table(figures, most_rows));
-  if (classes <= small_matrix) {
+  if (figures.are_of_sets()) {
+    page.titled_table("Given in place of what", substitutions_table(figures, most_rows));
+  } else if (classes <= small_matrix || (classes <= most_labels_in_a_matrix &&
+                                         run.rows->outcomes.scheme().kind == TaskKind::ordinal)) {
     page.titled_table("Confusion matrix", confusion_table(figures));
   } else {
     page.titled_table("Commonest confusions", confused_pairs_table(figures, most_rows));
@@ -177,9 +212,15 @@ void render_in_short(const RunSummary& run, Page& page) {
 
 std::string verdict_on(std::span<const RunSummary* const> order) {
   const RunSummary& best = *order.front();
-  const std::string accuracy = percent(best.figures.accuracy().value);
-  if (order.size() == 1)
-    return fmt::format("{} is right {} of the time.", best.source.classifier, accuracy);
+  const Figure& leader = best.figures.values.leader();
+  const bool is_accuracy = leader.name == "accuracy";
+  const std::string value = figure_text(leader, best.figures.values.leading().value);
+  if (order.size() == 1) {
+    return is_accuracy ? fmt::format("{} is right {} of the time.", best.source.classifier, value)
+                       : fmt::format("{} has {} {}, and is exactly right {} of the time.",
+                                     best.source.classifier, leader.title, value,
+                                     percent(best.figures.accuracy().value));
+  }
   std::vector<std::string> tied;
   for (const RunSummary* run : order) {
     if (run->tied_with_best == true) tied.push_back(run->source.classifier);
@@ -188,10 +229,12 @@ std::string verdict_on(std::span<const RunSummary* const> order) {
     const auto& [own, other] = std::tie(run->source.record, best.source.record);
     return run->tied_with_best && (!own || !other || own->corpus.name == other->corpus.name);
   });
-  return fmt::format("{} is the most accurate, at {}, {}.", best.source.classifier, accuracy,
-                     !tied.empty() ? "but these cases cannot tell it from " + join_some(tied, 3)
-                     : all_tested  ? "by more than chance explains"
-                                   : "but not all were tested against it on the same cases");
+  return fmt::format(
+      "{} {}, at {}, {}.", best.source.classifier,
+      is_accuracy ? "is the most accurate" : fmt::format("has the best {}", leader.title), value,
+      !tied.empty() ? "but these cases cannot tell it from " + join_some(tied, 3)
+      : all_tested  ? "by more than chance explains"
+                    : "but not all were tested against it on the same cases");
 }
 
 void render_dropped_citations(std::span<const RunSummary* const> order, Page& page) {
@@ -265,7 +308,7 @@ void render_leaderboard(const RunsReport& report, Page& page) {
   page.paragraph(describe_majority(order.front()->figures), Tone::faint, 2);
   const RunSummary* unfloored = std::ranges::max(
       order, {}, [](const RunSummary* run) { return run->figures.floor.accuracy_before.value; });
-  if (unfloored != order.front())
+  if (unfloored != order.front() && order.front()->figures.values.leader().name == "accuracy")
     page.paragraph(fmt::format("Without the floor, {} would lead.", unfloored->source.classifier),
                    Tone::plain, 2);
 }
@@ -278,6 +321,10 @@ std::string describe_case_counts(const RunSummary& run) {
   if (figures.units < figures.cases) text += " in " + counted(figures.units, "group");
   if (figures.rows > figures.cases) text += ", " + counted(figures.rows, "row") + " with repeats";
   text += ", " + counted(gold_labels(figures).size(), "label");
+  if (figures.are_of_sets()) text += " (any number a case)";
+  if (figures.effective_size)
+    text += fmt::format("; weighted, and worth {} unweighted",
+                        with_commas(std::lround(*figures.effective_size)));
   if (run.totals.unlabelled > 0)
     text += "; " + counted(run.totals.unlabelled, "unlabelled row") + " left out";
   return text;
@@ -341,8 +388,10 @@ std::string describe_calibration(const Calibration& calibration) {
 }
 
 std::string describe_majority(const Figures& figures) {
-  return fmt::format("Always answering the commonest label, {}, would score {}.",
-                     figures.majority.label, percent(figures.majority.share));
+  return fmt::format("Always answering the commonest {}, {}, would {} {}.",
+                     figures.are_of_sets() ? "set" : "label", label_words(figures.majority.label),
+                     figures.values.leader().name == "accuracy" ? "score" : "be exactly right on",
+                     percent(figures.majority.share));
 }
 
 std::string describe_luck(double accuracy, std::optional<double> expected) {

@@ -37,7 +37,8 @@ Table grid_table(const Suite& suite, const SuiteGrid& grid) {
     table.columns.push_back({fit_middle(title, 40)});
   // One column leaves room for the leaderboard's other figures.
   const auto is_beside = [&](const Figure& figure) {
-    return suite.columns.size() == 1 && figure.on_leaderboard && &figure != suite.figure;
+    return suite.columns.size() == 1 && suite.columns.front().cells.front().values.shows(figure) &&
+           figure.name != suite.figure->name;
   };
   add_figure_columns(table, is_beside);
   for (const std::string& classifier : grid.classifiers) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "corpus/label_sets.h"
 #include "harness/report/verdict_wording.h"
 #include "support/json/json_optional.h"
 #include "support/json/json_writer.h"
@@ -13,22 +14,26 @@ namespace {
 constexpr std::size_t most_quotes_shown = 5;
 
 std::string mitigation_for(const Prediction& verdict, const Task& task) {
-  const Label* label = task.find_label(verdict.predicted);
-  return label == nullptr ? "" : label->mitigation;
+  std::vector<std::string> steps;
+  for (const std::string& name : members_of(verdict.predicted)) {
+    if (const Label* label = task.find_label(name); label != nullptr && !label->mitigation.empty())
+      steps.push_back(label->mitigation);
+  }
+  return join(steps, " ");
 }
 
 std::string headline(const Prediction& verdict) {
   if (verdict.error) return fmt::format("no verdict ({})", verdict.error->message);
-  return label_headline(verdict.predicted, verdict.raw_predicted, verdict.confidence,
-                        verdict.floor);
+  return label_headline(label_words(verdict.predicted), label_words(verdict.raw_predicted),
+                        verdict.confidence, verdict.floor);
 }
 
 Json classified_json(const Prediction& verdict, const Task& task) {
   const std::string& raw =
       verdict.raw_predicted.empty() ? verdict.predicted : verdict.raw_predicted;
   return {{"id", verdict.id},
-          {"label", verdict.error ? Json() : Json(verdict.predicted)},
-          {"raw_label", verdict.error ? Json() : Json(raw)},
+          {"label", verdict.error ? Json() : label_json(verdict.predicted)},
+          {"raw_label", verdict.error ? Json() : label_json(raw)},
           {"confidence", verdict.confidence},
           {"citations", verdict.citations},
           {"dropped_citations", verdict.dropped_citations},

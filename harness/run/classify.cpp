@@ -9,6 +9,7 @@
 
 #include "corpus/formats/read_new_cases.h"
 #include "corpus/formats/write_corpus.h"
+#include "corpus/label_sets.h"
 #include "corpus/logs/log_names.h"
 #include "corpus/tools/prepare.h"
 #include "harness/run/plan.h"
@@ -121,10 +122,15 @@ Classified classify_cases(const ClassifyOptions& options, const CasesFor& cases_
   if (options.task.empty() && options.spec) {
     context.task = registry.stored_task({&*options.spec, 1}).value_or(context.task);
     std::vector<std::string> labels = registry.own_labels(*options.spec, context);
-    for (std::string& label : labels) label = reading.labels.mapped_answer(label);
+    for (std::string& label : labels)
+      label = map_members(
+          label, [&](const std::string& one) { return reading.labels.mapped_answer(one); });
     if (!labels.empty() && !train) context.task = task_for_labels(labels);
   }
   adopt_other_names(context.task, train ? train->other_names : reading.labels.map);
+  if (train) adopt_scheme(context.task, *train);
+  if (const auto kind = reading.labels.stated_kind())
+    set_scheme(context.task, {*kind, reading.labels.order});
   set_abstention(context.task, {options.abstain, options.min_confidence}, true);
 
   const Spec spec = options.spec

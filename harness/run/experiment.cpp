@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "corpus/label_sets.h"
 #include "harness/run/predict.h"
 #include "harness/run/stored_models.h"
 #include "harness/score/summary.h"
@@ -13,7 +14,8 @@ namespace assay {
 namespace {
 
 CorpusStamp stamp_of(const Corpus& corpus) {
-  return {corpus.name, corpus_hash(corpus), corpus.cases.size(), corpus.unlabelled, corpus.folder};
+  return {corpus.name,       corpus_hash(corpus), corpus.cases.size(),
+          corpus.unlabelled, corpus.folder,       corpus.ties};
 }
 
 std::string hash_of_ids(Cases cases) {
@@ -43,6 +45,8 @@ Experiment::Experiment(Job job, ExperimentOptions given, const Registry& registr
                   : of_model ? task_for_model(*of_model, labels)
                              : task_for_labels(labels);
   adopt_other_names(context_.task, corpus_.other_names);
+  adopt_scheme(context_.task, corpus_);
+  if (train_) adopt_scheme(context_.task, *train_);
   set_abstention(context_.task, {options.abstain, options.min_confidence}, false);
   prepare_texts(corpus_, context_.task, context_.limits, context_.jobs);
   if (train_) prepare_texts(*train_, context_.task, context_.limits, context_.jobs);
@@ -52,7 +56,7 @@ Experiment::Experiment(Job job, ExperimentOptions given, const Registry& registr
   const Task& task = context_.task;
   record_ = {.version = std::string(version()),
              .corpus = stamp_of(corpus_),
-             .task = {task.name, task.origin, task_hash(task), task.abstain},
+             .task = {task.name, task.origin, task_hash(task), task.abstain, task.scheme},
              .settings = {.seed = context_.seed,
                           .repeats = options.repeats,
                           .min_confidence = task.min_confidence,
@@ -75,11 +79,19 @@ void Experiment::choose_cases(const ExperimentOptions& options) {
   asked_ = filter_cases(plan_.scored, options.selection, context_.limits);
   if (const std::optional<std::size_t> limit = options.selection.limit;
       limit && *limit < asked_.size()) {
-    for (const Case* item : asked_) ++record_.sampled_from[item->label];
+    for (const Case* item : asked_) {
+      for (const std::string& label : members_of(item->label)) ++record_.sampled_from[label];
+    }
     asked_ = proportional_sample(asked_, *limit, context_.seed);
     record_.settings.limit = limit;
   }
   record_.cases_hash = hash_of_ids(asked_);
+  const auto is_weighed = [](const Case* item) { return item->weight.has_value(); };
+  if (const auto bare = std::ranges::find_if_not(asked_, is_weighed);
+      bare != asked_.end() && std::ranges::any_of(asked_, is_weighed))
+    throw Error(Place{corpus_.name},
+                fmt::format("case \"{}\" has no weight, though others have", (*bare)->id),
+                {"give it one, or ignore them with --unweighted"});
   if (options.shard) {
     std::erase_if(asked_, [&](const Case* item) { return !in_shard(*item, *options.shard); });
   }

@@ -22,7 +22,11 @@ Figures figures_with_less(const Candidate& candidate, std::size_t halvings,
                  [&](std::size_t index, Prediction row) { rows[first + index] = std::move(row); });
   }
   const RunSource source = predictions_in_memory("the learning curve", std::move(rows));
-  return compute_figures(load_run(source, {.file = {.limits = context.limits}}).outcomes);
+  const LabelScheme& scheme = context.task.scheme;
+  return compute_figures(
+      load_run(source, {.file = {.limits = context.limits,
+                                 .labels = {.kind = scheme.kind, .order = scheme.order}}})
+          .outcomes);
 }
 
 }  // namespace

@@ -10,7 +10,9 @@
 #include <utility>
 
 #include "corpus/formats/write_corpus.h"
+#include "corpus/label_sets.h"
 #include "corpus/tools/leaks.h"
+#include "corpus/tools/prepare.h"
 #include "harness/run/split_by.h"
 #include "support/error.h"
 #include "support/text/display.h"
@@ -89,10 +91,9 @@ bool scores_its_training_cases(const Fold& fold) {
 // Only where copies are the cause: a corpus may be as small as its owner likes.
 std::optional<Error> too_few_units(const Cases& before, const Cases& left, const Copies& copies) {
   constexpr std::size_t fewest_units = 10;
-  std::unordered_set<std::string_view> labels;
-  for (const Case* item : before) labels.insert(item->label);
+
   const std::size_t units = inseparable_sets(left, std::cref(copies)).size();
-  if (units >= std::max(fewest_units, 2 * labels.size()) ||
+  if (units >= std::max(fewest_units, 2 * labels_among(before).size()) ||
       2 * units >= inseparable_sets(before, std::identity()).size()) {
     return std::nullopt;
   }
@@ -219,11 +220,13 @@ Cases ready_training_side(Corpus& corpus, bool keep_leaks) {
 }
 
 std::optional<std::string> check_for_untrained_labels(const Plan& plan, const Task& task) {
-  std::map<std::string_view, std::size_t> untrained;
-  for (const Case* item : plan.scored) ++untrained[item->label];
+  std::map<std::string, std::size_t> untrained;
+  for (const Case* item : plan.scored) {
+    for (const std::string& label : members_of(item->label)) ++untrained[label];
+  }
   if (task.abstain) untrained.erase(*task.abstain);
   for (const Fold& fold : plan.folds) {
-    for (const Case* item : fold.training) untrained.erase(item->label);
+    for (const std::string& label : labels_among(fold.training)) untrained.erase(label);
   }
   if (untrained.empty()) return std::nullopt;
   std::vector<std::string> labels;
@@ -232,6 +235,8 @@ std::optional<std::string> check_for_untrained_labels(const Plan& plan, const Ta
     labels.emplace_back(label);
     cases += count;
   }
+  if (task.takes_sets())
+    return "training lacks these labels, so they cannot be found: " + join_some(labels, 3);
   const auto commonest = std::ranges::max_element(untrained, {}, [](auto at) { return at.second; });
   return fmt::format(
       "training lacks the label of {} of {} ({}), so they cannot be got right; if one means \"out "

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "corpus/label_sets.h"
+#include "corpus/votes.h"
 #include "harness/metrics/citations.h"
 #include "harness/metrics/outcomes.h"
 
@@ -16,10 +18,12 @@ constexpr const char* stage_slice = "answered_by";
 // the log loss.
 void keep_likeliest(Probabilities& probabilities, const std::string& gold) {
   if (probabilities.size() <= most_probabilities_stored) return;
-  std::ranges::partial_sort(
-      probabilities, probabilities.begin() + most_probabilities_stored, {}, [&](const auto& entry) {
-        return std::tuple(entry.first != gold, -entry.second, std::string_view(entry.first));
-      });
+  const std::vector<std::string> golds = members_of(gold);
+  std::ranges::partial_sort(probabilities, probabilities.begin() + most_probabilities_stored, {},
+                            [&](const auto& entry) {
+                              return std::tuple(!std::ranges::binary_search(golds, entry.first),
+                                                -entry.second, std::string_view(entry.first));
+                            });
   probabilities.resize(most_probabilities_stored);
 }
 
@@ -27,6 +31,7 @@ void decide_label(const Verdict& verdict, const Task& task, Prediction& predicti
   const std::string abstention = task.abstain.value_or(abstain_column);
   prediction.predicted = verdict.label.value_or(abstention);
   if (!verdict.label) return;
+  if (task.takes_sets()) prediction.predicted = label_set(members_of(*verdict.label));
   prediction.confidence = verdict.confidence;
   prediction.floor = std::max(task.min_confidence, verdict.floor);
   if (verdict.confidence && *verdict.confidence < prediction.floor) {
@@ -54,12 +59,16 @@ Prediction prediction_from(const Case& item, Verdict verdict, const Task& task) 
                         .error = verdict.error,
                         .group = item.group,
                         .must_pass = item.must_pass,
+                        .weight = item.weight,
                         .slices = {item.slices.begin(), item.slices.end()},
                         .text = std::move(verdict.shown).value_or(item.text),
                         .shortened = verdict.shortened,
                         .raw_reply = std::move(verdict.raw_reply),
                         .repaired = std::move(verdict.repaired),
                         .seconds = verdict.seconds};
+  if (const std::string agreement = agreement_on(item);
+      !agreement.empty() && !item.slices.contains(agreement_slice))
+    prediction.slices.emplace_back(agreement_slice, agreement);
   if (!verdict.answered_by.empty()) {
     std::erase_if(prediction.slices, [](const auto& slice) { return slice.first == stage_slice; });
     prediction.slices.emplace_back(stage_slice, std::move(verdict.answered_by));

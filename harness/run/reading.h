@@ -11,6 +11,10 @@ inline ReadOptions reading_in(const Context& context, ReadOptions options) {
   options.notify = context.notify;
   options.inform = context.inform;
   options.labels.listed = context.task.label_names();
+  LabelOptions& labels = options.labels;
+  if (!labels.stated_kind() && context.task.states_kind) labels.kind = context.task.scheme.kind;
+  if (labels.kind == TaskKind::ordinal && labels.order.empty())
+    labels.order = ordered_labels(context.task);
   return options;
 }
 

@@ -33,6 +33,7 @@ TrainedModel train_model(const TrainOptions& options, const Spec& spec, const Re
   Corpus corpus = open_corpus(options.corpus, reading_in(context, options.reading));
   if (options.task.empty()) context.task = task_for_labels(labels_of(corpus));
   adopt_other_names(context.task, corpus.other_names);
+  adopt_scheme(context.task, corpus);
   set_abstention(context.task, {.label = options.abstain}, true);
   const std::size_t training_cases = training_side(corpus).size();
   if (training_cases == 0) {
@@ -49,14 +50,12 @@ TrainedModel train_model(const TrainOptions& options, const Spec& spec, const Re
   if (!bytes) throw cannot_be_stored(spec);
   write_atomically(options.output, *bytes);
 
-  std::set<std::string_view> labels;
-  for (const Case* item : cases) labels.insert(item->label);
   return {.classifier = spec.name,
           .path = options.output,
           .bytes = bytes->size(),
           .task = context.task.name,
           .cases = cases.size(),
-          .labels = labels.size(),
+          .labels = labels_among(cases).size(),
           .left_out = corpus.cases.size() - training_cases,
           .leaks_left_out = training_cases - cases.size(),
           .usage = classifier->take_overhead(),

@@ -4,8 +4,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <numeric>
+#include <set>
 
+#include "corpus/ordinal.h"
+#include "harness/metrics/joined_labels.h"
 #include "support/hash.h"
 
 namespace assay {
@@ -64,6 +68,7 @@ struct CaseTally {
   std::uint32_t rows = 0;
   std::uint32_t right = 0;
   std::uint32_t item = 0;
+  double weight = 1;
 };
 
 std::vector<CaseTally> ordered_tallies(const LoadedRun& run) {
@@ -74,12 +79,41 @@ std::vector<CaseTally> ordered_tallies(const LoadedRun& run) {
     tally.item = row.item;
     tally.gold = row.gold;
     tally.unit = row.unit;
+    tally.weight = row.weight;
     ++tally.rows;
     tally.right += row.right() ? 1 : 0;
   }
   std::ranges::stable_sort(cases, {},
                            [](const CaseTally& tally) { return std::tie(tally.gold, tally.id); });
   return cases;
+}
+
+void add_answers(const Outcomes& outcomes, std::span<const CaseTally> cases,
+                 OutcomeDigest& digest) {
+  std::vector<std::size_t> next(cases.size());
+  for (std::size_t at = 0; at < cases.size(); ++at) next[cases[at].item] = at * digest.repeats;
+  std::vector<Outcome> rows = outcomes.rows;
+  std::ranges::stable_sort(rows, {}, &Outcome::repeat);
+  std::vector<std::uint32_t> answers(rows.size());
+  for (const Outcome& row : rows) answers[next[row.item]++] = row.predicted;
+  digest.scheme = outcomes.scheme();
+  digest.vocabulary = outcomes.labels;
+  digest.answers = pack(answers, digest.vocabulary.size());
+}
+
+bool has_sound_answers(const OutcomeDigest& digest) {
+  if (digest.scheme.kind == TaskKind::single) return true;
+  const std::vector<std::string>& labels = digest.vocabulary;
+  const std::size_t rows = digest.size() * digest.repeats;
+  const std::set<std::string_view> known(labels.begin(), labels.end());
+  const auto is_gold = [&](const auto& gold) {
+    return known.contains(gold.first) &&
+           (digest.scheme.kind == TaskKind::multi ||
+            !std::isnan(label_positions({&gold.first, 1}, digest.scheme.order).front()));
+  };
+  return is_packed(digest.answers, rows, labels.size()) &&
+         std::ranges::max(unpack(digest.answers, rows, labels.size())) < labels.size() &&
+         std::ranges::all_of(digest.labels, is_gold);
 }
 
 }  // namespace
@@ -120,34 +154,63 @@ std::optional<OutcomeDigest> digest_of(const LoadedRun& run) {
     if (first == UINT32_MAX) first = units.size();
     units.push_back(first);
     right.push_back(tally.right);
+    if (run.outcomes.is_weighted) digest.weights.push_back(tally.weight);
   }
   digest.cases = hash.finish();
+  if (run.outcomes.scheme().kind != TaskKind::single) add_answers(run.outcomes, cases, digest);
   digest.right = pack(right, digest.repeats);
   if (run.outcomes.unit_count < cases.size()) digest.groups = pack(units, cases.size());
   return digest;
+}
+
+LoadedRun run_of(const OutcomeDigest& digest) {
+  const std::size_t size = digest.size();
+  LoadedRun run{.outcomes = {.labels = digest.vocabulary,
+                             .case_count = size,
+                             .unit_count = size + 1,
+                             .is_weighted = !digest.weights.empty()},
+                .is_restored = digest.answers.empty()};
+  Outcomes& outcomes = run.outcomes;
+  std::vector<std::string>& labels = outcomes.labels;
+  if (run.is_restored) {
+    for (const auto& gold : digest.labels) labels.push_back(gold.first);
+    labels.emplace_back(error_column);
+  }
+  outcomes.class_count = std::ranges::count_if(labels, [](const std::string& label) {
+    return label != abstain_column && label != error_column;
+  });
+  const std::vector<std::uint32_t> right = digest.right_counts();
+  const std::vector<std::uint32_t> units = digest.units();
+  const std::vector<std::uint32_t> answers =
+      unpack(digest.answers, run.is_restored ? 0 : size * digest.repeats, labels.size());
+  std::map<std::string_view, LabelId> ids;
+  for (LabelId id = 0; id < labels.size(); ++id) ids.emplace(labels[id], id);
+  for (std::uint32_t item = 0; const auto& [label, count] : digest.labels) {
+    const LabelId gold = ids.at(label);
+    for (const std::size_t end = item + count; item < end; ++item) {
+      for (std::uint32_t repeat = 0; repeat < digest.repeats; ++repeat) {
+        const LabelId answer = !run.is_restored       ? answers[outcomes.rows.size()]
+                               : repeat < right[item] ? gold
+                                                      : labels.size() - 1;
+        outcomes.rows.push_back(
+            {gold, answer, answer, item, std::min<std::uint32_t>(units[item], size), repeat});
+        if (outcomes.is_weighted) outcomes.rows.back().weight = digest.weights[item];
+      }
+    }
+  }
+  add_label_space(outcomes, digest.scheme);
+  return run;
 }
 
 std::optional<LoadedRun> restored_run(const OutcomeDigest& digest, const RunSource& source,
                                       const LoadedRun& like) {
   const std::optional<OutcomeDigest> own = digest_of(like);
   if (!own || own->cases != digest.cases || own->labels != digest.labels) return std::nullopt;
-  LoadedRun run{.source = source,
-                .outcomes = {.labels = like.outcomes.labels,
-                             .class_count = like.outcomes.class_count,
-                             .case_count = like.outcomes.case_count,
-                             .unit_count = like.outcomes.unit_count},
-                .ids = like.ids,
-                .is_restored = true};
-  std::vector<std::string>& labels = run.outcomes.labels;
-  if (labels.back() != error_column) labels.emplace_back(error_column);
-  const std::vector<std::uint32_t> right = digest.right_counts();
-  for (std::size_t at = 0; const CaseTally& tally : ordered_tallies(like)) {
-    for (std::uint32_t repeat = 0; repeat < digest.repeats; ++repeat) {
-      const LabelId answer = repeat < right[at] ? tally.gold : labels.size() - 1;
-      run.outcomes.rows.push_back({tally.gold, answer, answer, tally.item, tally.unit, repeat});
-    }
-    ++at;
-  }
+  LoadedRun run = run_of(digest);
+  run.source = source;
+  run.ids = like.ids;
+  const std::vector<CaseTally> cases = ordered_tallies(like);
+  for (Outcome& row : run.outcomes.rows) row.item = cases[row.item].item;
   return run;
 }
 
@@ -156,6 +219,12 @@ void to_json(Json& json, const OutcomeDigest& digest) {
           {"labels", Json::array()}, {"right", digest.right}, {"groups", digest.groups}};
   for (const auto& [label, count] : digest.labels)
     json["labels"].push_back(Json::array({label, count}));
+  if (!digest.weights.empty()) json["weights"] = digest.weights;
+  if (digest.scheme.kind == TaskKind::single) return;
+  json.update({{"kind", name_of_kind(digest.scheme.kind)},
+               {"order", digest.scheme.order},
+               {"vocabulary", digest.vocabulary},
+               {"answers", digest.answers}});
 }
 
 std::optional<OutcomeDigest> digest_in(const Json& json) {
@@ -171,10 +240,21 @@ std::optional<OutcomeDigest> digest_in(const Json& json) {
     }
     digest.labels.emplace_back(label[0].get<std::string>(), label[1].get<std::uint32_t>());
   }
+  try {
+    digest.scheme = {kind_named(text_in(json, "kind")).value_or(TaskKind::single),
+                     json.value("order", std::vector<std::string>())};
+    digest.vocabulary = json.value("vocabulary", std::vector<std::string>());
+    digest.answers = text_in(json, "answers");
+    digest.weights = json.value("weights", std::vector<double>());
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
   const std::size_t size = digest.size();
   const bool sound = digest.repeats > 0 && digest.repeats <= most_repeats &&
                      is_packed(digest.right, size, digest.repeats) &&
-                     (digest.groups.empty() || is_packed(digest.groups, size, size));
+                     (digest.groups.empty() || is_packed(digest.groups, size, size)) &&
+                     (digest.weights.empty() || digest.weights.size() == size) &&
+                     has_sound_answers(digest);
   return sound ? std::optional(digest) : std::nullopt;
 }
 

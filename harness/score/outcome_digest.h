@@ -21,6 +21,12 @@ struct OutcomeDigest {
   std::string right;                                        // Packed.
   std::string groups;                                       // Packed; empty without groups.
 
+  // Where it matters what a wrong answer was: the run's labels, and by row the place of its answer.
+  LabelScheme scheme;
+  std::vector<std::string> vocabulary;
+  std::string answers;          // Packed.
+  std::vector<double> weights;  // By case. Empty if there are none.
+
   std::size_t size() const;
 
   // For each case: how many of its repeats are right, and its unit.
@@ -31,8 +37,10 @@ struct OutcomeDigest {
 // Nothing if the cases are repeated unevenly.
 std::optional<OutcomeDigest> digest_of(const LoadedRun& run);
 
-// The run that a digest stands for, if it is of the same cases as `like`. Of its wrong answers it
-// knows only that they are wrong.
+// The run that a digest stands for, with no ids. Of single labels it knows only which were wrong.
+LoadedRun run_of(const OutcomeDigest& digest);
+
+// The same with the ids of `like`, if it is of the same cases.
 std::optional<LoadedRun> restored_run(const OutcomeDigest& digest, const RunSource& source,
                                       const LoadedRun& like);
 

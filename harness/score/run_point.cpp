@@ -17,7 +17,11 @@ std::optional<double> number_or_nothing(const Json& json) {
 
 // A run from before a figure was added lacks it.
 FigureValues values_in(const Json& json) {
-  FigureValues values;
+  const std::string kind = text_in(json, "kind");
+  const unsigned scope = json.contains("in_scope_accuracy") ? scoped_task : 0;
+  FigureValues values(scope | (kind == "multi"     ? multi_task
+                               : kind == "ordinal" ? ordinal_task
+                                                   : single_task));
   values.set("accuracy", estimate_in(json.at("accuracy")));
   for (const Figure& figure : figure_table()) {
     const Json& stored = member_of(figure.is_of_counts() ? json : member_of(json, "calibration"),

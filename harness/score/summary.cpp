@@ -52,6 +52,8 @@ RunSummary summarise(LoadedRun loaded, const SummaryOptions& options) {
   warn_if_it_never_abstains(run, summary.figures);
   add_thresholds(run, options, seed, summary);
   if (options.positive.empty()) return summary;
+  if (run.outcomes.classes().are_in_sets())
+    throw Error("--positive is for a task of two labels, of which a case has one");
   const std::vector<std::string>& labels = run.outcomes.labels;
   const auto positive = std::ranges::find(labels, label_key(options.positive), label_key);
   summary.curves = curves_of(run.outcomes, positive - labels.begin());

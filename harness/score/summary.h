@@ -22,8 +22,13 @@ struct LearningPoint {
   Estimate accuracy() const { return values.accuracy(); }
 };
 
-inline bool is_on_learning_curve(const Figure& figure) {
-  return figure.on_leaderboard && figure.is_of_counts();
+using FigureFilter = std::function<bool(const Figure&)>;
+
+// The figures of counts on the leaderboard of such a run.
+inline FigureFilter main_figures(const FigureValues& values) {
+  return [traits = values.traits()](const Figure& figure) {
+    return (figure.on_leaderboard & traits) != 0 && figure.is_of_counts();
+  };
 }
 
 // All that is reported about one run.

@@ -2,24 +2,32 @@
 
 #include <array>
 
+#include "corpus/label_sets.h"
 #include "harness/score/outcome_digest.h"
 #include "support/json/json_optional.h"
 
 namespace assay {
 namespace {
 
-Json optional_estimate(const std::optional<Estimate>& estimate) {
-  if (estimate) return *estimate;
-  return {{"value", nullptr}, {"low", nullptr}, {"high", nullptr}};
-}
-
-Json classes_json(const std::vector<ClassFigures>& classes) {
+Json classes_json(const std::vector<ClassFigures>& classes, bool are_in_sets) {
   Json::object_t by_label;
   for (const ClassFigures& figures : classes) {
     by_label.emplace_back(figures.label, Json{{"precision", figures.precision},
                                               {"recall", figures.recall},
                                               {"f1", figures.f1},
                                               {"support", figures.support}});
+    Json& entry = by_label.back().second;
+    if (are_in_sets)
+      entry.update({{"found", figures.found},
+                    {"missed", figures.support - figures.found},
+                    {"false_positives", figures.given - figures.found}});
+    if (const std::optional<LabelChances>& chances = figures.chances) {
+      const LabelChances::Bin all = chances->total();
+      entry["calibration"] = {{"ece", chances->ece()},
+                              {"brier", chances->brier()},
+                              {"mean_probability", all.chances / all.weight},
+                              {"share", all.present / all.weight}};
+    }
   }
   return by_label;
 }
@@ -43,6 +51,17 @@ Json confusion_json(const Figures& figures) {
   Json confusion{{"labels", figures.labels}};
   confusion["counts"] = std::move(rows);
   return confusion;
+}
+
+Json substitutions_json(const Figures& figures) {
+  const auto name = [&](LabelId label) {
+    return label + 1 < figures.labels.size() ? Json(figures.labels[label]) : Json();
+  };
+  Json list = Json::array();
+  for (const ConfusionCell& cell : figures.confusion)
+    list.push_back(
+        {{"missed", name(cell.gold)}, {"given", name(cell.predicted)}, {"count", cell.count}});
+  return list;
 }
 
 Json bins_json(std::span<const CalibrationBin> filled) {
@@ -74,7 +93,7 @@ Json calibration_json(const Figures& figures) {
                {"bins", bins_json(calibration.bins)},
                {"wide_bins", bins_json(calibration.wide_bins)}});
   for (const Figure& figure : figure_table()) {
-    if (figure.interval)
+    if (figure.interval && figures.values.suits(figure))
       json["intervals"][figure.name] = optional_estimate(figures.values[figure.name]);
   }
   return json;
@@ -96,10 +115,11 @@ Json usage_json(const Totals& totals) {
   return usage;
 }
 
-Json slices_json(const std::vector<SliceFigures>& slices) {
+Json slices_json(const std::vector<SliceFigures>& slices, const Figure& leader) {
   Json by_slice = Json::object();
   for (const SliceFigures& slice : slices) {
     by_slice[slice.slice][slice.value] = {{"n", slice.rows}, {"accuracy", slice.accuracy}};
+    if (slice.leading) by_slice[slice.slice][slice.value][leader.name] = *slice.leading;
   }
   return by_slice;
 }
@@ -108,8 +128,8 @@ Json mistakes_json(const std::vector<Mistake>& mistakes) {
   Json list = Json::array();
   for (const Mistake& mistake : mistakes) {
     list.push_back({{"id", mistake.id},
-                    {"label", mistake.label},
-                    {"predicted", mistake.predicted},
+                    {"label", label_json(mistake.label)},
+                    {"predicted", label_json(mistake.predicted)},
                     {"confidence", mistake.confidence}});
   }
   return list;
@@ -191,25 +211,30 @@ Json recalibration_json(const Recalibration& result) {
 void add_figures(const RunSummary& summary, Json& json) {
   const Figures& figures = summary.figures;
   if (summary.no_score) json["no_score"] = summary.no_score->reason;
+  const TaskKind kind = summary.rows ? summary.rows->outcomes.scheme().kind : TaskKind::single;
+  if (kind != TaskKind::single) json["kind"] = name_of_kind(kind);
   json["n"] = figures.rows;
   json["cases"] = figures.cases;
   json["units"] = figures.units;
+  if (figures.effective_size) json["effective_size"] = *figures.effective_size;
   if (summary.totals.unlabelled > 0) json["unlabelled"] = summary.totals.unlabelled;
   json["errors"] = figures.errors;
   json["errors_by_kind"] = summary.totals.errors_by_kind;
   json["repairs_by_kind"] = summary.totals.repairs_by_kind;
   json.update(
-      figures_json(summary.no_score ? FigureValues() : figures.values, &Figure::is_of_counts));
+      figures_json(summary.no_score ? FigureValues(figures.values.traits()) : figures.values,
+                   &Figure::is_of_counts));
   const bool is_score = !summary.no_score && figures.rows > 0;
   json["answered"] = figures.floor.answered;
   json["floored"] = figures.floor.floored;
   json["accuracy_before_floor"] =
       optional_estimate(is_score ? std::optional(figures.floor.accuracy_before) : std::nullopt);
-  json["majority"] = {{"label", figures.majority.label}, {"share", figures.majority.share}};
+  json["majority"] = {{"label", label_json(figures.majority.label)},
+                      {"share", figures.majority.share}};
   json["calibration"] = calibration_json(figures);
   json["citations"] = citations_json(summary.totals.citations);
   json["usage"] = usage_json(summary.totals);
-  json["slices"] = slices_json(figures.slices);
+  json["slices"] = slices_json(figures.slices, figures.values.leader());
   json["confident_mistakes"] = mistakes_json(summary.totals.confident_mistakes);
   json["warnings"] = figures.all_warnings();
   json["coverage"] = coverage_json(summary.figures.coverage);
@@ -219,11 +244,12 @@ void add_figures(const RunSummary& summary, Json& json) {
   if (summary.curves) json["curves"] = curves_json(*summary.curves);
   for (const LearningPoint& point : summary.learning_curve) {
     Json entry{{"training_cases", point.training_cases}};
-    entry.update(figures_json(point.values, is_on_learning_curve));
+    entry.update(figures_json(point.values, main_figures(point.values)));
     json["learning_curve"].push_back(entry);
   }
-  json["per_class"] = classes_json(figures.classes);
-  json["confusion"] = confusion_json(figures);
+  json["per_class"] = classes_json(figures.classes, figures.are_of_sets());
+  json["confusion"] = figures.are_of_sets() ? Json() : confusion_json(figures);
+  if (figures.are_of_sets()) json["substitutions"] = substitutions_json(figures);
 }
 
 }  // namespace
@@ -240,10 +266,16 @@ void to_json(Json& json, const Estimate& estimate) {
   json = {{"value", estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
 }
 
+Json optional_estimate(const std::optional<Estimate>& estimate) {
+  if (estimate) return *estimate;
+  return {{"value", nullptr}, {"low", nullptr}, {"high", nullptr}};
+}
+
 Json figures_json(const FigureValues& values, const std::function<bool(const Figure&)>& wanted) {
   Json json = Json::object();
   for (const Figure& figure : figure_table()) {
-    if (!wanted(figure)) continue;
+    // The keys of a single-label task are always there, so that a script need not ask.
+    if (!wanted(figure) || (figure.kinds & (values.traits() | single_task)) == 0) continue;
     const std::optional<Estimate> value = values[figure.name];
     json[figure.name] = figure.is_of_counts() ? optional_estimate(value)
                         : value               ? Json(value->value)

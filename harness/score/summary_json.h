@@ -9,6 +9,9 @@ namespace assay {
 void to_json(Json& json, const Estimate& estimate);
 void to_json(Json& json, const FloorFigures& figures);
 
+// With nulls for one that is undefined.
+Json optional_estimate(const std::optional<Estimate>& estimate);
+
 // By name: an estimate, or a bare number for a figure that has no interval.
 Json figures_json(const FigureValues& values, const std::function<bool(const Figure&)>& wanted);
 

@@ -133,6 +133,12 @@ std::vector<std::uint64_t> row_keys(const LoadedRun& run) {
 void add_thresholds(const LoadedRun& run, const SummaryOptions& options, std::uint64_t seed,
                     RunSummary& summary) {
   if (!options.target_accuracy && !options.conformal && !options.recalibrate) return;
+  if (options.conformal || options.recalibrate) {
+    const char* flag = options.conformal ? "--conformal" : "--recalibrate";
+    refuse_weights(run, flag);
+    if (run.outcomes.classes().are_in_sets())
+      throw Error(fmt::format("{} is for a task with one label a case", flag));
+  }
   const std::optional<LabelId> abstention = run.outcomes.abstention;
   const std::vector<KeyedRow> rows = keyed_rows(run);
   if (options.target_accuracy) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "corpus/label_sets.h"
 #include "harness/store/prediction_columns.h"
 #include "support/json/json_optional.h"
 #include "support/text/text.h"
@@ -32,12 +33,12 @@ void add_verdict(const Prediction& prediction, Json& line) {
     line["error"] = prediction.error->message;
     line["error_kind"] = prediction.error->kind;
   } else {
-    line["predicted"] = prediction.predicted;
+    line["predicted"] = label_json(prediction.predicted);
   }
   if (!prediction.raw_predicted.empty()) {
-    line["raw_predicted"] = prediction.raw_predicted;
+    line["raw_predicted"] = label_json(prediction.raw_predicted);
   } else if (prediction.confidence) {
-    line["raw_predicted"] = prediction.predicted;
+    line["raw_predicted"] = label_json(prediction.predicted);
   }
   if (prediction.confidence) line["confidence"] = *prediction.confidence;
   if (!prediction.citations.empty() || !prediction.dropped_citations.empty()) {
@@ -51,6 +52,7 @@ void add_verdict(const Prediction& prediction, Json& line) {
 void add_case(const Prediction& prediction, Json& line) {
   if (!prediction.group.empty()) line["group"] = prediction.group;
   if (prediction.must_pass) line["must_pass"] = true;
+  if (prediction.weight) line["sample_weight"] = *prediction.weight;
   for (const auto& [name, value] : prediction.slices) line[stored_slice_name(name)] = value;
   line["text"] = prediction.text;
   if (prediction.shortened) line["shortened"] = true;
@@ -80,14 +82,16 @@ void from_json(const Json& json, Usage& usage) {
 }
 
 void to_json(Json& json, const Neighbour& neighbour) {
-  json = {{"id", neighbour.id}, {"label", neighbour.label}, {"similarity", neighbour.similarity}};
+  json = {{"id", neighbour.id},
+          {"label", label_json(neighbour.label)},
+          {"similarity", neighbour.similarity}};
 }
 
 std::string prediction_line(const Prediction& prediction) {
   Json line = Json::object();
   if (!prediction.id.empty()) line["id"] = prediction.id;
   if (prediction.repeat) line["repeat"] = *prediction.repeat;
-  line["label"] = prediction.label;
+  line["label"] = label_json(prediction.label);
   add_verdict(prediction, line);
   add_case(prediction, line);
   if (!prediction.raw_reply.empty()) line["raw_reply"] = prediction.raw_reply;

@@ -17,7 +17,7 @@ namespace assay {
 struct Prediction {
   std::string id;  // Empty in a file without ids.
   std::optional<std::uint32_t> repeat;
-  std::string label;
+  std::string label;      // This and the next two may be sets; see label_sets.h.
   std::string predicted;  // `(abstain)` for an abstention with no label, `(error)` for an error.
   std::string raw_predicted;  // Before the floor; empty if the floor changed nothing.
   std::optional<double> confidence;
@@ -30,6 +30,7 @@ struct Prediction {
 
   std::string group;
   bool must_pass = false;
+  std::optional<double> weight;
   std::vector<std::pair<std::string, std::string>> slices;
   std::string text;  // As shown to the classifier.
   bool shortened = false;

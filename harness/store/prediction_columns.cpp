@@ -35,6 +35,7 @@ constexpr std::array recognised{
     Names{Use::error_kind, "error_kind"},
     Names{Use::group, "group"},
     Names{Use::must_pass, "must_pass"},
+    Names{Use::weight, "sample_weight"},
     Names{Use::slices, "slices"},
     Names{Use::text, "text input sentence"},
     Names{Use::shortened, "shortened"},

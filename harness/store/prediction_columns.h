@@ -48,6 +48,7 @@ enum class Use {
   error_kind,
   group,
   must_pass,
+  weight,
   slices,
   text,
   shortened,

@@ -22,12 +22,22 @@ Json corpus_json(const CorpusStamp& corpus) {
   Json json{{"name", corpus.name}, {"hash", corpus.hash}, {"cases", corpus.cases}};
   if (corpus.unlabelled > 0) json["unlabelled"] = corpus.unlabelled;
   if (!corpus.folder.empty()) json["folder"] = corpus.folder;
+  if (corpus.ties > 0) json["ties"] = corpus.ties;
   return json;
 }
 
 CorpusStamp corpus_from(const Json& json) {
-  return {json.at("name"), json.at("hash"), json.at("cases"),
-          json.value("unlabelled", std::size_t{0}), text_in(json, "folder")};
+  return {json.at("name"),         json.at("hash"),
+          json.at("cases"),        json.value("unlabelled", std::size_t{0}),
+          text_in(json, "folder"), json.value("ties", std::size_t{0})};
+}
+
+Json task_json(const TaskStamp& task) {
+  Json json{
+      {"name", task.name}, {"origin", task.origin}, {"hash", task.hash}, {"abstain", task.abstain}};
+  if (task.scheme.kind != TaskKind::single) json["kind"] = name_of_kind(task.scheme.kind);
+  if (!task.scheme.order.empty()) json["order"] = task.scheme.order;
+  return json;
 }
 
 Json settings_json(const RunSettings& settings) {
@@ -81,8 +91,12 @@ RunRecord record_from(const Json& json) {
       .findings = json.at("findings"),
       .free = json.at("free"),
       .corpus = corpus_from(json.at("corpus")),
-      .task = {task.at("name"), task.at("origin"), task.at("hash"),
-               task.at("abstain").get<std::optional<std::string>>()},
+      .task = {task.at("name"),
+               task.at("origin"),
+               task.at("hash"),
+               task.at("abstain").get<std::optional<std::string>>(),
+               {kind_named(text_in(task, "kind")).value_or(TaskKind::single),
+                task.value("order", std::vector<std::string>())}},
       .settings = settings_from(json.at("settings"), json.at("seed")),
       .rows = json.at("rows"),
       .cases_hash = json.at("cases_hash"),
@@ -120,11 +134,7 @@ Json run_record_json(const RunRecord& record) {
           {"free", record.free},
           {"corpus", corpus_json(record.corpus)},
           {"train", record.train ? corpus_json(*record.train) : Json()},
-          {"task",
-           {{"name", record.task.name},
-            {"origin", record.task.origin},
-            {"hash", record.task.hash},
-            {"abstain", record.task.abstain}}},
+          {"task", task_json(record.task)},
           {"seed", record.settings.seed},
           {"settings", settings_json(record.settings)},
           {"rows", record.rows},

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "classifiers/classifier.h"
+#include "corpus/labels.h"
 #include "corpus/splits.h"
 #include "support/io/commit.h"
 #include "support/io/files.h"
@@ -28,6 +29,7 @@ struct CorpusStamp {
   std::size_t cases = 0;
   std::size_t unlabelled = 0;  // Rows that were left out.
   std::string folder;          // It tells one test.csv from another.
+  std::size_t ties = 0;        // Of annotators' votes.
 };
 
 struct TaskStamp {
@@ -35,6 +37,7 @@ struct TaskStamp {
   std::string origin;
   std::string hash;
   std::optional<std::string> abstain;
+  LabelScheme scheme;
 };
 
 // How the cases of a run were chosen and judged.

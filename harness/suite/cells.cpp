@@ -8,6 +8,7 @@
 #include "harness/compare/comparison.h"
 #include "harness/compare/corpora.h"
 #include "harness/metrics/draws.h"
+#include "harness/metrics/joined_labels.h"
 #include "harness/metrics/paired_difference.h"
 #include "support/text/text.h"
 
@@ -16,39 +17,23 @@ namespace {
 
 using Draws = std::vector<const RunSummary*>;
 
-// The labels of all draws, in the order of Outcomes, and each one's number by its key.
-std::map<std::string, LabelId> pool_labels(const Draws& draws, Outcomes& pooled) {
-  std::map<std::string, std::string> spellings;
-  for (const RunSummary* draw : draws) {
-    const Outcomes& own = draw->rows->outcomes;
-    for (LabelId label = 0; label < own.class_count; ++label)
-      spellings.emplace(label_key(own.labels[label]), own.labels[label]);
-  }
-  for (const auto& entry : spellings) pooled.labels.push_back(entry.second);
-  std::ranges::sort(pooled.labels);
-  pooled.class_count = pooled.labels.size();
-  pooled.labels.insert(pooled.labels.end(), {abstain_column, error_column});
-  std::map<std::string, LabelId> ids;
-  for (const std::string& label : pooled.labels) ids.emplace(label_key(label), ids.size());
-  return ids;
-}
-
 // The draws as repeats of one run, which shows the error that the test cases alone give. Null if
 // they are not on the same cases.
 std::shared_ptr<const LoadedRun> as_repeats(const Draws& draws) {
   const LoadedRun& first = *draws.front()->rows;
   if (draws.size() == 1) return draws.front()->rows;
-  LoadedRun pooled{.source = first.source,
-                   .outcomes = {.case_count = first.outcomes.case_count,
-                                .unit_count = first.outcomes.unit_count},
-                   .ids = first.ids};
-  const std::map<std::string, LabelId> ids = pool_labels(draws, pooled.outcomes);
+  std::vector<const Outcomes*> all;
+  for (const RunSummary* draw : draws) all.push_back(&draw->rows->outcomes);
+  const JoinedLabels joined(all);
+  LoadedRun pooled{.source = first.source, .outcomes = joined.outcomes, .ids = first.ids};
+  pooled.outcomes.case_count = first.outcomes.case_count;
+  pooled.outcomes.unit_count = first.outcomes.unit_count;
+  pooled.outcomes.is_weighted = first.outcomes.is_weighted;
   std::vector<std::uint32_t> repeats(first.outcomes.case_count);
   for (const RunSummary* draw : draws) {
     const std::optional<Pairing> pairing = pairing_if_related(*draw->rows, first);
     if (!pairing || pairing->cases_only_in_a + pairing->cases_only_in_b > 0) return nullptr;
-    std::vector<LabelId> id_of;
-    for (const std::string& label : pairing->labels) id_of.push_back(ids.at(label_key(label)));
+    const std::vector<LabelId> id_of = joined.numbers_of(pairing->labels);
     for (const PairedRow& pair : pairing->rows) {
       Outcome row = first.outcomes.rows[pair.row_b];
       row.gold = id_of[pair.gold];
@@ -86,6 +71,7 @@ void add_means(const CellRuns& runs, SuiteCell& cell) {
     cell.values = runs.draws.front()->figures.values;
     return;
   }
+  cell.values = FigureValues(runs.draws.front()->figures.values.traits());
   const FigureValues pooled =
       runs.pooled ? compute_figures(runs.pooled->outcomes).values : FigureValues();
   const std::optional<RunRecord>& record = runs.first().source.record;
@@ -158,8 +144,9 @@ std::optional<CellComparison> test_cells(const CellRuns& a, const CellRuns& b,
   const double span = figure.exceeds_one ? INFINITY : 1 - figure.lowest;
   CellComparison test{.difference = over_draws(spread, by_cases, -span, span),
                       .p_value = p_over_draws(spread, by_cases)};
-  if (figure.name == "accuracy") {
-    const double exact = pairing->overall.p_two_sided();
+  if (figure.name == "accuracy" || &figure == &pairing->leader()) {
+    const double exact =
+        (figure.name == "accuracy" ? pairing->overall : pairing->leading()).p_two_sided();
     test.p_value = spread.variance_of_mean > 0 ? std::max(test.p_value, exact) : exact;
   }
   return test;
@@ -209,7 +196,7 @@ const Figure& figure_for_table(const std::string& name) {
   for (const Figure& figure : figure_table()) {
     if (!figure.is_of_counts()) continue;
     if (figure.name == name) return figure;
-    names.emplace_back(figure.name);
+    if (find_figure(figure.name) == &figure) names.emplace_back(figure.name);
   }
   throw Error(fmt::format("\"{}\" is no figure to rank by", name), {suggest(name, names)});
 }

@@ -40,7 +40,7 @@ RecordedRun recorded(const RunSummary& run) {
           .folder = run.source.path.filename(),
           .facts = facts_of(record),
           .accuracy = run.figures.accuracy().value,
-          .outcomes = digest ? sha256(digest->right) : ""};
+          .outcomes = digest ? sha256(digest->right + digest->answers) : ""};
 }
 
 class SuiteRun {

@@ -9,7 +9,7 @@
 namespace assay {
 
 struct SuiteSettings {
-  std::string figure = "accuracy";   // That fills the table and ranks.
+  std::string figure;                // That fills the table and ranks. Empty: the leading one.
   std::vector<std::string> command;  // For the record: what runs the suite again.
   Path against;                      // A record to compare with, in place of the folder's last.
 };

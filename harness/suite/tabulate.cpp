@@ -74,6 +74,20 @@ struct AllCasesLast {
   bool operator()(std::size_t a, std::size_t b) const { return a - 1 < b - 1; }
 };
 
+// With no name, the one that leads for all of the runs, else accuracy.
+const Figure& figure_to_rank_by(const std::string& name, std::span<const RunSummary> runs) {
+  std::set<const Figure*> leaders;
+  for (const RunSummary& run : runs) leaders.insert(&run.figures.values.leader());
+  if (name.empty()) return leaders.size() == 1 ? **leaders.begin() : leading_figure(single_task);
+  const Figure& figure = figure_for_table(name);
+  const auto has_it = [&](const RunSummary& run) {
+    return run.no_score || run.figures.values[name];
+  };
+  if (!runs.empty() && std::ranges::none_of(runs, has_it))
+    throw Error(fmt::format("no run has the figure {}", name), {"see --kind and --abstain"});
+  return figure;
+}
+
 // A mean of the draws that happen to be sound would flatter the classifier.
 void set_aside_cells_with_no_score(std::span<const RunSummary> runs, Suite& suite) {
   for (SuiteColumn& column : suite.columns) {
@@ -142,7 +156,8 @@ Results tabulate(std::vector<RunSummary> runs, const std::string& figure,
   std::vector<const RunSource*> sources;
   sources.reserve(runs.size());
   for (const RunSummary& run : runs) sources.push_back(&run.source);
-  Suite suite{.figure = &figure_for_table(figure), .columns = arrange(sources), .record = record};
+  Suite suite{
+      .figure = &figure_to_rank_by(figure, runs), .columns = arrange(sources), .record = record};
   if (!record && !need_a_table(suite.columns)) {
     mark_ties(runs);
     return {std::move(runs)};

@@ -14,7 +14,7 @@ std::vector<SuiteColumn> arrange(std::span<const LoadedRun> runs);
 bool need_a_table(std::span<const SuiteColumn> columns);
 
 // Marks the runs' ties, within each corpus. With a `record` they are a suite, however few they are.
-Results tabulate(std::vector<RunSummary> runs, const std::string& figure = "accuracy",
+Results tabulate(std::vector<RunSummary> runs, const std::string& figure = {},
                  const std::optional<SuiteRecord>& record = {});
 
 }  // namespace assay

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/numerics/softmax.h"
+
 namespace assay {
 namespace {
 
@@ -12,7 +14,7 @@ constexpr int short_passes = 2;
 // Rows come in random order, which the processor cannot foresee.
 constexpr std::size_t rows_ahead = 2;
 
-double chance_of_error(double margin) { return 1 / (1 + std::exp(margin)); }
+double chance_of_error(double margin) { return sigmoid(-margin); }
 
 double log_loss(double margin) {
   return std::max(-margin, 0.0) + std::log(1 + std::exp(-std::abs(margin)));

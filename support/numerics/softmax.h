@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
 
 namespace assay {
+
+inline double sigmoid(double logit) { return 1 / (1 + std::exp(-logit)); }
 
 // Turns logits into probabilities in place, and returns the log of the sum of their exponentials.
 double softmax(std::span<double> logits);

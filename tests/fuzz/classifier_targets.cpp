@@ -181,7 +181,7 @@ void encoder(std::string_view input) {
   const NamedTexts pair{{"a", std::string(text)}, {"b", "card"}};
   const SequenceClassifier model(files, read_model_labels(files).size(), options, digests);
   for (const auto& answer : model.answer(std::vector<Query>{{.text = text}, {.texts = &pair}})) {
-    require(std::ranges::all_of(answer.probabilities, is_chance));
+    require(std::ranges::all_of(answer.logits, [](double logit) { return std::isfinite(logit); }));
   }
   for (const Vectors vectors = load_sentence_model(files, options, {}, digests)->embed({&text, 1});
        const float value : vectors.values) {

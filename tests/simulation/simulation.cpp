@@ -1,5 +1,5 @@
 // How often intervals cover the truth, and how often verdicts are right, on made-up classifiers.
-// assay_simulation intervals|verdicts|draws [TRIALS]
+// assay_simulation intervals|verdicts|draws|kinds [TRIALS]
 
 #include <cmath>
 #include <string_view>
@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
   using namespace assay::simulation;
   const auto simulate = part == "intervals"  ? simulate_intervals
                         : part == "verdicts" ? simulate_verdicts
+                        : part == "kinds"    ? simulate_kinds
                         : part == "draws"    ? simulate_draws
                                              : nullptr;
   if (trials < 1 || simulate == nullptr) return 2;

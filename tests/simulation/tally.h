@@ -37,6 +37,7 @@ class Tally {
 // Each prints a table of the docs, and says whether its promises are kept. A short run is held to
 // them only as far as `luck`, in points, allows.
 bool simulate_intervals(std::size_t trials, double luck);
+bool simulate_kinds(std::size_t trials, double luck);
 bool simulate_draws(std::size_t trials, double luck);
 bool simulate_verdicts(std::size_t trials, double luck);
 

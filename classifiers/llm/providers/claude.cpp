@@ -43,7 +43,7 @@ Json claude_request(const Chat& chat, const ChatSettings& settings,
   add_prompt(chat, settings, chat.system_is_shared && !left_out.contains("cache_control"), body);
   if (!settings.labels.empty() && !left_out.contains("schema")) {
     body["output_config"]["format"] = {{"type", "json_schema"},
-                                       {"schema", verdict_schema(settings.labels)}};
+                                       {"schema", verdict_schema(settings)}};
   }
   if (settings.effort && !left_out.contains("effort"))
     body["output_config"]["effort"] = *settings.effort;

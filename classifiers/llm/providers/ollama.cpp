@@ -12,10 +12,11 @@ ModelFacts look_up(Service& service, const std::string& model) {
 }
 
 // Ollama turns the schema into a grammar. The bounds stop a small model from quoting for ever.
-Json bounded_schema(const std::vector<std::string>& labels) {
-  Json schema = verdict_schema(labels);
+Json bounded_schema(const ChatSettings& settings) {
+  Json schema = verdict_schema(settings);
   Json& properties = schema["properties"];
   properties["confidence"].update({{"minimum", 0}, {"maximum", 1}});
+  if (settings.takes_sets) properties["label"]["maxItems"] = settings.labels.size();
   properties["citations"]["maxItems"] = 3;
   properties["citations"]["items"]["maxLength"] = 240;
   properties["explanation"]["maxLength"] = 300;
@@ -31,7 +32,7 @@ Json ollama_request(const Chat& chat, const ChatSettings& settings,
             {"truncate", false},
             {"shift", false}};
   if (!settings.labels.empty() && !left_out.contains("json_mode")) {
-    body["format"] = left_out.contains("schema") ? Json("json") : bounded_schema(settings.labels);
+    body["format"] = left_out.contains("schema") ? Json("json") : bounded_schema(settings);
   }
   if (!left_out.contains("think")) body["think"] = settings.think;
   if (settings.logprobs) body["logprobs"] = true;

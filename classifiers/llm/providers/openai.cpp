@@ -9,7 +9,7 @@ Json response_format(const ChatSettings& settings, const DroppedSettings& left_o
   if (left_out.contains("schema")) return {{"type", "json_object"}};
   return {{"type", "json_schema"},
           {"json_schema",
-           {{"name", "verdict"}, {"strict", true}, {"schema", verdict_schema(settings.labels)}}}};
+           {{"name", "verdict"}, {"strict", true}, {"schema", verdict_schema(settings)}}}};
 }
 
 Json openai_request(const Chat& chat, const ChatSettings& settings,

@@ -8,6 +8,7 @@
 #include <map>
 #include <utility>
 
+#include "corpus/label_sets.h"
 #include "harness/import/each_row.h"
 #include "support/hash.h"
 
@@ -39,7 +40,7 @@ std::string answer_json(const Prediction& row, bool with_text, bool other_text) 
   }
   for (const Neighbour& near : row.neighbours) {
     answer["neighbours"].push_back(
-        Json::array({near.id, near.label, to_four_places(near.similarity)}));
+        Json::array({near.id, label_words(near.label), to_four_places(near.similarity)}));
   }
   return answer.empty() ? "" : dump_json(answer);
 }

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
+#include "corpus/label_sets.h"
 #include "harness/compare/pairing.h"
 
 namespace assay {
@@ -60,13 +62,23 @@ std::vector<bool> CaseTable::mistaken() const {
 
 std::string CaseTable::json(const std::vector<std::vector<std::uint32_t>>& invented) const {
   NameTable labels;
+  std::map<std::uint32_t, std::vector<std::uint32_t>> members;
   ColumnPool pool;
   Json runs = Json::array();
   for (std::size_t run = 0; run < runs_.size(); ++run) {
     const Outcomes& outcomes = runs_[run]->outcomes;
     const std::vector<Outcome>& rows = outcomes.rows;
     std::vector<std::uint32_t> label_numbers;
-    for (const std::string& label : outcomes.labels) label_numbers.push_back(labels.add(label));
+    for (const std::string& label : outcomes.labels)
+      label_numbers.push_back(labels.add(label_words(label)));
+    std::vector<std::uint32_t> classes;
+    for (const std::string& name : outcomes.classes().names().first(outcomes.classes().size()))
+      classes.push_back(labels.add(name));
+    for (LabelId label = 0; outcomes.classes().are_in_sets() && label < outcomes.labels.size();
+         ++label) {
+      std::vector<std::uint32_t>& own = members[label_numbers[label]] = {};
+      outcomes.classes().for_each_in(label, [&](LabelId one) { own.push_back(classes[one]); });
+    }
     const auto column = [&](const auto& value_at) {
       std::vector<std::int32_t> values(rows.size());
       for (std::size_t at = 0; at < rows.size(); ++at) {
@@ -74,7 +86,7 @@ std::string CaseTable::json(const std::vector<std::vector<std::uint32_t>>& inven
       }
       return pool.add(std::move(values));
     };
-    const auto label_column = [&](LabelId Outcome::* field) {
+    const auto label_column = [&](LabelId Outcome::*field) {
       return column([&](std::size_t at) { return label_numbers[rows[at].*field]; });
     };
     const auto confidence = [&](std::size_t at) {
@@ -87,16 +99,17 @@ std::string CaseTable::json(const std::vector<std::vector<std::uint32_t>>& inven
                                                               return slice.value_of_row[at];
                                                             })}});
     }
-    runs.push_back({{"labels", label_numbers},
-                    {"classes", outcomes.class_count},
-                    {"case", column([&](std::size_t at) { return case_of(run, rows[at]); })},
-                    {"repeat", column([&](std::size_t at) { return rows[at].repeat; })},
-                    {"gold", label_column(&Outcome::gold)},
-                    {"predicted", label_column(&Outcome::predicted)},
-                    {"raw", label_column(&Outcome::raw)},
-                    {"confidence", column(confidence)},
-                    {"invented", invented[run]},
-                    {"slices", std::move(slices)}});
+    runs.push_back(
+        {{"classes", classes},
+         {"others", std::vector(label_numbers.begin() + outcomes.class_count, label_numbers.end())},
+         {"case", column([&](std::size_t at) { return case_of(run, rows[at]); })},
+         {"repeat", column([&](std::size_t at) { return rows[at].repeat; })},
+         {"gold", label_column(&Outcome::gold)},
+         {"predicted", label_column(&Outcome::predicted)},
+         {"raw", label_column(&Outcome::raw)},
+         {"confidence", column(confidence)},
+         {"invented", invented[run]},
+         {"slices", std::move(slices)}});
   }
   Json table{{"confidence_steps", confidence_steps}, {"runs", std::move(runs)}};
   const auto add_names = [&](const char* key, const NameTable& names) {
@@ -105,6 +118,7 @@ std::string CaseTable::json(const std::vector<std::vector<std::uint32_t>>& inven
   };
   add_names("ids", ids_);
   add_names("labels", labels);
+  table["members"] = members;
   table["columns"] = pool.columns();
   return dump_json(table);
 }

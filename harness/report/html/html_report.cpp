@@ -28,7 +28,7 @@ void add_curves(RunSummary& run) {
   const Outcomes& outcomes = run.rows->outcomes;
   std::map<LabelId, std::size_t> sizes;
   for (const Outcome& row : outcomes.rows) ++sizes[row.gold];
-  if (run.curves || sizes.size() != 2) return;
+  if (run.curves || sizes.size() != 2 || run.figures.are_of_sets()) return;
   const LabelId rarer =
       std::ranges::min_element(sizes, {}, [](auto size) { return size.second; })->first;
   run.curves = curves_of(outcomes, rarer);
@@ -98,15 +98,21 @@ Json history_json(const RunsReport& report, const History& history) {
   return past.history.timelines.empty() ? Json() : Json(past);
 }
 
-Json figure_table_json() {
+Json figure_json(const Figure& figure, const FigureValues& values) {
+  return {{"name", figure.name},
+          {"title", capitalised(figure.title)},
+          {"meaning", capitalised(figure.meaning)},
+          {"style", figure.is_percentage ? "percent" : "decimal"},
+          {"is_of_counts", figure.is_of_counts()},
+          {"on_leaderboard", values.shows(figure)},
+          {"is_better_low", figure.better == Direction::lower}};
+}
+
+// Those that suit the run, of which the first leads.
+Json figure_table_json(const FigureValues& values) {
   Json rows = Json::array();
   for (const Figure& figure : figure_table()) {
-    rows.push_back({{"name", figure.name},
-                    {"title", capitalised(figure.title)},
-                    {"meaning", capitalised(figure.meaning)},
-                    {"style", figure.is_percentage ? "percent" : "decimal"},
-                    {"is_of_counts", figure.is_of_counts()},
-                    {"on_leaderboard", figure.on_leaderboard}});
+    if (values.suits(figure)) rows.push_back(figure_json(figure, values));
   }
   return rows;
 }
@@ -158,11 +164,16 @@ std::vector<DataBlock> blocks_of(RunsReport report, const History& history,
   const std::string left_out = describe_left_out(details, options);
   if (!left_out.empty()) options.notify(left_out);
 
-  Json data{{"title", title_of(report)},      {"version", version()},
-            {"figures", figure_table_json()}, {"cases", table.size()},
-            {"cases_a_block", cases_a_block}, {"no_text", options.no_text},
-            {"left_out", left_out},           {"warnings", warnings},
-            {"pairs", pairs_json(rows)},      {"history", history_json(report, history)}};
+  Json data{{"title", title_of(report)},
+            {"version", version()},
+            {"figures", figure_table_json(report.runs.front().figures.values)},
+            {"cases", table.size()},
+            {"cases_a_block", cases_a_block},
+            {"no_text", options.no_text},
+            {"left_out", left_out},
+            {"warnings", warnings},
+            {"pairs", pairs_json(rows)},
+            {"history", history_json(report, history)}};
   for (RunSummary& run : report.runs) {
     add_curves(run);
     data["runs"].push_back(run_json(run, options));
@@ -198,6 +209,7 @@ WebPage suite_page(const RunsReport& report, const History& history, HtmlOptions
   options.text_budget /= suite.columns.size();
   Json data = suite_json(suite);
   data.update({{"title", page.title},
+               {"shown_figure", figure_json(*suite.figure, {})},
                {"grids", grids_json(suite)},
                {"conclusion", suite_conclusion(suite)},
                {"legend", suite_legend(suite)},

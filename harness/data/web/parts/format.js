@@ -21,6 +21,10 @@ export function points(difference) {
   return `${difference < 0 ? "−" : "+"}${Math.abs(100 * difference).toFixed(1)}`;
 }
 
+export function signed(difference) {
+  return `${difference < 0 ? "−" : "+"}${Math.abs(difference).toFixed(3)}`;
+}
+
 export function pValue(p) {
   return p < 0.001 ? "< 0.001" : p.toFixed(3);
 }

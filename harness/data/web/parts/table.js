@@ -1,6 +1,6 @@
 import { inParts } from "./controls.js";
 import { fill, h } from "./dom.js";
-import { decimal, percent, points } from "./format.js";
+import { decimal, percent, points, signed } from "./format.js";
 
 function compare(a, b) {
   if (a == null || b == null) return (a != null) - (b != null);
@@ -53,6 +53,7 @@ const STYLES = {
   percent: [percent, (share) => (100 * share).toFixed(1)],
   decimal: [decimal, decimal],
   points: [points, points],
+  signed: [signed, signed],
 };
 
 /** A value with its interval, as the terminal writes it. */

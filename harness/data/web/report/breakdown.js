@@ -3,8 +3,9 @@ import { card, controls } from "../parts/controls.js";
 import { h, named } from "../parts/dom.js";
 import { count } from "../parts/format.js";
 import { estimateColumn, table } from "../parts/table.js";
-import { figureTiles } from "./figures.js";
-import { chosenRun, runMenu } from "./runs.js";
+import { figureColumn, figureTiles } from "./figures.js";
+import { hasSets } from "./rows.js";
+import { chosenRun, leader, runMenu } from "./runs.js";
 
 const WHOLE = [0, 1];
 
@@ -41,6 +42,10 @@ export function sliceColumns(filter = {}) {
 }
 
 export function labelsTable(id, rows) {
+  const counts = [
+    countColumn("Missed", (row) => row.missed),
+    countColumn("Extra", (row) => row.false_positives),
+  ];
   const columns = [
     linkedColumn(
       "Label",
@@ -48,6 +53,7 @@ export function labelsTable(id, rows) {
       ({ label }) => ({ label }),
     ),
     countColumn("Cases", (row) => row.support),
+    ...(hasSets ? counts : []),
     estimateColumn("Precision", (row) => row.precision, "percent", WHOLE),
     estimateColumn("Recall", (row) => row.recall, "percent", WHOLE),
     estimateColumn("F1", (row) => row.f1, "decimal", WHOLE),
@@ -58,11 +64,13 @@ export function labelsTable(id, rows) {
 export function drawBreakdown() {
   const run = chosenRun();
   const slices = sliceRows(run.slices);
-  const accuracy = estimateColumn("Accuracy", (row) => row.accuracy, "percent", WHOLE);
+  const title = hasSets ? "Exact match" : "Accuracy";
+  const figures = [estimateColumn(title, (row) => row.accuracy, "percent", WHOLE)];
+  if (leader.name !== "accuracy") figures.push(figureColumn(leader));
   return [
     controls(runMenu()),
     h("div.tiles", figureTiles(run)),
     card("By label", labelsTable("labels", labelRows(run.per_class))),
-    slices.length > 0 && card("By slice", table("slices", [...sliceColumns(), accuracy], slices)),
+    slices.length > 0 && card("By slice", table("slices", [...sliceColumns(), ...figures], slices)),
   ];
 }

@@ -12,7 +12,8 @@ import { card, controls, tile } from "../parts/controls.js";
 import { h, named, svg } from "../parts/dom.js";
 import { count, counted, decimal, percent } from "../parts/format.js";
 import { shareTick } from "../parts/scales.js";
-import { estimate } from "../parts/table.js";
+import { estimate, table } from "../parts/table.js";
+import { labelRows } from "./breakdown.js";
 import { coverageCard } from "./coverage.js";
 import { curveCards } from "./curves.js";
 import { chosenRun, runMenu } from "./runs.js";
@@ -59,8 +60,27 @@ function reliabilityChart(run) {
   );
 }
 
+function labelsCard(run) {
+  const rows = labelRows(run.per_class).filter((row) => row.calibration);
+  const column = (title, key, shown) => ({
+    title,
+    value: (row) => row.calibration[key],
+    show: (row) => shown(row.calibration[key]),
+  });
+  const columns = [
+    { title: "Label", text: true, value: (row) => row.label, show: (row) => named(row.label) },
+    column("Mean probability", "mean_probability", percent),
+    column("Share of cases", "share", percent),
+    column("ECE", "ece", decimal),
+    column("Brier score", "brier", decimal),
+  ];
+  const sorting = { by: "ECE", falling: true, part: 12 };
+  return rows.length > 0 && card("By label", table("label-calibration", columns, rows, sorting));
+}
+
 function calibrationOf(run) {
   const figures = run.calibration;
+  if (figures.ece == null && figures.label_ece != null) return null;
   if (figures.ece == null) {
     return card(
       "",
@@ -72,6 +92,7 @@ function calibrationOf(run) {
   const shown = (name) =>
     estimate(figures[name] == null ? null : figures.intervals[name], "decimal");
   return [
+    run.kind === "multi" && h("p.note", "The rest is about the confidence that a whole set is right."),
     h("p.conclusion", { id: "calibrated" }, run.in_words.calibration),
     h(
       "div.tiles",
@@ -82,6 +103,8 @@ function calibrationOf(run) {
       ),
       tile("Brier score", shown("brier"), "lower is better"),
       tile("AUROC", shown("auroc"), "how well confidence ranks right over wrong"),
+      figures.out_of_scope_auroc != null &&
+        tile("Scope AUROC", shown("out_of_scope_auroc"), "how well it ranks in scope over out"),
       figures.log_loss != null && tile("Log loss", decimal(figures.log_loss), "lower is better"),
     ),
     h(
@@ -93,5 +116,6 @@ function calibrationOf(run) {
 }
 
 export function drawCalibration() {
-  return [controls(runMenu()), calibrationOf(chosenRun()), curveCards()];
+  const run = chosenRun();
+  return [controls(runMenu()), labelsCard(run), calibrationOf(run), curveCards()];
 }

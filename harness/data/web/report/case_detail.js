@@ -7,8 +7,10 @@ import {
   answerOf,
   caseIds,
   confidenceOf,
+  hasSets,
   isRight,
   labelNames,
+  membersOf,
   rowsOf,
   rowsOfCase,
   textOf,
@@ -118,11 +120,12 @@ export function caseDetail(chosen, row, changed) {
     return at >= 0 && answerPanel(run, at, run === chosen);
   });
   const labels = rows.classes.map((label) => names[label]);
+  const gold = membersOf(rows.gold[row]).map((label) => names[label]);
   return h(
     "div.detail",
     h("p.chips", h("span.chip", "id: ", named(caseIds()[item])), slices),
     textPanel(answer.text ?? textOf(item), answer.citations ?? []),
     h("div.answers", panels),
-    correctionForm(caseIds()[item], names[rows.gold[row]], labels, changed),
+    correctionForm(caseIds()[item], hasSets ? gold : gold[0], labels, changed),
   );
 }

@@ -4,8 +4,11 @@ import {
   answerOf,
   caseIds,
   confidenceOf,
+  hasSets,
   isRight,
   labelNames,
+  lackedBy,
+  membersOf,
   rowsOf,
   rowsOfCase,
   textOf,
@@ -63,12 +66,16 @@ export function outcomesFor(run) {
 function testsFor(run) {
   const rows = rowsOf(run);
   const tests = [outcomesFor(run).find(([value]) => value === asked("outcome"))?.[2]];
-  for (const [key, column] of [
-    ["label", rows.gold],
-    ["predicted", rows.predicted],
+  // Two labels of sets ask for the cases in which one was given in place of the other.
+  const isSwap = hasSets && asked("label") && asked("predicted") && asked("label") !== asked("predicted");
+  for (const [key, column, other] of [
+    ["label", rows.gold, rows.predicted],
+    ["predicted", rows.predicted, rows.gold],
   ]) {
     const label = labelNames().indexOf(asked(key));
-    if (asked(key)) tests.push((row) => column[row] === label);
+    const has = (row) => (isSwap ? lackedBy(other[row], column[row]) : membersOf(column[row]));
+    const isNone = (row) => asked(key) === "(none)" && has(row).length === 0;
+    if (asked(key)) tests.push((row) => has(row).includes(label) || isNone(row) || (!isSwap && column[row] === label));
   }
   if (asked("slice") && asked("value")) {
     const slice = rows.slices.find(({ name }) => name === asked("slice"));
@@ -91,7 +98,7 @@ function agreement(item) {
   const votes = new Map();
   for (const [rows, row] of everyAnswer(item)) {
     const label = rows.predicted[row];
-    const weight = rows.classes.includes(label) ? (confidenceOf(rows, row) ?? 0.5) : 0;
+    const weight = membersOf(label).some((member) => rows.classes.includes(member)) ? (confidenceOf(rows, row) ?? 0.5) : 0;
     votes.set(label, (votes.get(label) ?? 0) + weight);
   }
   return Math.max(...votes.values());

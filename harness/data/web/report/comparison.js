@@ -1,24 +1,26 @@
 import { linkTo } from "../parts/address.js";
 import { card, controls, menu, tile } from "../parts/controls.js";
 import { h, named } from "../parts/dom.js";
-import { count, counted, percent, points, pValue } from "../parts/format.js";
+import { count, counted, points, pValue, signed } from "../parts/format.js";
 import { estimate, estimateColumn, table } from "../parts/table.js";
 import { countColumn, labelRows, linkedColumn, sliceColumns, sliceRows } from "./breakdown.js";
 import { caseEntries } from "./case_entries.js";
 import { baseFor, outcomesFor } from "./case_filter.js";
 import { correctionsBar } from "./corrections.js";
 import { difference } from "./diff.js";
-import { leadingFigures } from "./figures.js";
+import { gapUnit, leadingFigures, leadingName, leadingText } from "./figures.js";
 import { rowsOf } from "./rows.js";
-import { chosenRun, pairOf, ranked, runOptions } from "./runs.js";
+import { chosenRun, leader, merit, pairOf, ranked, runOptions } from "./runs.js";
 
 function finding(pair, base, run) {
   if (pair.verdict === "not_judged") return `${pair.headline}.`;
   const [newer, older] = [run, base].map((each) => h("b", named(each.classifier)));
-  const gain = pair.turn(pair.accuracy);
-  const range = `${points(gain.value)} points (${points(gain.low)} to ${points(gain.high)})`;
+  const gain = pair.turn(pair[leader.name]);
+  const [shown, unit] = gapUnit ? [points, gapUnit] : [signed, ` in ${leadingName}`];
+  const range = `${shown(gain.value)}${unit} (${shown(gain.low)} to ${shown(gain.high)})`;
   if (pair.verdict !== "no_evidence") {
-    return [newer, gain.value > 0 ? " is better than " : " is worse than ", older, `: ${range}.`];
+    const relation = merit(gain.value) > 0 ? " is better than " : " is worse than ";
+    return [newer, relation, older, `: ${range}.`];
   }
   const needed = pair.cases_needed
     ? ` A gap of this size takes about ${counted(pair.cases_needed, "case")} to show.`
@@ -147,12 +149,12 @@ export function drawComparison() {
     h(
       "div.tiles",
       tile(
-        "Accuracy",
-        estimate(pair.turn(pair.accuracy), "points"),
-        `${percent(pair[`accuracy_${before}`])} → ${percent(pair[`accuracy_${after}`])}`,
+        leader.title,
+        estimate(pair.turn(pair[leader.name]), gapUnit ? "points" : "signed"),
+        [before, after].map((side) => leadingText(pair[`${leader.name}_${side}`])).join(" → "),
       ),
       leadingFigures()
-        .filter((figure) => figure.is_of_counts && figure.name !== "accuracy")
+        .filter((figure) => figure.is_of_counts && figure !== leader)
         .map(({ name, title }) =>
           tile(`${title}, in points`, estimate(pair.turn(pair[name]), "points")),
         ),

@@ -5,7 +5,8 @@ import { count, percent } from "../parts/format.js";
 import { table } from "../parts/table.js";
 import { heatMap } from "./heat_map.js";
 import { confusedTogether } from "./ordering.js";
-import { labelNames, rowsOf } from "./rows.js";
+import { labelRows, labelsTable } from "./breakdown.js";
+import { hasSets, labelNames, lackedBy, membersOf, rowsOf } from "./rows.js";
 import { chosenRun, runMenu } from "./runs.js";
 
 const MOST_LABELS = 200;
@@ -19,8 +20,14 @@ function tally(rows) {
   const labels = labelNames().length;
   const [counts, sizes] = [new Map(), new Map()];
   for (let row = 0; row < rows.size; row++) {
-    add(counts, rows.gold[row] * labels + rows.predicted[row], 1);
-    add(sizes, rows.gold[row], 1);
+    const [gold, predicted] = [rows.gold[row], rows.predicted[row]];
+    for (const label of membersOf(gold)) add(sizes, label, 1);
+    // Of sets, each label that was missed goes with each that was given in its place.
+    for (const missed of hasSets ? lackedBy(predicted, gold) : [gold]) {
+      for (const given of hasSets ? lackedBy(gold, predicted) : [predicted]) {
+        add(counts, missed * labels + given, 1);
+      }
+    }
   }
   const cells = [...counts].map(([key, number]) => {
     const gold = Math.floor(key / labels);
@@ -49,8 +56,8 @@ function mistakesTable(mistakes, linkOf) {
     show: (cell) => named(names[cell[key]]),
   });
   const columns = [
-    label("Gold", "gold"),
-    label("Predicted", "predicted"),
+    label(hasSets ? "Missed" : "Gold", "gold"),
+    label(hasSets ? "Given instead" : "Predicted", "predicted"),
     {
       title: "Cases",
       value: (cell) => cell.count,
@@ -66,7 +73,8 @@ function mistakesTable(mistakes, linkOf) {
 }
 
 export function drawConfusion() {
-  const rows = rowsOf(chosenRun());
+  const run = chosenRun();
+  const rows = rowsOf(run);
   const names = labelNames();
   const { cells, sizes } = tally(rows);
   const mistakes = cells.filter((cell) => cell.gold !== cell.predicted);
@@ -77,10 +85,19 @@ export function drawConfusion() {
     mistakes,
     Math.min(Number(asked("top")) || all, MOST_LABELS),
   );
-  const order = asked("order") || (all > FEW_LABELS ? "confusion" : "name");
+  const isOrdinal = run.kind === "ordinal";
+  const order = asked("order") || (all > FEW_LABELS && !isOrdinal ? "confusion" : "name");
   const ordered = order === "name" ? shown : confusedTogether(shown, cells, sizes);
   const linkOf = (cell) =>
     linkTo("cases", { label: names[cell.gold], predicted: names[cell.predicted] });
+  if (hasSets) {
+    const swaps = mistakesTable(mistakes, linkOf);
+    return [
+      controls(runMenu()),
+      card("What is given in place of what", mistakes.length > 0 ? swaps : h("p", "Nothing is.")),
+      card("Each label's counts", labelsTable("counts", labelRows(run.per_class))),
+    ];
+  }
   const tops = [15, 30, 60]
     .filter((top) => top < all)
     .map((top) => [`${top}`, `The ${top} most confused`]);
@@ -96,7 +113,7 @@ export function drawConfusion() {
         "Order",
         [
           ["confusion", "Confused together"],
-          ["name", "By name"],
+          ["name", isOrdinal ? "Along the scale" : "By name"],
         ],
         { current: order },
       ),

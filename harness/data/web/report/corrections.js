@@ -1,7 +1,7 @@
 // Gold labels that the reader has marked as wrong. The browser keeps them, where it may.
 import { download, fill, h, named } from "../parts/dom.js";
 import { counted } from "../parts/format.js";
-import { caseIds, labelNames, rowsOf } from "./rows.js";
+import { caseIds, hasSets, labelNames, rowsOf } from "./rows.js";
 import { runs } from "./runs.js";
 
 let key = null;
@@ -72,23 +72,25 @@ export function correctionsBar() {
 
 export function correctionChip(id) {
   const mark = correctionOf(id);
-  return mark && h("span.chip", "✎ ", named(mark.label));
+  return mark && h("span.chip", "✎ ", named([mark.label].flat().join(", ") || "(none)"));
 }
 
-/** Lets the reader give a case another gold label, with a note. Calls `changed` afterwards. */
+/** Lets the reader give a case another gold label or list, with a note. Calls `changed` afterwards. */
 export function correctionForm(id, gold, labels, changed) {
   const present = correctionOf(id);
-  const option = (label) =>
-    h("option", { value: label, selected: label === present?.label }, label);
+  const marked = [present?.label ?? (hasSets ? gold : [])].flat();
+  const option = (label) => h("option", { value: label, selected: marked.includes(label) }, label);
   const choice = h(
     "select.correct",
-    h("option", { value: "" }, "No: it is right"),
+    { multiple: hasSets },
+    !hasSets && h("option", { value: "" }, "No: it is right"),
     labels.filter((label) => label !== gold).map(option),
   );
   const reason = h("input.reason", { type: "text", dir: "auto", value: present?.note });
   const onchange = () => {
-    if (choice.value)
-      marks().set(id, { label: choice.value, was: gold, note: reason.value || undefined });
+    const label = hasSets ? [...choice.selectedOptions].map(({ value }) => value) : choice.value;
+    if (hasSets ? JSON.stringify(label) !== JSON.stringify(gold) : label)
+      marks().set(id, { label, was: gold, note: reason.value || undefined });
     else marks().delete(id);
     keep();
     changed();

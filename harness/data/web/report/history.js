@@ -12,11 +12,11 @@ import {
 } from "../parts/chart.js";
 import { card, controls, menu } from "../parts/controls.js";
 import { h, named, svg } from "../parts/dom.js";
-import { count, decimal, moment, percent, pValue } from "../parts/format.js";
-import { linearScale, shareDomain, shareTick } from "../parts/scales.js";
+import { count, moment, percent, pValue } from "../parts/format.js";
+import { linearScale } from "../parts/scales.js";
 import { table } from "../parts/table.js";
-import { figureColumn, leadingFigures, valueIn } from "./figures.js";
-import { report, runNamed } from "./runs.js";
+import { figureAxis, figureColumn, leadingFigures, leadingText, valueIn } from "./figures.js";
+import { leader, report, runNamed } from "./runs.js";
 
 const MOST_MARKERS = 80;
 
@@ -33,7 +33,6 @@ function wholeSteps(domain, range, wanted) {
 
 function timelineChart(timeline, shown, number) {
   const { title } = shown;
-  const tick = shown.style === "percent" ? shareTick : (value) => decimal(value, 2);
   const points = timeline.runs.map((point, at) => ({
     ...point,
     at,
@@ -41,6 +40,8 @@ function timelineChart(timeline, shown, number) {
   }));
   const known = points.filter((point) => point.figure);
   if (known.length === 0) return h("p.note", "No run has this figure.");
+  const ends = known.flatMap(({ figure }) => [figure.low, figure.high]);
+  const axis = figureAxis(shown, ends);
   const oneDay = points[0].time.slice(0, 10) === points.at(-1).time.slice(0, 10);
   const when = (at) => (oneDay ? points[at].time.slice(11, 16) : points[at].time.slice(0, 10));
   const plot = frame({
@@ -52,17 +53,13 @@ function timelineChart(timeline, shown, number) {
       tick: when,
       title: "Runs, oldest first (UTC)",
     },
-    y: {
-      domain: shareDomain(known.flatMap(({ figure }) => [figure.low, figure.high])),
-      tick,
-      title,
-    },
+    y: axis,
   });
   const { toX, toY } = plot;
   const began = new Set(
     [...timeline.drops, ...timeline.earlier_drops].map((drop) => drop.began.path),
   );
-  const tip = (point) => `${moment(point.time)}: ${tick(point.figure.value)}`;
+  const tip = (point) => `${moment(point.time)}: ${axis.tick(point.figure.value)}`;
   const flag = (point, classes, sign, text) =>
     svg(
       "g",
@@ -94,14 +91,16 @@ function timelineChart(timeline, shown, number) {
 }
 
 function describeDrop(drop) {
-  const what = drop.label == null ? "Accuracy" : ["The recall of ", named(drop.label)];
+  const what = drop.label == null ? leader.title : ["The recall of ", named(drop.label)];
   const commit = drop.began.commit ? ` (commit ${drop.began.commit.slice(0, 10)})` : "";
-  const fall = `from ${percent(drop.before)} to ${percent(drop.after)}`;
+  const shown = drop.label == null ? leadingText : percent;
+  const way = drop.label == null && leader.is_better_low ? "rose" : "fell";
+  const fall = `${way} from ${shown(drop.before)} to ${shown(drop.after)}`;
   const end = drop.standing ? "It has not recovered." : "It no longer stands.";
   return h(
     "p.notice",
     what,
-    ` fell ${fall}, beginning ${moment(drop.began.time)}${commit}; p ${pValue(drop.p_value)}. ${end}`,
+    ` ${fall}, beginning ${moment(drop.began.time)}${commit}; p ${pValue(drop.p_value)}. ${end}`,
   );
 }
 

@@ -12,12 +12,12 @@ import {
 import { card } from "../parts/controls.js";
 import { h, named } from "../parts/dom.js";
 import { count, counted, dollars, duration, percent, shortened } from "../parts/format.js";
-import { priceAxis, shareDomain, shareTick } from "../parts/scales.js";
+import { priceAxis } from "../parts/scales.js";
 import { table } from "../parts/table.js";
 import { labelRows, labelsTable } from "./breakdown.js";
 import { conclusion } from "./conclusion.js";
-import { ranked, report } from "./runs.js";
-import { figureColumn, leadingFigures } from "./figures.js";
+import { leader, ranked, report } from "./runs.js";
+import { figureAxis, figureColumn, leadingFigures, leadingName, leadingText } from "./figures.js";
 
 const ROW_HEIGHT = 28;
 const WEAKEST = 5;
@@ -34,27 +34,27 @@ function secondsOf(run) {
   return run.run && run.usage.cached_replies === 0 ? run.run.seconds / run.n : null;
 }
 
-function accuracyAxis(list) {
-  const ends = list.flatMap(({ accuracy }) => [accuracy.low, accuracy.high]);
-  return { domain: shareDomain(ends), tick: shareTick, title: "Accuracy" };
+function leadingAxis(list) {
+  const ends = list.flatMap((run) => [run[leader.name].low, run[leader.name].high]);
+  return figureAxis(leader, ends);
 }
 
 function intervalsChart() {
   const width = chartWidth();
   const name = (run) => shortened(run.classifier, width < 500 ? 16 : 44);
   const left = Math.max(...ranked.map((run) => textWidth(name(run)))) + 22;
-  const x = { ...accuracyAxis(ranked), title: "Accuracy, with its 95% interval" };
+  const x = { ...leadingAxis(ranked), title: `${leader.title}, with its 95% interval` };
   const plot = frame({ width, height: 52 + ROW_HEIGHT * ranked.length, left, x });
   const marks = ranked.map((run, place) => {
     const y = plot.top + ROW_HEIGHT * (place + 0.5);
-    const { value, low, high } = run.accuracy;
+    const { value, low, high } = run[leader.name];
     return [
       words(place === 0 ? "end strong" : "end", left - 12, y + 4, name(run)),
       segment(`interval ${series(run.number)}`, plot.toX(low), y, plot.toX(high), y),
-      marker(run.number, plot.toX(value), y, `${run.classifier}: ${percent(value)}`),
+      marker(run.number, plot.toX(value), y, `${run.classifier}: ${leadingText(value)}`),
     ];
   });
-  return chart("leaderboard", "Each classifier's accuracy and interval", plot, marks);
+  return chart("leaderboard", `Each classifier's ${leadingName} and interval`, plot, marks);
 }
 
 function floorColumns() {
@@ -125,7 +125,7 @@ function leaderboard() {
     { title: "Cost of 1,000", value: costOf, show: (run) => dollars(costOf(run)) },
     { title: "Time a case", value: secondsOf, show: (run) => duration(secondsOf(run)) },
   ];
-  return table("leaderboard", columns, ranked, { by: "Accuracy", falling: true });
+  return table("leaderboard", columns, ranked, { by: leader.title, falling: !leader.is_better_low });
 }
 
 function tradeOff(name, title, priceOf, tick, half) {
@@ -136,22 +136,23 @@ function tradeOff(name, title, priceOf, tick, half) {
     height: 240,
     legend: priced.map((run) => [run.number, run.classifier]),
     x: axis,
-    y: accuracyAxis(priced),
+    y: leadingAxis(priced),
   });
   const marks = priced.map((run) => {
     const x = plot.toX(axis.placeOf(priceOf(run)));
-    const { value, low, high } = run.accuracy;
+    const { value, low, high } = run[leader.name];
     return [
       segment(`interval ${series(run.number)}`, x, plot.toY(low), x, plot.toY(high)),
       marker(
         run.number,
         x,
         plot.toY(value),
-        `${run.classifier}: ${percent(value)}, ${tick(priceOf(run))}`,
+        `${run.classifier}: ${leadingText(value)}, ${tick(priceOf(run))}`,
       ),
     ];
   });
-  return card(`Accuracy against ${name}`, chart(name, `Accuracy against ${name}`, plot, marks));
+  const heading = `${leader.title} against ${name}`;
+  return card(heading, chart(name, heading, plot, marks));
 }
 
 function tradeOffs() {

@@ -12,14 +12,29 @@ export function labelNames() {
   return reportBlock("cases").labels;
 }
 
+let members = null;
+
+/** The classes that a label is made of: itself, unless a case may have several. */
+export function membersOf(label) {
+  members ??= new Map(reportBlock("cases").members);
+  return members.get(label) ?? [label];
+}
+
+export const hasSets = report.runs[0].kind === "multi";
+
+/** The classes of one label that another lacks. */
+export function lackedBy(other, label) {
+  return membersOf(label).filter((member) => !membersOf(other).includes(member));
+}
+
 /** Columns by row, sorted by case. Labels and cases are numbers; an absent confidence is -1. */
 export function rowsOf(run) {
   if (made.has(run)) return made.get(run);
   const { columns, runs, ids } = reportBlock("cases");
   const stored = runs[run.number];
   const rows = {
-    labels: stored.labels,
-    classes: stored.labels.slice(0, stored.classes),
+    labels: [...stored.classes, ...stored.others],
+    classes: stored.classes,
     invented: new Set(stored.invented),
     slices: stored.slices.map((slice) => ({ ...slice, column: columns[slice.column] })),
     first: new Int32Array(ids.length).fill(-1),

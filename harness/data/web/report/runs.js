@@ -7,7 +7,15 @@ export const report = reportBlock("report");
 /** As `--json` has them, each with its `number`. */
 export const runs = report.runs.map((run, number) => ({ ...run, number }));
 
-export const ranked = [...runs].sort((a, b) => b.accuracy.value - a.accuracy.value);
+/** The figure that ranks and compares these runs. */
+export const leader = report.figures[0];
+
+/** A value or a difference of that figure, turned so that more is better. */
+export function merit(value) {
+  return leader.is_better_low ? -value : value;
+}
+
+export const ranked = [...runs].sort((a, b) => merit(b[leader.name].value - a[leader.name].value));
 
 export function runNamed(name) {
   return runs.find((run) => run.classifier === name);

@@ -5,7 +5,6 @@ import { decimal, percent } from "../parts/format.js";
 import { estimate, table } from "../parts/table.js";
 import { cellsOf, suite } from "./columns.js";
 import { warnings } from "./overview.js";
-import { report } from "./runs.js";
 import { costChart, learningCurves, rankDiagram } from "./suite_charts.js";
 
 function drawCell(cell, number, figure) {
@@ -29,7 +28,7 @@ function gridTable(grid, figure, at) {
     const cellOf = (name) => cellsOf(column).find((cell) => cell.classifier === name);
     const failed = (name) =>
       suite.failures.some((cell) => cell.corpus === column.corpus && cell.classifier === name);
-    const value = (name) => cellOf(name)?.[figure.name].value;
+    const value = (name) => cellOf(name)?.[figure.name]?.value;
     const show = (name) =>
       value(name) != null ? drawCell(cellOf(name), number, figure) : failed(name) ? "failed" : "–";
     return { title, value, show };
@@ -63,7 +62,7 @@ function withRanking(grid) {
 }
 
 export function drawSuite() {
-  const figure = report.figures.find(({ name }) => name === suite.figure);
+  const figure = suite.shown_figure;
   const grids = suite.grids.map(withRanking);
   const marks = [
     "★ is the best of its column.",

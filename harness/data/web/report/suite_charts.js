@@ -13,8 +13,9 @@ import {
 import { card } from "../parts/controls.js";
 import { h, named } from "../parts/dom.js";
 import { decimal, dollars, duration, shortened } from "../parts/format.js";
-import { linearScale, priceAxis, shareDomain, shareTick } from "../parts/scales.js";
+import { linearScale, priceAxis } from "../parts/scales.js";
 import { cellsOf, suite } from "./columns.js";
+import { figureAxis } from "./figures.js";
 
 const ROW_HEIGHT = 28;
 const ALPHA = 0.05;
@@ -22,15 +23,6 @@ const ALPHA = 0.05;
 // A classifier keeps its colour and shape in every chart.
 function numberOf(name) {
   return [...new Set(suite.grids.flatMap((grid) => grid.classifiers))].indexOf(name);
-}
-
-function figureAxis(figure, values, title = figure.title) {
-  const [least, most] = [Math.min(...values), Math.max(...values)];
-  return {
-    domain: least >= 0 && most <= 1 ? shareDomain(values) : [least - 0.05, most + 0.05],
-    tick: figure.style === "percent" ? shareTick : (value) => decimal(value, 2),
-    title,
-  };
 }
 
 function withSize(title, grid) {
@@ -131,7 +123,7 @@ export function costChart(grid, figure, at) {
 function curvesOn(corpus, figure, at) {
   const columns = suite.columns.filter((column) => column.corpus === corpus);
   const cells = columns.flatMap((column, step) => cellsOf(column).map((cell) => ({ ...cell, step })));
-  const known = cells.filter((cell) => cell[figure.name].value != null);
+  const known = cells.filter((cell) => cell[figure.name]?.value != null);
   if (columns.length < 2 || known.length === 0) return null;
   const names = [...new Set(known.map((cell) => cell.classifier))];
   const scale = (domain, range) => Object.assign(linearScale(domain, range), { ticks: [...columns.keys()] });
