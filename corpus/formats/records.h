@@ -61,6 +61,7 @@ struct RecordOptions {
   TableOptions table;
   std::optional<std::size_t> most_rows;  // That the taker allows. Some files state their rows.
   bool may_be_labelled_lines = false;    // Whether a line may be a label and then a text.
+  bool blanks_are_sets = false;          // Whether an empty cell is a list of no labels.
 
   // Columns of which only `Field::number` is wanted, where a file has it. Spelling it is slow.
   std::function<bool(std::string_view name)> wants_number_alone;

@@ -66,6 +66,7 @@ TableHeader::TableHeader(TableLayout found, const Place& place, const RecordOpti
     throw Error(place, "the first row holds numbers, not the names of columns", {no_header_hint});
   }
   rename_repeated_columns(*this, place, options);
+  may_be_blank = options.blanks_are_sets && names.size() == 2;
   spaced = cells.size() > 1 && cells[1].starts_with(' ') && !cells[0].ends_with(' ') &&
            !cells[0].starts_with(' ');
 }
@@ -83,10 +84,14 @@ HeadedRows::HeadedRows(const TableHeader& header, const TakeRecord& take, bool a
 void HeadedRows::add(std::span<const std::string_view> cells, const Place& place,
                      std::span<const double> numbers) {
   const bool is_first = std::exchange(at_start_, false);
-  if (repeats_header(cells) || std::ranges::all_of(cells, is_blank) || (is_first && is_rule(cells)))
-    return;
+  const bool is_empty = std::ranges::all_of(cells, is_blank);
+  if (is_empty && header_.may_be_blank && header_.first_column == 0 && cells.size() > 1) {
+    throw Error(place, "this row is empty, or is a case with no label and no answer",
+                {"if it is a case, add an id column", "if not, delete the row"});
+  }
+  if (repeats_header(cells) || is_empty || (is_first && is_rule(cells))) return;
   if (!header_.fits(cells)) refuse_width(cells.size(), place);
-  if (!fill_fields(cells)) return;
+  if (!fill_fields(cells) && !header_.may_be_blank) return;
   for (std::size_t at = header_.first_column; at < numbers.size(); ++at)
     fields_[at - header_.first_column].number = numbers[at];
   take_({place.line, restorer_.restored(fields_), true, header_.layout.delimiter});

@@ -21,6 +21,7 @@ struct TableHeader {
   std::size_t first_column = 0;  // Unnamed columns before it are an index or a margin.
   std::size_t least_width = 0;   // Up to the last named column.
   bool spaced = false;           // Typed by hand, with a space after each delimiter.
+  bool may_be_blank = false;     // It has only two lists of labels, and both may be empty.
   std::vector<std::string> names;
 };
 

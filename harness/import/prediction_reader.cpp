@@ -25,6 +25,7 @@ RecordOptions prediction_records(const PredictionFileOptions& options) {
     if (!chosen.empty() && !parse_number(chosen))
       records.known_columns.push_back(column_key(chosen));
   }
+  records.blanks_are_sets = !options.labels.separator.empty();
   return records;
 }
 

@@ -16,7 +16,7 @@ class Kinds(PageTestCase):
             row["probabilities"] = {"a": 0.5, "b": 0.25}
         self.report(m=sets, n=[row | {"predicted": ["a"]} for row in sets])
         page = self.open()
-        self.assertIn("m leads with micro F1 0.600", page.evaluate("document.body.innerText").replace("\u2068", "").replace("\u2069", ""))
+        self.assertIn("m leads with micro F1 0.667", page.evaluate("document.body.innerText").replace("\u2068", "").replace("\u2069", ""))
         self.assertIn("compare", list(every_view(page)))
         self.assertEqual([row[:3] for row in cells(self.open(view="confusion"), "mistakes")], [["a", "c", "1"]])
         self.assertEqual(sorted(listed(self.open(view="cases", label="a"))), ["c0", "c1"])

@@ -80,8 +80,13 @@ class Predictions(KindTest):
 
     def test_cells_in_any_spelling(self):
         for cell, options in CELLS.values():
-            self.table("p.csv", ["label", "predicted"], zip(map(cell, GOLD), map(cell, ANSWERS), strict=True))
-            self.assert_read("p.csv", *options)
+            rows = list(zip(range(4), map(cell, GOLD), map(cell, ANSWERS), strict=True))
+            for index in "id", "":
+                self.assert_read(self.table("p.csv", [index, "label", "predicted"], rows), *options)
+
+    def test_a_row_that_may_be_a_case_without_labels_is_not_dropped(self):
+        self.write("p.csv", "label,predicted\na;b,a\n,\nb,b\n")
+        self.assertIn("p.csv:3", self.refusal("score", "p.csv", "--label-separator", ";"))
 
     def test_columns_of_answers_or_of_probabilities(self):
         for prefix, number in ("pred_", int), ("prob_", lambda flag: 0.2 + 0.7 * flag):
