@@ -14,8 +14,6 @@
 namespace assay {
 namespace {
 
-constexpr double tagging_c = 8;
-
 // Each label's share of the nearest `k` cases, of which the nearer count for more.
 SparseVector votes_of(const Matches& neighbours, const Space& space, const KnnModel& model,
                       const SetMembers& members) {
@@ -43,7 +41,7 @@ void train_tagging(KnnModel& model, const SetMembers& members, std::span<const P
   model.held_out = model.training.members.size() > 1 ? model.training.size() : 0;
   TaggerProblem problem{.training = model.training,
                         .members = members,
-                        .c = settings.c.value_or(tagging_c),
+                        .c = settings.c,
                         .seed = settings.seed,
                         .threads = settings.threads};
   Numbers all(model.training.size());
@@ -51,7 +49,6 @@ void train_tagging(KnnModel& model, const SetMembers& members, std::span<const P
   std::deque<RegressionRows> rows;
   for (std::size_t at = 0; at < model.spaces.size(); ++at) {
     Space& space = model.spaces[at];
-    space.c = problem.c;
     VectorView& view = problem.views.emplace_back(VectorView{
         space.columns(), rows.emplace_back(space, space.dense, space.sparse.vectors()).rows()});
     for (std::size_t label = 0; at < labels.size() && label < members.names.size(); ++label)
@@ -63,6 +60,8 @@ void train_tagging(KnnModel& model, const SetMembers& members, std::span<const P
     problem.votes.push_back(transpose(votes));
   }
   model.tagger = train_tagger(problem);
+  for (std::size_t at = 0; at < model.spaces.size(); ++at)
+    model.spaces[at].c = model.tagger->cs[at];
 }
 
 std::vector<Verdict> tagging_verdicts(const KnnModel& model, std::span<const Points> points,

@@ -94,17 +94,16 @@ class Linear : public VectorClassifier {
 
  private:
   void train_on_sets(const TrainingSet& training, const TextVectors& vectors) {
-    constexpr double usual_c = 16;
     std::vector<RowView> rows;
     rows.reserve(training.size());
     for (std::size_t at = 0; at < training.size(); ++at) rows.push_back(vectors[at]);
-    c_ = given_c_.value_or(usual_c);
     tagger_ = train_tagger({.training = training,
                             .members = members_of_sets(training),
                             .views = {{vectors.columns(), rows}},
-                            .c = c_,
+                            .c = given_c_,
                             .seed = context_.seed,
                             .threads = threads()});
+    c_ = tagger_->cs.front();
   }
 
   LogisticProblem pose(const TrainingSet& training, const TextVectors& vectors) const {

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "classifiers/multi_label/choose_c.h"
 #include "classifiers/multi_label/thresholds.h"
 #include "classifiers/set_verdict.h"
 #include "corpus/label_sets.h"
@@ -70,12 +71,13 @@ void draw_pairs(const TaggerProblem& problem, std::uint32_t label, const Numbers
 }
 
 LabelFit fit_label(const TaggerProblem& problem, std::uint32_t label, const Numbers& positives,
-                   const Numbers& folds) {
+                   const Numbers& folds, std::span<const double> cs) {
   const auto present = static_cast<double>(positives.size());
   LabelFit fit{.log_odds =
                    std::log((present + 1) / (static_cast<double>(folds.size()) - present + 1))};
   for (const VectorView& view : problem.views) {
-    fit.by_view.push_back(fit_one_label(view, positives, folds, problem.c, problem.seed + label));
+    fit.by_view.push_back(
+        fit_one_label(view, positives, folds, cs[fit.by_view.size()], problem.seed + label));
     keep_largest(fit.by_view.back().weights,
                  most_regression_weights / problem.members.names.size());
   }
@@ -158,9 +160,13 @@ Tagger train_tagger(const TaggerProblem& problem) {
       positives[label].push_back(at);
   }
   const Numbers folds = folds_of_sets(training, problem.seed);
+  Tagger tagger{.names = problem.members.names};
+  for (const VectorView& view : problem.views)
+    tagger.cs.push_back(
+        problem.c ? *problem.c : choose_c(view, positives, folds, problem.seed, problem.threads));
   std::vector<LabelFit> fits(positives.size());
   parallel_for(fits.size(), problem.threads, [&](std::size_t label) {
-    fits[label] = fit_label(problem, label, positives[label], folds);
+    fits[label] = fit_label(problem, label, positives[label], folds, tagger.cs);
   });
 
   std::vector<Choice> pairs;
@@ -176,7 +182,6 @@ Tagger train_tagger(const TaggerProblem& problem) {
   const std::vector<double> shared =
       fit_choices(pairs, {.prior = prior, .penalty = shared_penalty, .tolerance = 1e-4});
 
-  Tagger tagger{.names = problem.members.names};
   for (std::size_t label = 0; label < fits.size(); ++label) {
     std::vector<HeldOutChance> trials;
     for (const Choice& pair :

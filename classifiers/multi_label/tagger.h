@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,6 +26,7 @@ struct Tagger {
   std::vector<VectorModel> regressions;  // By view. Their logits add up,
   std::vector<double> vote_weights;      // with so much for all of that view's neighbours.
   std::vector<double> thresholds;
+  std::vector<double> cs;  // By view. Not stored.
 
   // Both are by view. `votes` may be empty.
   Verdict verdict_on(std::span<const RowView> vectors, std::span<const SparseVector> votes) const;
@@ -39,7 +41,7 @@ struct TaggerProblem {
   std::vector<VectorView> views;
   std::vector<SparseRows>
       votes;  // By view, then label: its share of each case's neighbours. May be empty.
-  double c = 0;
+  std::optional<double> c;
   std::uint64_t seed = 0;
   std::size_t threads = 0;
 };

@@ -23,7 +23,7 @@ using testing::Pair;
 using testing::UnorderedElementsAre;
 
 template <typename Value>
-std::vector<Value> each(const Corpus& corpus, Value Case::* member) {
+std::vector<Value> each(const Corpus& corpus, Value Case::*member) {
   std::vector<Value> values;
   values.reserve(corpus.cases.size());
   for (const Case& item : corpus.cases) values.push_back(item.*member);
@@ -103,8 +103,7 @@ TEST_F(ReadCorpus, SpellsALabelInItsCommonestWay) {
 
 TEST_F(ReadCorpus, RefusesABadRowByItsLine) {
   const std::map<std::string, std::string> faults{
-      {R"({"text":"b","label":["x","y"]})", "one label"},
-      {R"({"text":"b","label":"['x', 'y']"})", "one label"},
+      {R"({"text":"b","label":[]})", "--kind multi"},
       {R"({"text":"b","label":" "})", "label is missing"},
       {R"({"text":"b"})", "label is missing"},
       {R"({"text":"b","category":"x"})", "label is missing"},

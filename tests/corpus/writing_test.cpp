@@ -40,7 +40,7 @@ class CaseMaker {
     static const std::vector<std::string> slices{
         "team", "Team", "category", "expected", "text",       "file",         "body",
         "time", "=sum", "slices",   "path",     "features.x", "assay_restore"};
-    static const std::vector<std::string> labels{"a", "=b", "01", "[\"c\"]", "[d, e]", "'f", "[]"};
+    static const std::vector<std::string> labels{"a", "=b", "01", "[d, e]", "'f"};
     static const std::vector<double> times{0, -3, 0.1, 1717113600, 1717113600.25, 1e300};
     Case item{.id = fmt::format("{}#{}", name(), number),
               .text = text(),

@@ -38,7 +38,7 @@ TEST(Api, EvaluatesInMemoryAsTheProgramDoesOnFiles) {
   const Program assay;
   Job job{.classifiers = {parse_spec("knn:lexical"), parse_spec("majority")}};
   Rows rows = tickets(45);
-  for (std::size_t at = 0; Json& row : rows) {
+  for (std::size_t at = 0; Json & row : rows) {
     if (at++ % 5 > 0)
       row["text"] = row["text"].get<std::string>() + " " + row["label"].get<std::string>();
     job.corpus.cases.push_back({.id = row["id"], .text = row["text"], .label = row["label"]});
@@ -66,6 +66,7 @@ TEST(FigureTable, EveryRowIsScoredComparedBoundedTrackedAndReported) {
   const Json point = assay.json({"history"})["classifiers"][0]["runs"][1];
   const std::string markdown = ascii_lower(assay.run({"report", "mine"}).out);
   for (const Figure& figure : figure_table()) {
+    if ((figure.kinds & single_task) == 0) continue;  // See tests/kinds.
     const std::string name(figure.name);
     const auto value_in = [&](const Json& json) -> double {
       return figure.is_of_counts() ? json.at(name).at("value")

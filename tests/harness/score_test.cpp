@@ -80,7 +80,7 @@ TEST(Score, NamesThePlaceAndTheMendOfBadInput) {
   EXPECT_THAT(refusal("p.csv", "id,label,predicted\nx,a,a\nx,b,a\n"), HasSubstr("p.csv:3: the id"));
   EXPECT_THAT(refusal("p.csv", "id,repeat,label,predicted\nx,0,a,a\nx,0,a,a\n"),
               HasSubstr("twice"));
-  EXPECT_THAT(refusal("p.jsonl", R"({"label": ["a", "b"], "predicted": "a"})"),
+  EXPECT_THAT(refusal("p.jsonl", R"({"label": "a", "predicted": ["a", "b"]})"),
               HasSubstr("several"));
   EXPECT_THAT(refusal("p.jsonl", ""), HasSubstr("p.jsonl"));
 }

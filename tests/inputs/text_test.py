@@ -85,7 +85,7 @@ class Forms(Reading):
         self.assertEqual((case.keys(), case["label"]), ({"id", "text", "label"}, "b"))
         votes = [{"result": [{"from_name": "q", "value": {"choices": [c]}}]} for c in "ab"]
         self.write("c.jsonl", [{"data": {"text": "late"}, "annotations": votes}])
-        self.assertIn("annotators of this task disagree", self.refusal(*EXPORT, "c.jsonl"))
+        self.assertEqual(self.cases("c.jsonl")[0]["annotations"], {"#1": "a", "#2": "b"})
 
     def test_every_classifier_sees_both_texts_and_a_prompt_names_each(self):
         self.write("c.csv", "hypothesis,premise,label\nwet,rain,yes\ndry,rain,no\n")

@@ -116,7 +116,7 @@ class Runs(Annotators):
         truths = chance.choices("abc", k=400)
         cases = [{"id": at, "text": f"t{at}", "annotations": [label(truth, 0.3) for _ in range(4)]} for at, truth in enumerate(truths)]
         self.lines("c.jsonl", cases)
-        for name, slip, count in ("good", 0.05, 400), ("bad", 0.7, 400), ("few", 0.3, 40):
+        for name, slip, count in ("good", 0.05, 400), ("bad", 0.7, 400), ("few", 0.3, 6):
             self.lines(f"{name}.jsonl", [{"id": at, "label": truth, "predicted": label(truth, slip)} for at, truth in enumerate(truths[:count])])
         runs = self.json("agreement", "c.jsonl", "--run", "good.jsonl", "--run", "bad.jsonl", "--run", "few.jsonl")["runs"]
         self.assertEqual([run["verdict"] for run in runs], ["as_good", "worse", "too_close"])

@@ -1,3 +1,4 @@
+#include "corpus/label_sets.h"
 #include "tests/classifiers/embedders/embedding.h"
 
 namespace assay {
@@ -160,6 +161,29 @@ TEST_F(Family, RefusesADamagedOrUnknownUnigramTokeniser) {
   EXPECT_THAT(with("/model/unk_id", 900), HasSubstr("unk_id is none of its pieces"));
   EXPECT_THAT(with("/model/vocab/7/1", "high"), HasSubstr("the tokeniser is damaged"));
   EXPECT_THAT(with("/model/byte_fallback", true), HasSubstr("not of XLM-RoBERTa's kind"));
+}
+
+TEST_F(Family, EachOutputOfAMultiLabelHeadStandsAlone) {
+  take("bert");
+  const Probabilities shares = verdicts_on({{"", texts[0]}}).front().probabilities;
+  Json config = Json::parse(scratch.read("model/config.json"));
+  config["problem_type"] = "multi_label_classification";
+  scratch.write("model/config.json", dump_json(config));
+  EXPECT_THAT(error_of([&] { verdicts_on({{"", "a"}}); }), HasSubstr("--kind multi"));
+
+  context.task.scheme.kind = TaskKind::multi;
+  const Verdict verdict = verdicts_on({{"", texts[0]}}).front();
+  const std::map<std::string, double> chances(verdict.probabilities.begin(),
+                                              verdict.probabilities.end());
+  const auto odds = [&](const std::string& label) {
+    return chances.at(label) / (1 - chances.at(label));
+  };
+  std::vector<std::string> given;
+  for (const auto& [label, share] : shares) {
+    EXPECT_NEAR(odds(label) / odds(shares[0].first) * shares[0].second, share, 1e-6);
+    if (chances.at(label) >= 0.5) given.push_back(label);
+  }
+  EXPECT_EQ(verdict.label, label_set(given));
 }
 
 TEST_F(Family, RefusesHeadsAndModulesThatItWouldGetWrong) {
