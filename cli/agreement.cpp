@@ -28,14 +28,19 @@ ExitStatus run_agreement(const AgreementFlags& flags, Invocation& invocation) {
   if (!flags.task.empty()) context.task = load_task(flags.task, context.limits);
   ReadOptions reading = reading_in(context, flags.reading);
   reading.labels.seeks_annotators = true;
+  const std::vector<RunSource> sources =
+      flags.runs.empty() ? std::vector<RunSource>()
+                         : runs_to_show(flags.runs, flags.runs_folder, invocation).sources;
+  if (!reading.labels.stated_kind() && !sources.empty() && sources.front().record &&
+      sources.front().record->task.scheme.kind == TaskKind::ordinal) {
+    reading.labels.kind = TaskKind::ordinal;
+    reading.labels.order = sources.front().record->task.scheme.order;
+  }
   const Corpus corpus = open_corpus(flags.corpus, reading);
   LoadOptions load;
   load.file.labels.separator = reading.labels.separator;
   load.file.labels.map = reading.labels.map;
   if (corpus.scheme.kind == TaskKind::multi) load.file.labels.kind = TaskKind::multi;
-  const std::vector<RunSource> sources =
-      flags.runs.empty() ? std::vector<RunSource>()
-                         : runs_to_show(flags.runs, flags.runs_folder, invocation).sources;
   invocation.console.show(AgreementReport{
       agreement_in(corpus, load_runs(sources, completed(load, invocation)), flags.agreement),
       flags.detail});

@@ -47,6 +47,10 @@ void require_positions(std::span<const std::string> labels, std::span<const std:
     if (!std::isnan(position) &&
         taken.emplace(position, label_key(label)).first->second == label_key(label))
       continue;
+    if (!order.empty()) {
+      throw Error(place, fmt::format("the gold label \"{}\" is not on the scale", label),
+                  {"add it to the order, or map it with --label-map"});
+    }
     throw Error(
         place, fmt::format("cannot tell where \"{}\" stands in the order of the labels", label),
         {"list them from the lowest, as in --label-order low,medium,high, or in a task file",

@@ -70,8 +70,8 @@ bool fits(const Space& space, const TrainingSet& training) {
 
 bool fits(const Tagger& tagger, const std::vector<Space>& spaces) {
   const std::size_t labels = tagger.names.size();
-  return tagger.thresholds.size() == labels && tagger.vote_weights.size() == spaces.size() &&
-         all_modest(tagger.vote_weights) &&
+  return tagger.thresholds.size() == labels &&
+         tagger.vote_weights.size() == spaces.size() * labels && all_modest(tagger.vote_weights) &&
          std::ranges::equal(tagger.regressions, spaces,
                             [&](const VectorModel& regression, const Space& space) {
                               return fits(regression, space, labels);

@@ -19,11 +19,18 @@
 namespace assay {
 namespace {
 
-// A pair of a case and a label has these features, and then three for each view.
+// A pair of a case and a label has these features, and then four for each view.
 enum SharedFeature : std::uint8_t { constant_term, frequency_term, first_of_views };
-enum ViewFeature : std::uint8_t { logit_term, name_term, vote_term, features_a_view };
+enum ViewFeature : std::uint8_t {
+  logit_term,
+  rare_logit_term,
+  name_term,
+  vote_term,
+  features_a_view
+};
 
 constexpr double shared_penalty = 10;
+constexpr double own_penalty = 10;
 constexpr double name_scale = 5;
 
 std::size_t feature_at(std::size_t view, ViewFeature feature) {
@@ -33,7 +40,11 @@ std::size_t feature_at(std::size_t view, ViewFeature feature) {
 struct LabelFit {
   std::vector<OneLabelFit> by_view;
   double log_odds = 0;
-  std::vector<Choice> pairs;  // The second option is that the case has the label.
+  std::vector<Choice> pairs;    // The second option is that the case has the label.
+  std::vector<double> weights;  // Of their features.
+
+  // A penalty squeezes a rare label's logits more than a common one's.
+  double rarity() const { return -log_odds / 5; }
 };
 
 // Most pairs are plain negatives. A few of those stand for the rest.
@@ -63,7 +74,9 @@ void draw_pairs(const TaggerProblem& problem, std::uint32_t label, const Numbers
     features[constant_term] = 1;
     features[frequency_term] = fit.log_odds;
     for (std::size_t view = 0; view < fit.by_view.size(); ++view) {
-      features[feature_at(view, logit_term)] = fit.by_view[view].held_out[at];
+      const double evidence = fit.by_view[view].held_out[at] - fit.log_odds;
+      features[feature_at(view, logit_term)] = evidence;
+      features[feature_at(view, rare_logit_term)] = evidence * fit.rarity();
       features[feature_at(view, name_term)] = problem.views[view].cases[at].dot(names[view]);
       features[feature_at(view, vote_term)] = votes.empty() ? 0 : votes[view][at];
     }
@@ -88,27 +101,29 @@ LabelFit fit_label(const TaggerProblem& problem, std::uint32_t label, const Numb
   return fit;
 }
 
-// The shared weights of the logit and of the name go into the label's own.
+// The weights of the logit and of the name go into the label's own.
 VectorModel folded_regressions(const TaggerProblem& problem, std::size_t view,
-                               std::span<LabelFit> fits, std::span<const double> shared) {
+                               std::span<LabelFit> fits) {
   const VectorView& vectors = problem.views[view];
-  const double scale = shared[feature_at(view, logit_term)];
   SparseRows by_label{.columns = vectors.columns};
   VectorModel model;
   std::vector<float> weights(vectors.columns);
   for (std::size_t label = 0; label < fits.size(); ++label) {
-    OneLabelFit& own = fits[label].by_view[view];
+    LabelFit& fit = fits[label];
+    OneLabelFit& own = fit.by_view[view];
+    const double scale = fit.weights[feature_at(view, logit_term)] +
+                         fit.weights[feature_at(view, rare_logit_term)] * fit.rarity();
     add_scaled(weights, static_cast<float>(scale), std::exchange(own.weights, {}));
     if (!vectors.labels.empty())
       vectors.labels[label].add_to(
-          weights, static_cast<float>(name_scale * shared[feature_at(view, name_term)]));
+          weights, static_cast<float>(name_scale * fit.weights[feature_at(view, name_term)]));
     SparseVector& row = by_label.rows.emplace_back();
     for (std::uint32_t column = 0; column < weights.size(); ++column) {
       if (weights[column] != 0) row.push_back({column, std::exchange(weights[column], 0)});
     }
     const double rest =
-        view == 0 ? shared[constant_term] + shared[frequency_term] * fits[label].log_odds : 0;
-    model.intercepts.push_back(static_cast<float>(scale * own.intercept + rest));
+        view == 0 ? fit.weights[constant_term] + fit.weights[frequency_term] * fit.log_odds : 0;
+    model.intercepts.push_back(static_cast<float>(scale * (own.intercept - fit.log_odds) + rest));
     model.unconverged += own.converged ? 0 : 1;
   }
   model.weights = transpose(by_label);
@@ -137,7 +152,9 @@ Verdict Tagger::verdict_on(std::span<const RowView> vectors,
   for (std::size_t view = 0; view < regressions.size(); ++view) {
     std::ranges::transform(logits, regressions[view].logits(vectors[view]), logits.begin(),
                            std::plus());
-    if (!votes.empty()) add_scaled(logits, static_cast<float>(vote_weights[view]), votes[view]);
+    if (votes.empty()) continue;
+    for (const auto& [label, share] : votes[view])
+      logits[label] += static_cast<float>(vote_weights[view * names.size() + label] * share);
   }
   Probabilities chances;
   for (std::size_t label = 0; label < names.size(); ++label)
@@ -177,22 +194,26 @@ Tagger train_tagger(const TaggerProblem& problem) {
     starts.push_back(pairs.size());
   }
   std::vector<double> prior(feature_at(problem.views.size(), logit_term));
+  prior[frequency_term] = 1;
   for (std::size_t view = 0; view < problem.views.size(); ++view)
     prior[feature_at(view, logit_term)] = 1 / static_cast<double>(problem.views.size());
   const std::vector<double> shared =
       fit_choices(pairs, {.prior = prior, .penalty = shared_penalty, .tolerance = 1e-4});
 
   for (std::size_t label = 0; label < fits.size(); ++label) {
+    const auto own = std::span(pairs).subspan(starts[label], starts[label + 1] - starts[label]);
+    fits[label].weights =
+        fit_choices(own, {.prior = shared, .penalty = own_penalty, .tolerance = 1e-4});
     std::vector<HeldOutChance> trials;
-    for (const Choice& pair :
-         std::span(pairs).subspan(starts[label], starts[label + 1] - starts[label]))
-      trials.push_back(
-          {sigmoid(option_logits(pair.options, shared).back()), pair.right == 1, pair.weight});
+    for (const Choice& pair : own)
+      trials.push_back({sigmoid(option_logits(pair.options, fits[label].weights).back()),
+                        pair.right == 1, pair.weight});
     tagger.thresholds.push_back(trials.empty() ? 0.5 : choose_threshold(std::move(trials)));
   }
   for (std::size_t view = 0; view < problem.views.size(); ++view) {
-    tagger.regressions.push_back(folded_regressions(problem, view, fits, shared));
-    tagger.vote_weights.push_back(shared[feature_at(view, vote_term)]);
+    tagger.regressions.push_back(folded_regressions(problem, view, fits));
+    for (const LabelFit& fit : fits)
+      tagger.vote_weights.push_back(fit.weights[feature_at(view, vote_term)]);
   }
   return tagger;
 }

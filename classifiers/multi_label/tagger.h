@@ -24,7 +24,7 @@ SetMembers members_of_sets(const TrainingSet& training);
 struct Tagger {
   std::vector<std::string> names;
   std::vector<VectorModel> regressions;  // By view. Their logits add up,
-  std::vector<double> vote_weights;      // with so much for all of that view's neighbours.
+  std::vector<double> vote_weights;      // with so much for the neighbours, by view and label.
   std::vector<double> thresholds;
   std::vector<double> cs;  // By view. Not stored.
 
@@ -48,6 +48,7 @@ struct TaggerProblem {
 
 // One regression a label and view. A second, which all labels share, weighs their held-out logits
 // with the votes, the label's frequency and the likeness to its name, and so calibrates them.
+// Each label then moves from those weights as far as its own cases bear out.
 Tagger train_tagger(const TaggerProblem& problem);
 
 }  // namespace assay

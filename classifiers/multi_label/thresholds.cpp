@@ -11,7 +11,7 @@ namespace assay {
 double choose_threshold(std::vector<HeldOutChance> trials) {
   constexpr double cases_to_trust_outcomes = 10;
   constexpr double cases_to_trust_the_cut = 100;
-  constexpr double lowest = 0.15;
+  constexpr double lowest = 0.05;
   constexpr double highest = 0.7;
   std::ranges::sort(trials, std::greater(), &HeldOutChance::chance);
   const double present =

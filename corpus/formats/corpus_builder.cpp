@@ -240,6 +240,7 @@ Corpus CorpusBuilder::finish(std::string name, const std::string& origin) && {
   if (labelled_) {
     reconcile_rivals();
     gather_annotators();
+    if (options_.labels.kind == TaskKind::multi) gather_rows_of_labels();
     corpus.scheme = settle_gold(origin);
     corpus.ties = settle_votes(corpus.scheme);
     corpus.unlabelled = drop_where([&](std::size_t index) { return cases_[index].label.empty(); });
@@ -280,6 +281,28 @@ void CorpusBuilder::gather_annotators() {
     std::ranges::sort(item.annotations);
     item.label_is_voted = !item.annotations.empty() && trim(item.label).empty();
   }
+}
+
+// A row for each of a case's labels, as pandas' `explode` makes.
+void CorpusBuilder::gather_rows_of_labels() {
+  if (std::ranges::any_of(cases_, [](const Case& item) {
+        return is_label_set(item.label) || !item.annotations.empty();
+      }))
+    return;
+  NameTable keys;
+  std::vector<std::vector<std::string>> sets;
+  std::vector<bool> merged(cases_.size());
+  for (std::size_t index = 0; index < cases_.size(); ++index) {
+    const Case& item = cases_[index];
+    const std::uint32_t key = keys.add(fmt::format("{} {}\n{}\n{}", static_cast<int>(item.split),
+                                                   item.id, item.file.string(), item.text));
+    merged[index] = key < sets.size();
+    if (!merged[index]) sets.emplace_back();
+    if (!trim(item.label).empty()) sets[key].emplace_back(trim(item.label));
+  }
+  if (drop_where([&](std::size_t index) { return merged[index]; }) == 0) return;
+  for (std::size_t at = 0; at < sets.size(); ++at)
+    cases_[at].label = label_set(std::move(sets[at]));
 }
 
 LabelTally CorpusBuilder::tally_labels() const {
@@ -341,9 +364,9 @@ std::size_t CorpusBuilder::settle_votes(const LabelScheme& scheme) {
                              "leave the label out", "go to the lower label"};
   if (!options_.labels.seeks_annotators) {
     options_.inform(fmt::format(
-        "the gold label of {} is their annotators' {}; ties, of which there are {}, {}",
-        counted(voted, "case"), scheme.kind == TaskKind::ordinal ? "median" : "majority",
-        with_commas(ties), rules.at(static_cast<std::size_t>(scheme.kind))));
+        "the gold label of {} is their annotators' {}; ties ({}) {}", counted(voted, "case"),
+        scheme.kind == TaskKind::ordinal ? "median" : "majority", with_commas(ties),
+        rules.at(static_cast<std::size_t>(scheme.kind))));
   }
   return ties;
 }
@@ -390,7 +413,8 @@ void CorpusBuilder::refuse_repeated_ids() const {
                   fmt::format("the id \"{}\" is repeated; it is also at {}", id,
                               to_string(place_of(first_use[number]))),
                   {"give each case its own id, or leave ids out",
-                   "cases that belong together share a \"group\""});
+                   "cases that belong together share a \"group\"",
+                   "if each row has one of a case's labels, give --kind multi"});
     }
   }
 }

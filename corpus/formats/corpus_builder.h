@@ -55,6 +55,7 @@ class CorpusBuilder {
   void refuse_repeated_ids() const;
   void reconcile_rivals();
   void gather_annotators();
+  void gather_rows_of_labels();
   LabelTally tally_labels() const;
   LabelScheme settle_gold(const std::string& origin);
   std::size_t settle_votes(const LabelScheme& scheme);

@@ -34,6 +34,14 @@ std::string label_of_gold_column(std::string_view name) {
   return label.empty() ? std::string(trim(name)) : label;
 }
 
+bool may_be_a_label(const Field& field) {
+  static const RE2 bookkeeping(
+      "(?:.*_)?(?:id|idx|index|row|fold|seed|run|repeat|epoch|weights?|confidence|correct)");
+  const std::string key = column_key(field.name);
+  return indicator_in(field.value) && role_of(key) == Role::slice &&
+         !RE2::FullMatch(key, bookkeeping);
+}
+
 bool has_gold_column(const Record& record) {
   return std::ranges::any_of(record.fields, [](const Field& field) {
     return role_of(column_key(field.name)) == Role::other_gold;
@@ -110,12 +118,22 @@ void IndicatorColumns::find_in_predictions(const Record& first) {
   std::size_t golds = 0;
   for (const Field& field : first.fields) {
     const std::string label = label_of_gold_column(field.name);
-    const bool is_flag = indicator_in(field.value) || trim(field.value).empty();
+    const bool is_flag =
+        indicator_in(field.value) || trim(field.value).empty() || number_in(field) == -1.0;
     if (found.contains(field.name) || !is_flag || unmatched.erase(label_key(label)) == 0) continue;
     found[std::string(field.name)] = {Side::gold, label};
     ++golds;
   }
   if (golds < 2) return;
+  for (const Field& field : first.fields) {
+    if (found.contains(field.name) || !labels_->columns.empty() || !may_be_a_label(field)) continue;
+    throw Error(
+        place_,
+        fmt::format("\"{}\" may be a label's column of 0 and 1, but has no answers beside it",
+                    field.name),
+        {"add pred_" + label_of_gold_column(field.name),
+         "or, if it is no label, name each one that is with a --label-column"});
+  }
   for (const auto& [key, name] : unmatched) {
     if (found[name].side == Side::answer)
       throw Error(place_, fmt::format("\"{}\" has no column of gold labels beside it", name),
@@ -151,6 +169,7 @@ Record IndicatorColumns::fold(const Record& record) {
   Json answered_chances = Json::object();
   bool answers_are_chances = false;
   bool is_unlabelled = false;
+  bool has_blank = false;
   for (const Field& field : record.fields) {
     auto found = by_name_.find(field.name);
     if (found == by_name_.end() && takes_new_keys_ &&
@@ -165,6 +184,9 @@ Record IndicatorColumns::fold(const Record& record) {
     const std::string& label = found->second.label;
     const std::optional<double> number = number_in(field);
     if (side == Side::gold) {
+      // Where zeros are written out, a blank is no zero.
+      has_zeros_ |= indicator_in(field.value) == false;
+      has_blank |= trim(field.value).empty();
       is_unlabelled |= number == -1.0;
       if (number != -1.0 && is_on(field)) gold.push_back(label);
     } else if (side == Side::chance) {
@@ -179,7 +201,13 @@ Record IndicatorColumns::fold(const Record& record) {
   const auto add = [&](std::size_t at, std::string_view name, std::string text) {
     fields_.push_back({name, Field::Type::text, texts_.at(at) = std::move(text)});
   };
-  add(0, "label", is_unlabelled ? "" : label_set(gold));
+  if (has_blank && blank_line_ == 0) blank_line_ = record.line;
+  if (has_zeros_ && blank_line_ > 0 && !labels_->skip_unlabelled) {
+    throw Error(Place{place_.file, blank_line_},
+                "a label's cell is blank, where others have 0 or 1",
+                {"fill it in, or leave such rows out with --skip-unlabelled"});
+  }
+  add(0, "label", is_unlabelled || (has_blank && has_zeros_) ? "" : label_set(gold));
   if (answers && !answers_are_chances) add(1, "predicted", label_set(*answers));
   if (answers_are_chances) chances = answered_chances;
   if (!chances.empty()) add(2, "probabilities", dump_json(chances));

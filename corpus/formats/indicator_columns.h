@@ -45,6 +45,8 @@ class IndicatorColumns {
   std::set<std::string> other_keys_;
   bool of_predictions_ = false;
   bool takes_new_keys_ = false;  // A row of JSON may leave out the labels that it lacks.
+  bool has_zeros_ = false;
+  std::size_t blank_line_ = 0;
   std::map<std::string, Indicator, std::less<>> by_name_;
   std::vector<Field> fields_;
   std::array<std::string, 3> texts_;

@@ -18,8 +18,14 @@ bool is_zero_or_one(const std::string& item) {
   return key == "0" || key == "1";
 }
 
-std::string set_of_items(std::vector<std::string> items, const Field& field) {
+std::string set_of_items(std::vector<std::string> items, const Field& field, const Place& place) {
   for (std::string& item : items) item = std::string(trim(item));
+  if (std::ranges::count(items, "...") > 0) {
+    throw Error(
+        place,
+        fmt::format("the list in \"{}\" lost its middle to \"...\" when it was saved", field.name),
+        {"save it again as a list, as with NumPy's .tolist()"});
+  }
   if (items.size() < 2 || !std::ranges::all_of(items, is_zero_or_one)) {
     std::erase(items, "");
     return label_set(std::move(items));
@@ -54,13 +60,13 @@ std::optional<std::string> label_in_object(const Field& field, const Place& plac
 
 std::string label_in(const Field& field, const Place& place, const LabelOptions& options) {
   const std::string_view cell = trim(field.value);
-  if (field.type == Field::Type::list) return set_of_items(texts_in(field, place), field);
+  if (field.type == Field::Type::list) return set_of_items(texts_in(field, place), field, place);
   if (const auto label = cell.starts_with('{') ? label_in_object(field, place) : std::nullopt)
     return *label;
   // [spam] may be a label's name.
   if (auto items = listed_in(cell);
       items && (items->size() != 1 || cell.find_first_of("'\"") != cell.npos))
-    return set_of_items(std::move(*items), field);
+    return set_of_items(std::move(*items), field, place);
   const std::string_view text = scalar_in(field, place);
   if (options.separator.empty() ||
       (!cell.empty() && (means_nothing(cell) || mapped_label(options.map, cell))))
@@ -77,7 +83,8 @@ std::optional<std::vector<std::string>> listed_in(std::string_view text) {
   std::string inner(trim(text.substr(1, text.size() - 2)));
   if (inner.find_first_of("'\"") == inner.npos) {
     if (text.front() != '[' || inner.find_first_of("[]") != inner.npos) return std::nullopt;
-    const bool is_spaced = inner.find_first_not_of("0123456789. \n") == inner.npos;
+    static const RE2 printed_array(R"((?:[\d.\s]|True|False)*)");
+    const bool is_spaced = RE2::FullMatch(inner, printed_array);
     return parts_of(is_spaced ? squeeze_space(inner) : inner, is_spaced ? " " : ",");
   }
   static const RE2 numpy_gap(R"((['"])\s+(['"]))");

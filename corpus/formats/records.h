@@ -105,9 +105,10 @@ std::string column_key(std::string_view name);
 
 // Whether a column of that name holds the weights of the cases.
 inline bool holds_weights(std::string_view name, const TableOptions& table) {
+  const std::string key = column_key(name);
   return !table.unweighted &&
-         column_key(name) ==
-             (table.weight_column.empty() ? "sample_weight" : column_key(table.weight_column));
+         (table.weight_column.empty() ? key == "sample_weight" || key == "sample_weights"
+                                      : key == column_key(table.weight_column));
 }
 
 // A field's number, written with a decimal point or a decimal comma, or as a percentage.

@@ -93,7 +93,8 @@ class LabelSettler {
                         counted(use.as_gold, "row")),
             {"leave such rows out with --skip-unlabelled",
              fmt::format("or keep them as a label with --label-map '{}={}'", name,
-                         name.empty() ? "NAME" : name)});
+                         name.empty() ? "NAME" : name),
+             "where a case may have several labels or none, --label-separator splits the cells"});
       }
     }
     if (counts.empty()) throw Error(file_, "no row has a label", {"see --label-column"});
@@ -110,11 +111,12 @@ class LabelSettler {
     const auto is_own = [&](const auto& entry) { return entry.second == name; };
     if (std::ranges::any_of(options_.map, is_own) || std::ranges::count(options_.listed, name) > 0)
       return;
-    for (const std::string_view separator : {",", ";", "|", "#", "+", "/", "\n"}) {
+    for (const std::string_view separator : {",", ";", "|", "#", "+", "/", "\n", " "}) {
       const std::vector<std::string> parts = parts_of(name, separator);
       const auto is_label = [&](const std::string& part) {
         return labels_.contains(label_key(part));
       };
+      if (separator == " " && !(expects_joined_ && std::ranges::all_of(parts, is_label))) continue;
       const bool is_usual = separator.find_first_of(",;|") == 0 && expects_joined_;
       if (parts.size() < 2 || (std::ranges::count_if(parts, is_label) < 2 && !is_usual)) continue;
       throw Error(

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <functional>
 #include <map>
 #include <memory>
@@ -13,6 +15,7 @@
 
 #include "corpus/formats/write_corpus.h"
 #include "corpus/label_sets.h"
+#include "corpus/ordinal.h"
 #include "corpus/votes.h"
 #include "harness/compare/pairing.h"
 #include "harness/metrics/alpha.h"
@@ -173,6 +176,44 @@ std::vector<const RatedCase*> cases_of_run(const LoadedRun& run, std::span<const
   return found;
 }
 
+// How far labels are from the median of the other annotators.
+class ScaleErrors {
+ public:
+  ScaleErrors(std::span<const RatedCase> rated, const LabelScheme& scheme) : order_(scheme.order) {
+    for (const RatedCase& each : rated) {
+      for (const double position : label_positions(labels_given(each.item->annotations), order_)) {
+        lowest_ = std::min(lowest_, position);
+        highest_ = std::max(highest_, position);
+      }
+    }
+  }
+
+  void add(const RatedCase& each, const std::string& answer) {
+    double own = 0;
+    double theirs = 0;
+    for (std::size_t at = 0; at < each.of_others.size(); ++at) {
+      const std::vector<double> places = label_positions(
+          std::array{each.of_others[at].winner({}), answer, each.item->annotations[at].second},
+          order_);
+      own += std::isnan(places[1]) ? std::max(places[0] - lowest_, highest_ - places[0])
+                                   : std::abs(places[1] - places[0]);
+      theirs += std::abs(places[2] - places[0]);
+    }
+    gain_.add(each,
+              ratio_or_zero(theirs - own, span() * static_cast<double>(each.of_others.size())));
+  }
+
+  double span() const { return highest_ - lowest_; }
+  // Of the classifier over an annotator, as a share of the span.
+  Estimate gain() const { return gain_.gathered<PairedDifference>().estimate(); }
+
+ private:
+  std::span<const std::string> order_;
+  double lowest_ = INFINITY;
+  double highest_ = -INFINITY;
+  ByUnit gain_;
+};
+
 RunAgreement hold_to_the_test(const LoadedRun& run, std::span<const RatedCase> rated,
                               const Corpus& corpus, double margin) {
   require_fit(Purpose::compare, run);
@@ -191,6 +232,8 @@ RunAgreement hold_to_the_test(const LoadedRun& run, std::span<const RatedCase> r
   ByUnit own;
   ByUnit ceiling;
   ByUnit gain;
+  std::optional<ScaleErrors> errors;
+  if (corpus.scheme.kind == TaskKind::ordinal) errors.emplace(rated, corpus.scheme);
   std::map<std::string, ByUnit> accuracy;
   for (const Outcome& row : run.outcomes.rows) {
     const RatedCase* each = cases[row.item];
@@ -203,6 +246,7 @@ RunAgreement hold_to_the_test(const LoadedRun& run, std::span<const RatedCase> r
     ceiling.add(*each, each->ceiling());
     gain.add(*each, credit - each->ceiling());
     accuracy[agreement_on(*each->item)].add(*each, answer == each->item->label ? 1 : 0);
+    if (errors) errors->add(*each, answer);
     met.insert(each);
   }
   if (met.empty()) {
@@ -211,17 +255,23 @@ RunAgreement hold_to_the_test(const LoadedRun& run, std::span<const RatedCase> r
                 {"cases are paired by id, else by text; --on chooses the split"});
   }
   const Estimate difference = gain.gathered<PairedDifference>().estimate();
+  const Estimate nearer = errors ? errors->gain() : difference;
+  std::optional<Estimate> extra_error;
+  if (errors)
+    extra_error = {-nearer.value * errors->span(), -nearer.high * errors->span(),
+                   -nearer.low * errors->span()};
   using Finding = RunAgreement::Verdict;
   return {run.source.classifier,
           met.size(),
           own.gathered<Proportion>().estimate(),
           ceiling.gathered<Proportion>().estimate(),
           difference,
-          difference.high < 0        ? Finding::worse
-          : difference.low > -margin ? Finding::as_good
-                                     : Finding::too_close,
+          std::min(difference.high, nearer.high) < 0       ? Finding::worse
+          : std::min(difference.low, nearer.low) > -margin ? Finding::as_good
+                                                           : Finding::too_close,
           accuracy["agreed"].share(),
-          accuracy["disputed"].share()};
+          accuracy["disputed"].share(),
+          extra_error};
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ struct RunAgreement {
   Verdict verdict = Verdict::too_close;
   std::optional<Estimate> on_agreed;    // Its accuracy where all annotators give one label,
   std::optional<Estimate> on_disputed;  // and elsewhere.
+  std::optional<Estimate> extra_error;  // On a scale: its MAE less that of an annotator.
 };
 
 struct DisputedCase {

@@ -20,14 +20,14 @@ namespace assay {
 namespace {
 
 std::string describe_run_agreement(const RunAgreement& run, double margin) {
-  const std::string rates = fmt::format("it matches the others {} of the time, and an annotator {}",
-                                        percent(run.agreement.value), percent(run.ceiling.value));
+  std::string rates = fmt::format("it matches the others {} of the time, and an annotator {}",
+                                  percent(run.agreement.value), percent(run.ceiling.value));
+  if (run.extra_error)
+    rates += "; against an annotator's, its MAE is " + difference_text(*run.extra_error, false);
   if (run.verdict == RunAgreement::Verdict::worse)
     return fmt::format("{} is worse than an annotator: {}.", run.classifier, rates);
   if (run.verdict == RunAgreement::Verdict::too_close)
-    return fmt::format(
-        "{} is too close to an annotator to tell: {}, and it could be {:.1f} points behind.",
-        run.classifier, rates, -100 * run.difference.low);
+    return fmt::format("{} is too close to an annotator to tell: {}.", run.classifier, rates);
   return fmt::format(
       "{} is as good as an annotator, {}: {}.", run.classifier,
       run.difference.low > 0 ? "and better" : fmt::format("to within {:g} points", 100 * margin),
@@ -131,6 +131,7 @@ void to_json(Json& json, const AgreementReport& report) {
                             {"agreement", run.agreement},
                             {"ceiling", run.ceiling},
                             {"difference", run.difference},
+                            {"extra_mae", optional_estimate(run.extra_error)},
                             {"verdict", verdicts.at(static_cast<std::size_t>(run.verdict))},
                             {"finding", describe_run_agreement(run, agreement.margin)},
                             {"accuracy_agreed", optional_estimate(run.on_agreed)},

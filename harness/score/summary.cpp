@@ -50,6 +50,13 @@ RunSummary summarise(LoadedRun loaded, const SummaryOptions& options) {
                       run.source.record ? run.source.record->sampled_from : SampledLabels());
   summary.rows = rows;
   warn_if_it_never_abstains(run, summary.figures);
+  for (const SliceColumn& slice : run.outcomes.slices) {
+    if (!run.outcomes.is_weighted &&
+        (fold_case(slice.name) == "weight" || fold_case(slice.name) == "weights"))
+      summary.figures.warnings.push_back(fmt::format(
+          "\"{0}\" is read as a slice; to weigh the cases by it, give --weight-column {0}",
+          slice.name));
+  }
   add_thresholds(run, options, seed, summary);
   if (options.positive.empty()) return summary;
   if (run.outcomes.classes().are_in_sets())

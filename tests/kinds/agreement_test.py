@@ -107,6 +107,14 @@ class Figures(Annotators):
 
 
 class Runs(Annotators):
+    def test_on_a_scale_large_errors_count(self):
+        self.lines("c.jsonl", [{"id": at, "text": f"t{at}", "annotations": [1, 1, 1, 2] if at else [9] * 4} for at in range(500)])
+        self.lines("far.jsonl", [{"id": at, "label": 1, "predicted": 1 if at % 10 else 9} for at in range(500)])
+        (run,) = self.json("agreement", "c.jsonl", "--kind", "ordinal", "--run", "far.jsonl")["runs"]
+        self.assertGreater(run["difference"]["low"], 0)
+        self.assertEqual(run["verdict"], "worse")
+        self.assertAlmostEqual(run["extra_mae"]["value"], (49 * 8 - 499 / 4) / 500)
+
     def test_a_classifier_is_held_to_the_same_test(self):
         chance = random.Random(0)
 

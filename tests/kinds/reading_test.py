@@ -45,6 +45,14 @@ class Corpora(KindTest):
         self.assertEqual(self.labels("c.csv", "--kind", "multi"), GOLD)
         self.assertEqual(self.labels("c.csv", "--label-column", "c", "--label-column", "d")[0], ["c"])
 
+    def test_a_row_for_each_label(self):
+        rows = [[text, label] for text, labels in zip(TEXTS, GOLD, strict=True) for label in labels or [""]]
+        self.assertEqual(self.labels(self.table("c.csv", ["text", "label"], rows), "--kind", "multi"), GOLD)
+
+    def test_labels_between_spaces_are_not_taken_for_one(self):
+        self.table("c.csv", ["text", "label"], [["one", "c"], ["two", "d"], ["three", "c d"]])
+        self.assertIn("--label-separator ' '", self.refusal("corpus", "audit", "c.csv", "--kind", "multi"))
+
     def test_fasttext_lines(self):
         self.write("c.txt", "__label__c __label__d one\n__label__c two\n")
         self.assertEqual([(c["text"], c["label"]) for c in self.exported("c.txt")], [("one", ["c", "d"]), ("two", ["c"])])
@@ -87,6 +95,25 @@ class Predictions(KindTest):
     def test_a_row_that_may_be_a_case_without_labels_is_not_dropped(self):
         self.write("p.csv", "label,predicted\na;b,a\n,\nb,b\n")
         self.assertIn("p.csv:3", self.refusal("score", "p.csv", "--label-separator", ";"))
+
+    def test_what_would_flatter_a_model_is_refused(self):
+        for rows, cause in [
+            ("a,b,c,pred_a,pred_b\n1,0,1,1,0\n", "pred_c"),
+            ("y_true,y_pred\n[1 0 0 ... 0 0 0],[1 0 0 ... 0 0 0]\n", "lost its middle"),
+            ("a,b,c,pred_a,pred_b,pred_c\n1,0,,1,0,1\n", "p.csv:2: a label's cell is blank"),
+        ]:
+            self.write("p.csv", rows)
+            self.assertIn(cause, self.refusal("score", "p.csv"))
+
+    def test_an_array_of_true_and_false(self):
+        self.write("p.csv", "y_true,y_pred\n[1 0 1],[ True False  True]\n")
+        self.assertEqual(self.run_of("score", "p.csv")["accuracy"]["value"], 1)
+
+    def test_a_column_that_may_hold_weights_is_named(self):
+        self.write("p.csv", "label,predicted,weight\na,a,1\nb,a,3\n")
+        self.assertIn("--weight-column weight", str(self.run_of("score", "p.csv")["warnings"]))
+        self.write("p.csv", "label,predicted,sample_weights\na,a,1\nb,a,3\n")
+        self.assertEqual(self.run_of("score", "p.csv")["accuracy"]["value"], 0.25)
 
     def test_columns_of_answers_or_of_probabilities(self):
         for prefix, number in ("pred_", int), ("prob_", lambda flag: 0.2 + 0.7 * flag):
