@@ -6,7 +6,10 @@ from page_test_case import PageTestCase, cells, every_view, listed
 
 
 def rows(*pairs):
-    return [{"id": f"c{at}", "text": f"text {at}", "label": gold, "predicted": answer} for at, (gold, answer) in enumerate(pairs)]
+    return [
+        {"id": f"c{at}", "text": f"text {at}", "label": gold, "predicted": answer}
+        for at, (gold, answer) in enumerate(pairs)
+    ]
 
 
 class Kinds(PageTestCase):
@@ -16,9 +19,14 @@ class Kinds(PageTestCase):
             row["probabilities"] = {"a": 0.5, "b": 0.25}
         self.report(m=sets, n=[row | {"predicted": ["a"]} for row in sets])
         page = self.open()
-        self.assertIn("m leads with micro F1 0.667", page.evaluate("document.body.innerText").replace("\u2068", "").replace("\u2069", ""))
+        self.assertIn(
+            "m leads with micro F1 0.667",
+            page.evaluate("document.body.innerText").replace("\u2068", "").replace("\u2069", ""),
+        )
         self.assertIn("compare", list(every_view(page)))
-        self.assertEqual([row[:3] for row in cells(self.open(view="confusion"), "mistakes")], [["a", "c", "1"]])
+        self.assertEqual(
+            [row[:3] for row in cells(self.open(view="confusion"), "mistakes")], [["a", "c", "1"]]
+        )
         self.assertEqual(sorted(listed(self.open(view="cases", label="a"))), ["c0", "c1"])
         self.assertEqual(listed(self.open(view="cases", label="a", predicted="c")), ["c0"])
 

@@ -8,7 +8,11 @@ from conformance import faults
 from scoring import PROJECT, ScoringTest
 
 DATA = PROJECT.parent / "shared/data"
-WORDS = {"billing": "invoice charge fee", "delivery": "parcel courier box", "rude": "idiot fool useless"}
+WORDS = {
+    "billing": "invoice charge fee",
+    "delivery": "parcel courier box",
+    "rude": "idiot fool useless",
+}
 
 
 def tagged_cases(count, seed=0):

@@ -23,7 +23,10 @@ CELLS = {
     "typed": (lambda labels: f"[{', '.join(labels)}]", []),
     "joined": (lambda labels: " | ".join(labels), ["--label-separator", "|"]),
     "flags by name": (lambda labels: json.dumps({n: n in labels for n in NAMES}), []),
-    "indicators": (lambda labels: str(flags(labels)).replace(",", ""), [f"--label-map={at}={n}" for at, n in enumerate(NAMES)]),
+    "indicators": (
+        lambda labels: str(flags(labels)).replace(",", ""),
+        [f"--label-map={at}={n}" for at, n in enumerate(NAMES)],
+    ),
 }
 
 
@@ -43,22 +46,38 @@ class Corpora(KindTest):
         self.table("c.csv", ["text", "source", *NAMES], marked)
         self.assertIn("--kind multi", self.refusal("corpus", "audit", "c.csv"))
         self.assertEqual(self.labels("c.csv", "--kind", "multi"), GOLD)
-        self.assertEqual(self.labels("c.csv", "--label-column", "c", "--label-column", "d")[0], ["c"])
+        self.assertEqual(
+            self.labels("c.csv", "--label-column", "c", "--label-column", "d")[0], ["c"]
+        )
 
     def test_a_row_for_each_label(self):
-        rows = [[text, label] for text, labels in zip(TEXTS, GOLD, strict=True) for label in labels or [""]]
-        self.assertEqual(self.labels(self.table("c.csv", ["text", "label"], rows), "--kind", "multi"), GOLD)
+        rows = [
+            [text, label]
+            for text, labels in zip(TEXTS, GOLD, strict=True)
+            for label in labels or [""]
+        ]
+        self.assertEqual(
+            self.labels(self.table("c.csv", ["text", "label"], rows), "--kind", "multi"), GOLD
+        )
 
     def test_labels_between_spaces_are_not_taken_for_one(self):
         self.table("c.csv", ["text", "label"], [["one", "c"], ["two", "d"], ["three", "c d"]])
-        self.assertIn("--label-separator ' '", self.refusal("corpus", "audit", "c.csv", "--kind", "multi"))
+        self.assertIn(
+            "--label-separator ' '", self.refusal("corpus", "audit", "c.csv", "--kind", "multi")
+        )
 
     def test_fasttext_lines(self):
         self.write("c.txt", "__label__c __label__d one\n__label__c two\n")
-        self.assertEqual([(c["text"], c["label"]) for c in self.exported("c.txt")], [("one", ["c", "d"]), ("two", ["c"])])
+        self.assertEqual(
+            [(c["text"], c["label"]) for c in self.exported("c.txt")],
+            [("one", ["c", "d"]), ("two", ["c"])],
+        )
 
     def test_lists_of_at_most_one_are_single(self):
-        self.lines("c.jsonl", [{"text": text, "label": labels[:1]} for text, labels in zip(TEXTS, GOLD, strict=True)])
+        self.lines(
+            "c.jsonl",
+            [{"text": text, "label": labels[:1]} for text, labels in zip(TEXTS, GOLD, strict=True)],
+        )
         said = self.refusal("corpus", "audit", "c.jsonl")
         self.assertRegex(said, "c.jsonl:2.*--skip-unlabelled.*--kind multi")
         self.assertEqual(self.labels("c.jsonl", "--skip-unlabelled"), ["a b", "d", "c"])
@@ -66,15 +85,26 @@ class Corpora(KindTest):
 
     def test_joined_cells_are_not_taken_for_labels(self):
         self.table("c.csv", ["text", "label"], [["one", "c;d"], ["two", "e;f"]])
-        self.assertIn("--label-separator ';'", self.refusal("corpus", "audit", "c.csv", "--kind", "multi"))
+        self.assertIn(
+            "--label-separator ';'", self.refusal("corpus", "audit", "c.csv", "--kind", "multi")
+        )
 
     def test_a_pair_is_read_by_the_rest_of_its_file(self):
-        for labels, wanted in ([[0, 1], [1, 1]], [["1"], ["0", "1"]]), ([[0, 1], [2]], [["0", "1"], ["2"]]):
-            self.lines("c.jsonl", [{"text": t, "label": each} for t, each in zip("xy", labels, strict=True)])
+        for labels, wanted in (
+            ([[0, 1], [1, 1]], [["1"], ["0", "1"]]),
+            ([[0, 1], [2]], [["0", "1"], ["2"]]),
+        ):
+            self.lines(
+                "c.jsonl",
+                [{"text": t, "label": each} for t, each in zip("xy", labels, strict=True)],
+            )
             self.assertEqual(self.labels("c.jsonl"), wanted)
 
     def test_an_export_reads_back(self):
-        cases = [{"id": t, "text": t, "label": labels, "sample_weight": 2.5} for t, labels in zip(TEXTS, GOLD, strict=True)]
+        cases = [
+            {"id": t, "text": t, "label": labels, "sample_weight": 2.5}
+            for t, labels in zip(TEXTS, GOLD, strict=True)
+        ]
         cases[2]["label"] = ['say "no", twice']
         self.assay("corpus", "export", self.lines("c.jsonl", cases), "-o", "c.csv")
         self.assertEqual(self.exported("c.csv"), cases)
@@ -83,7 +113,9 @@ class Corpora(KindTest):
 class Predictions(KindTest):
     def assert_read(self, *arguments):
         run = self.run_of("score", *arguments)
-        self.assertEqual((run["micro_f1"]["value"], run["accuracy"]["value"]), (0.8, 0.5), arguments)
+        self.assertEqual(
+            (run["micro_f1"]["value"], run["accuracy"]["value"]), (0.8, 0.5), arguments
+        )
         return run
 
     def test_cells_in_any_spelling(self):
@@ -117,7 +149,9 @@ class Predictions(KindTest):
 
     def test_columns_of_answers_or_of_probabilities(self):
         for prefix, number in ("pred_", int), ("prob_", lambda flag: 0.2 + 0.7 * flag):
-            rows = [flags(g) + list(map(number, flags(p))) for g, p in zip(GOLD, ANSWERS, strict=True)]
+            rows = [
+                flags(g) + list(map(number, flags(p))) for g, p in zip(GOLD, ANSWERS, strict=True)
+            ]
             run = self.assert_read(self.table("p.csv", NAMES + [prefix + n for n in NAMES], rows))
         self.assertAlmostEqual(run["per_class"]["c"]["calibration"]["mean_probability"], 0.55)
 
@@ -127,16 +161,29 @@ class Predictions(KindTest):
             "logits": lambda p: {n: 2.5 if n in p else -1.5 for n in NAMES},
             "predicted": lambda p: [{"label": n, "score": 0.9 if n in p else 0.4} for n in NAMES],
         }.items():
-            self.assert_read(self.lines("p.jsonl", [{"label": g, key: scores(p)} for g, p in zip(GOLD, ANSWERS, strict=True)]))
+            self.assert_read(
+                self.lines(
+                    "p.jsonl",
+                    [{"label": g, key: scores(p)} for g, p in zip(GOLD, ANSWERS, strict=True)],
+                )
+            )
 
     def test_what_is_given_in_place_of_what(self):
-        rows = [{"label": ["a", "b"], "predicted": ["B", "c"]}, {"label": ["a"], "error": "timeout"}]
+        rows = [
+            {"label": ["a", "b"], "predicted": ["B", "c"]},
+            {"label": ["a"], "error": "timeout"},
+        ]
         run = self.run_of("score", self.lines("p.jsonl", rows))
-        self.assertEqual([tuple(pair.values()) for pair in run["substitutions"]], [("a", "c", 1), ("a", None, 1)])
+        self.assertEqual(
+            [tuple(pair.values()) for pair in run["substitutions"]], [("a", "c", 1), ("a", None, 1)]
+        )
         self.assertEqual((run["errors"], run["micro_f1"]["value"]), (1, 0.4))
 
     def test_a_ranking_is_not_taken_for_a_set(self):
-        self.lines("p.jsonl", [{"label": "a", "predicted": ["a", "b"]}, {"label": "b", "predicted": ["a", "b"]}])
+        self.lines(
+            "p.jsonl",
+            [{"label": "a", "predicted": ["a", "b"]}, {"label": "b", "predicted": ["a", "b"]}],
+        )
         self.assertIn("--kind multi", self.refusal("score", "p.jsonl"))
 
     def test_the_limit_counts_labels_and_not_sets(self):

@@ -196,9 +196,13 @@ class Stopping(SuiteTest):
         words = ["eval", "a.csv", "b.csv", "c.csv", "-c", "majority", "-c", self.program]
         suite = self.suite(*words, status=2)
         self.assertEqual(len(suite["cells"]), 5)
-        self.assertEqual([(f["corpus"], f["classifier"]) for f in suite["failures"]], [("b", "majority")])
+        self.assertEqual(
+            [(f["corpus"], f["classifier"]) for f in suite["failures"]], [("b", "majority")]
+        )
         self.assertEqual([each["classifier"] for each in suite["ranking"]], [self.program])
-        self.assertIn("majority has no score on b", self.assay("report", "results", "--format", "latex"))
+        self.assertIn(
+            "majority has no score on b", self.assay("report", "results", "--format", "latex")
+        )
         self.asked()
         self.corpus("b.csv", "b")
         self.assertEqual(len(self.suite(*words)["cells"]), 6)

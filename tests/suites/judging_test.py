@@ -52,12 +52,19 @@ class Gate(Judging):
     def test_nor_is_a_suite_that_shrank_to_one_corpus_size_or_draw(self):
         self.evaluate("old")
         self.evaluate("one", "a")
-        self.assertIn("no longer has b, c", self.assay("gate", "one", "--baseline", "old", status=2))
+        self.assertIn(
+            "no longer has b, c", self.assay("gate", "one", "--baseline", "old", status=2)
+        )
         words = ["eval", "a.csv", "-c", "knn:lexical", "--per-label"]
         self.json(*words, "1,9", "--draws", 2, "--out", "whole")
-        for sizes, draws, lost in ("9", 2, "draw 1 of 1 a label"), ("1,9", 1, "draw 2 of 9 a label"):
+        for sizes, draws, lost in (
+            ("9", 2, "draw 1 of 1 a label"),
+            ("1,9", 1, "draw 2 of 9 a label"),
+        ):
             self.json(*words, sizes, "--draws", draws, "--out", sizes)
-            self.assertIn(lost, str(self.json("gate", sizes, "--baseline", "whole", status=2)["reasons"]))
+            self.assertIn(
+                lost, str(self.json("gate", sizes, "--baseline", "whole", status=2)["reasons"])
+            )
 
     def test_a_draw_is_judged_against_the_same_draw(self):
         words = ["eval", "a.csv", "-c", "knn:lexical", "--per-label", "1,9", "--draws", 4]
@@ -83,7 +90,9 @@ class Gate(Judging):
         self.table("new/y.csv", ["label", "predicted"], ["aa", "ba"] * 20)
         self.json("gate", "new", "--baseline", "old", status=1)
         (self.folder / "new/y.csv").unlink()
-        self.assertIn("missing here: y.csv", self.assay("gate", "new", "--baseline", "old", status=2))
+        self.assertIn(
+            "missing here: y.csv", self.assay("gate", "new", "--baseline", "old", status=2)
+        )
 
 
 class History(Judging):

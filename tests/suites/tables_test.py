@@ -36,7 +36,9 @@ class Files(SuiteTest):
             for seed, right in enumerate(rights):
                 self.table(f"p/{model}_seed{seed}.csv", HEADER, answers("x", right))
         suite = self.suite("score", "p")
-        self.assertEqual([(c["classifier"], c["draws"]) for c in suite["cells"]], [("bert", 3), ("svm", 2)])
+        self.assertEqual(
+            [(c["classifier"], c["draws"]) for c in suite["cells"]], [("bert", 3), ("svm", 2)]
+        )
         self.assertAlmostEqual(suite["cells"][0]["sd"], 10 / 64)
         self.assertEqual(suite["comparisons"][0]["verdict"], "no_evidence")
 
@@ -57,7 +59,9 @@ class Files(SuiteTest):
         wanted = {key: count / 64 for key, count in right.items()}
         self.assertEqual(accuracies(self.suite("score", "all.csv")), wanted)
         self.table("bare.csv", [*HEADER[2:], "dataset", "who"], [row[2:] for row in rows])
-        self.assertEqual(accuracies(self.suite("score", "bare.csv", "--by", "dataset", "--by", "who")), wanted)
+        self.assertEqual(
+            accuracies(self.suite("score", "bare.csv", "--by", "dataset", "--by", "who")), wanted
+        )
 
     def test_files_whose_columns_agree_are_told_apart_by_their_paths(self):
         for shots, right in (4, 16), (16, 48):
@@ -71,7 +75,9 @@ class Files(SuiteTest):
         for name, rows in ("m_seed0", 64), ("m_seed1", 40), ("n_seed0", 64), ("o_seed0", 64):
             self.table(f"p/{name}.csv", HEADER, answers("x", 40)[:rows])
         self.write("p/notes.txt", "a")
-        self.assertEqual([c["comparable"] for c in self.suite("score", "p")["cells"]], [False, True, True])
+        self.assertEqual(
+            [c["comparable"] for c in self.suite("score", "p")["cells"]], [False, True, True]
+        )
         self.assertIn("notes.txt", self.said)
 
     def test_a_column_that_describes_the_cases_stays_a_slice(self):
@@ -86,7 +92,9 @@ class Files(SuiteTest):
             self.table(f"p/oracle_{name}.csv", HEADER[1:], rows[::-1])
         suite = self.suite("score", "results", "p")
         self.assertEqual(suite["corpora"], ["a", "b"])
-        self.assertEqual((suite["ranking"][0]["classifier"], suite["ranking"][0]["wins"]), ("oracle", 2))
+        self.assertEqual(
+            (suite["ranking"][0]["classifier"], suite["ranking"][0]["wins"]), ("oracle", 2)
+        )
 
     def test_a_cell_on_fewer_cases_is_neither_best_nor_ranked(self):
         for corpus in "xy":
@@ -94,7 +102,9 @@ class Files(SuiteTest):
                 self.table(f"p/{model}_{corpus}.csv", HEADER, answers(corpus, 40)[:rows])
         suite = self.suite("score", "p")
         part = suite["cells"][2]
-        self.assertEqual((part["accuracy"]["value"], part["comparable"], part["best"]), (1, False, False))
+        self.assertEqual(
+            (part["accuracy"]["value"], part["comparable"], part["best"]), (1, False, False)
+        )
         self.assertEqual([each["classifier"] for each in suite["ranking"]], ["m", "n"])
 
 
@@ -129,10 +139,14 @@ class Ranks(SuiteTest):
             ranks = stats.rankdata(-np.array(right), axis=1).mean(axis=0)
             for standing in suite["ranking"]:
                 self.assertAlmostEqual(standing["mean"], of[standing["classifier"]].mean(), 12)
-                self.assertAlmostEqual(standing["mean_rank"], ranks["mno".index(standing["classifier"])], 12)
+                self.assertAlmostEqual(
+                    standing["mean_rank"], ranks["mno".index(standing["classifier"])], 12
+                )
                 self.assertEqual(sum(standing[k] for k in ("wins", "ties", "losses")), 2 * corpora)
             (tests,) = suite["rank_tests"]
-            self.assertAlmostEqual(tests["friedman_p"], stats.friedmanchisquare(*of.values()).pvalue, 10)
+            self.assertAlmostEqual(
+                tests["friedman_p"], stats.friedmanchisquare(*of.values()).pvalue, 10
+            )
             self.assertEqual(tests["too_few_corpora"], corpora < 7)  # 3 * 2 / 2**7 < 0.05
             holm = 0
             for rank, pair in enumerate(sorted(tests["pairs"], key=lambda pair: pair["p_value"])):
@@ -186,7 +200,9 @@ class Reports(SuiteTest):
 
     @unittest.skipUnless(shutil.which("pdflatex"), "pdflatex is not installed")
     def test_the_latex_compiles(self):
-        self.json("eval", "a.csv", "b.csv", "-c", "knn:lexical,name=[50%]_#1", "--per-label", "2,all")
+        self.json(
+            "eval", "a.csv", "b.csv", "-c", "knn:lexical,name=[50%]_#1", "--per-label", "2,all"
+        )
         for runs in "p", "results":
             self.assay("report", runs, "-o", f"{runs}.tex")
         body = r"\begin{document}\input{p}\input{results}\end{document}"

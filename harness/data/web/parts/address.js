@@ -19,7 +19,10 @@ export function changed(changes, base = parameters()) {
 
 /** The address of another view. Of the present one, only the corpus and run carry over. */
 export function linkTo(view, changes = {}) {
-  return changed({ view, column: asked("column"), run: asked("run"), ...changes }, new URLSearchParams());
+  return changed(
+    { view, column: asked("column"), run: asked("run"), ...changes },
+    new URLSearchParams(),
+  );
 }
 
 export function go(changes) {

@@ -92,7 +92,8 @@ function calibrationOf(run) {
   const shown = (name) =>
     estimate(figures[name] == null ? null : figures.intervals[name], "decimal");
   return [
-    run.kind === "multi" && h("p.note", "The rest is about the confidence that a whole set is right."),
+    run.kind === "multi" &&
+      h("p.note", "The rest is about the confidence that a whole set is right."),
     h("p.conclusion", { id: "calibrated" }, run.in_words.calibration),
     h(
       "div.tiles",

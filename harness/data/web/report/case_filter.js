@@ -67,7 +67,8 @@ function testsFor(run) {
   const rows = rowsOf(run);
   const tests = [outcomesFor(run).find(([value]) => value === asked("outcome"))?.[2]];
   // Two labels of sets ask for the cases in which one was given in place of the other.
-  const isSwap = hasSets && asked("label") && asked("predicted") && asked("label") !== asked("predicted");
+  const isSwap =
+    hasSets && asked("label") && asked("predicted") && asked("label") !== asked("predicted");
   for (const [key, column, other] of [
     ["label", rows.gold, rows.predicted],
     ["predicted", rows.predicted, rows.gold],
@@ -75,7 +76,10 @@ function testsFor(run) {
     const label = labelNames().indexOf(asked(key));
     const has = (row) => (isSwap ? lackedBy(other[row], column[row]) : membersOf(column[row]));
     const isNone = (row) => asked(key) === "(none)" && has(row).length === 0;
-    if (asked(key)) tests.push((row) => has(row).includes(label) || isNone(row) || (!isSwap && column[row] === label));
+    if (asked(key))
+      tests.push(
+        (row) => has(row).includes(label) || isNone(row) || (!isSwap && column[row] === label),
+      );
   }
   if (asked("slice") && asked("value")) {
     const slice = rows.slices.find(({ name }) => name === asked("slice"));
@@ -98,7 +102,9 @@ function agreement(item) {
   const votes = new Map();
   for (const [rows, row] of everyAnswer(item)) {
     const label = rows.predicted[row];
-    const weight = membersOf(label).some((member) => rows.classes.includes(member)) ? (confidenceOf(rows, row) ?? 0.5) : 0;
+    const weight = membersOf(label).some((member) => rows.classes.includes(member))
+      ? (confidenceOf(rows, row) ?? 0.5)
+      : 0;
     votes.set(label, (votes.get(label) ?? 0) + weight);
   }
   return Math.max(...votes.values());

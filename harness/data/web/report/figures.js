@@ -15,7 +15,8 @@ export function valueIn(holder, { name }) {
 export const leadingText = leader.style === "percent" ? percent : decimal;
 
 /** The size of a difference in it, and the unit that goes after that. */
-export const gapText = (gap) => (leader.style === "percent" ? (100 * gap).toFixed(1) : decimal(gap));
+export const gapText = (gap) =>
+  leader.style === "percent" ? (100 * gap).toFixed(1) : decimal(gap);
 export const gapUnit = leader.style === "percent" ? " points" : "";
 
 /** Its title, within a sentence. */

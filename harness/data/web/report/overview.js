@@ -125,7 +125,10 @@ function leaderboard() {
     { title: "Cost of 1,000", value: costOf, show: (run) => dollars(costOf(run)) },
     { title: "Time a case", value: secondsOf, show: (run) => duration(secondsOf(run)) },
   ];
-  return table("leaderboard", columns, ranked, { by: leader.title, falling: !leader.is_better_low });
+  return table("leaderboard", columns, ranked, {
+    by: leader.title,
+    falling: !leader.is_better_low,
+  });
 }
 
 function tradeOff(name, title, priceOf, tick, half) {

@@ -60,7 +60,9 @@ export function isRight(rows, row) {
 }
 
 export function confidenceOf(rows, row) {
-  return rows.confidence[row] < 0 ? null : rows.confidence[row] / reportBlock("cases").confidence_steps;
+  return rows.confidence[row] < 0
+    ? null
+    : rows.confidence[row] / reportBlock("cases").confidence_steps;
 }
 
 function blockOf(item) {

@@ -83,9 +83,7 @@ export function drawSuite() {
       ),
     ),
     learningCurves(figure),
-    grids.map((grid, at) =>
-      h("div.halves", rankDiagram(grid, at), costChart(grid, figure, at)),
-    ),
+    grids.map((grid, at) => h("div.halves", rankDiagram(grid, at), costChart(grid, figure, at))),
     card(
       "How it was measured",
       suite.protocol.map((line) => h("p.note", line)),

@@ -109,24 +109,33 @@ export function costChart(grid, figure, at) {
     ),
   });
   const marks = points.map(({ classifier, mean, price }) =>
-    marker(numberOf(classifier), plot.toX(x.placeOf(price)), plot.toY(mean), `${classifier}: ${tick(price)}`),
+    marker(
+      numberOf(classifier),
+      plot.toX(x.placeOf(price)),
+      plot.toY(mean),
+      `${classifier}: ${tick(price)}`,
+    ),
   );
   const title = `${figure.title} against ${name}`;
   return card(
     withSize(title, grid),
     chart(`cost-${at}`, title, plot, marks),
-    !isPaid && h("p.note", "None has a price. A text's embedding counts for the first that needs it."),
+    !isPaid &&
+      h("p.note", "None has a price. A text's embedding counts for the first that needs it."),
     points.length < all.length && h("p.note", `Those whose ${name} is unknown are left out.`),
   );
 }
 
 function curvesOn(corpus, figure, at) {
   const columns = suite.columns.filter((column) => column.corpus === corpus);
-  const cells = columns.flatMap((column, step) => cellsOf(column).map((cell) => ({ ...cell, step })));
+  const cells = columns.flatMap((column, step) =>
+    cellsOf(column).map((cell) => ({ ...cell, step })),
+  );
   const known = cells.filter((cell) => cell[figure.name]?.value != null);
   if (columns.length < 2 || known.length === 0) return null;
   const names = [...new Set(known.map((cell) => cell.classifier))];
-  const scale = (domain, range) => Object.assign(linearScale(domain, range), { ticks: [...columns.keys()] });
+  const scale = (domain, range) =>
+    Object.assign(linearScale(domain, range), { ticks: [...columns.keys()] });
   const plot = frame({
     width: chartWidth(suite.corpora.length > 1),
     height: 250,
@@ -148,12 +157,23 @@ function curvesOn(corpus, figure, at) {
       .filter((cell) => cell.classifier === name)
       .map((cell) => ({ x: plot.toX(cell.step), ...cell[figure.name] }));
     return [
-      band(series(number), points.map(({ x, low, high }) => [x, plot.toY(low), plot.toY(high)])),
-      polyline(series(number), points.map(({ x, value }) => [x, plot.toY(value)])),
-      points.map(({ x, value }) => marker(number, x, plot.toY(value), `${name}: ${decimal(value)}`)),
+      band(
+        series(number),
+        points.map(({ x, low, high }) => [x, plot.toY(low), plot.toY(high)]),
+      ),
+      polyline(
+        series(number),
+        points.map(({ x, value }) => [x, plot.toY(value)]),
+      ),
+      points.map(({ x, value }) =>
+        marker(number, x, plot.toY(value), `${name}: ${decimal(value)}`),
+      ),
     ];
   });
-  return card(["Learning curves on ", named(corpus)], chart(`curves-${at}`, "Learning curves", plot, marks));
+  return card(
+    ["Learning curves on ", named(corpus)],
+    chart(`curves-${at}`, "Learning curves", plot, marks),
+  );
 }
 
 export function learningCurves(figure) {
