@@ -6,7 +6,7 @@ branding:
 
 inputs:
   mode:
-    description: evaluate (gate classifiers), digest (of flaky jobs), known-flakes (on a pull request) or tests (from JUnit XML)
+    description: evaluate (gate classifiers), digest (of flaky jobs), known-flakes (on a pull request), tests (from JUnit XML) or monitor (verdicts on traffic)
     default: evaluate
   corpus:
     description: Labelled cases; by default, those that assay.toml names
@@ -47,8 +47,14 @@ inputs:
   merge:
     description: A folder of shards to merge and gate, in place of evaluating
   report-text:
-    description: Whether the HTML report of an evaluation holds the cases' text, quotes and replies
+    description: Whether the HTML report of an evaluation, or a monitor's report, holds the cases' text, quotes and replies
     default: 'true'
+  verdicts:
+    description: A classifier's verdicts on traffic; a file or a glob on each line, the oldest first
+  reference:
+    description: The run or the file of verdicts to test them for drift against
+  monitor-options:
+    description: More flags for `assay monitor`, such as `--by week`
   days:
     description: The period of a digest, by default 7, or the window of the tests' history, by default 21
   scan-days:
@@ -91,8 +97,8 @@ inputs:
 
 outputs:
   result:
-    description: passed, failed, inconclusive, error, or for a shard, evaluated; for a digest clean, flaky or partial; for known flakes matched, unmatched or error
-    value: ${{ steps.gate.outputs.result || steps.evaluate.outputs.result || steps.digest.outputs.result || steps.match.outputs.result || steps.tests-summary.outputs.result }}
+    description: passed, failed, inconclusive, error, or for a shard, evaluated; for a digest clean, flaky or partial; for known flakes matched, unmatched or error; for a monitor steady, drifted or error
+    value: ${{ steps.gate.outputs.result || steps.evaluate.outputs.result || steps.digest.outputs.result || steps.match.outputs.result || steps.tests-summary.outputs.result || steps.monitor.outputs.result }}
   compared:
     description: true if every classifier, or the tests, had a baseline
     value: ${{ steps.gate.outputs.compared || steps.analyze.outputs.compared }}
@@ -107,19 +113,19 @@ outputs:
     value: ${{ steps.plan.outputs.history || steps.analyze.outputs.history }}
   json:
     description: The file of `assay gate --json` or `assay tests analyze --json`, or a digest's scan
-    value: ${{ steps.gate.outputs.json || steps.scan.outputs.json || steps.analyze.outputs.json }}
+    value: ${{ steps.gate.outputs.json || steps.scan.outputs.json || steps.analyze.outputs.json || steps.monitor.outputs.json }}
   junit:
     description: The gate's checks, as a JUnit XML file
     value: ${{ steps.gate.outputs.junit }}
   markdown:
     description: The whole report, as a Markdown file
-    value: ${{ steps.summary.outputs.markdown || steps.digest.outputs.markdown || steps.match.outputs.markdown || steps.tests-summary.outputs.markdown }}
+    value: ${{ steps.summary.outputs.markdown || steps.digest.outputs.markdown || steps.match.outputs.markdown || steps.tests-summary.outputs.markdown || steps.monitor.outputs.markdown }}
   html:
     description: The HTML report, as a file
-    value: ${{ steps.page.outputs.html || steps.digest.outputs.html || steps.analyze.outputs.html }}
+    value: ${{ steps.page.outputs.html || steps.digest.outputs.html || steps.analyze.outputs.html || steps.monitor.outputs.html }}
   artifact-url:
     description: The artifact's address, if one was attached
-    value: ${{ steps.artifact.outputs.artifact-url || steps.digest-artifact.outputs.artifact-url || steps.dashboard.outputs.artifact-url }}
+    value: ${{ steps.artifact.outputs.artifact-url || steps.digest-artifact.outputs.artifact-url || steps.dashboard.outputs.artifact-url || steps.monitor-artifact.outputs.artifact-url }}
   issue-url:
     description: The digest issue's address, if it was written
     value: ${{ steps.issue.outputs.url }}
@@ -204,6 +210,15 @@ runs:
         INPUT_DAYS: ${{ inputs.days || '21' }}
         INPUT_OBSERVE_ONLY: ${{ inputs.observe-only }}
         INPUT_QUARANTINE: ${{ inputs.quarantine }}
+
+    - name: Check the inputs of the monitor
+      if: inputs.mode == 'monitor'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/action/monitor/plan.sh"'
+      env:
+        INPUT_VERDICTS: ${{ inputs.verdicts }}
+        INPUT_REFERENCE: ${{ inputs.reference }}
+        INPUT_REPORT_TEXT: ${{ inputs.report-text }}
 
     # This comes before any `uses:`, after which the runner may name that action's repository.
     - name: Take the program from a release
@@ -598,3 +613,36 @@ runs:
       env:
         RESULT: ${{ steps.tests-summary.outputs.result }}
         INPUT_OBSERVE_ONLY: ${{ inputs.observe-only }}
+
+    # mode: monitor
+    - name: Test the verdicts for drift
+      id: monitor
+      if: inputs.mode == 'monitor'
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      run: '"$GITHUB_ACTION_PATH/action/monitor/monitor.sh"'
+      env:
+        PROGRAM: ${{ steps.setup.outputs.program }}
+        WORK: ${{ steps.setup.outputs.work }}
+        INPUT_VERDICTS: ${{ inputs.verdicts }}
+        INPUT_REFERENCE: ${{ inputs.reference }}
+        INPUT_MONITOR_OPTIONS: ${{ inputs.monitor-options }}
+        INPUT_REPORT_TEXT: ${{ inputs.report-text }}
+
+    - name: Attach the monitor's page
+      id: monitor-artifact
+      if: inputs.artifact == 'true' && steps.monitor.outputs.html != ''
+      continue-on-error: true
+      uses: actions/upload-artifact@v6
+      with:
+        name: ${{ inputs.name }}-monitor
+        path: ${{ steps.monitor.outputs.html }}
+        overwrite: true
+
+    - name: Fail for drift
+      if: inputs.mode == 'monitor'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/action/monitor/conclude.sh"'
+      env:
+        WORK: ${{ steps.setup.outputs.work }}
+        RESULT: ${{ steps.monitor.outputs.result }}

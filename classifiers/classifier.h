@@ -21,6 +21,7 @@ struct Query {
   int repeat = 0;
   std::string_view text_name;         // The column of its one text.
   const NamedTexts* texts = nullptr;  // If it has several; `text` is then all of them, joined.
+  std::uint64_t label_order = 0;      // If not 0, the seed of another order to list the labels in.
 };
 
 // A case to learn from.
@@ -78,6 +79,9 @@ class Classifier {
 
   // Whether it came from a model file, and that model learnt from this very text.
   virtual bool was_trained_on(const Query& /*query*/) const { return false; }
+
+  // Whether it is shown the labels in an order, and heeds a query's `label_order`.
+  virtual bool lists_labels() const { return false; }
 
   // Whether it learnt from labelled cases that assay knows nothing of.
   virtual bool was_trained_elsewhere() const { return false; }

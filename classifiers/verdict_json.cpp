@@ -33,12 +33,13 @@ std::vector<std::string> answers_in_text(std::string text, const Task& task) {
   if (task.label_answered(text) != nullptr) return {text};
   if (const auto listed = listed_in(trim(text))) return *listed;
   if (fold_case(without_marks(text)) == "none") return {};
-  std::ranges::replace_if(text, [](char c) { return c == '\n' || c == ';' || c == '|'; }, ',');
+  std::ranges::replace_if(
+      text, [](char c) { return c == '\n' || c == ';' || c == '|'; }, ',');
   return parts_of(text, ",");
 }
 
 std::optional<Failure> read_set(const Json& value, const Task& task, Verdict& verdict) {
-  if (value.is_object() || value == "")
+  if (value.is_object() || text_of(value).empty())
     return Failure{"malformed", "\"label\" must be a list of labels, or [] for none"};
   std::vector<std::string> labels =
       value.is_array() ? std::vector<std::string>() : answers_in_text(text_of(value), task);

@@ -16,6 +16,8 @@ std::vector<Command> all_commands() {
       history_command(),
       stability_command(),
       agreement_command(),
+      mistakes_command(),
+      monitor_command(),
       cascade_command(),
       report_command(),
       merge_command(),

@@ -15,6 +15,8 @@ Command report_command();
 Command history_command();
 Command stability_command();
 Command agreement_command();
+Command mistakes_command();
+Command monitor_command();
 Command merge_command();
 Command reproduce_command();
 Command train_command();

@@ -27,16 +27,15 @@ struct EvalOptions {
 };
 
 // An argument that is the name of one of the config's corpora stands for it.
-std::vector<ListedCorpus> corpora_to_read(const EvalOptions& options,
-                                          const Invocation& invocation) {
-  const std::vector<ListedCorpus> listed = corpora_in(invocation.config, invocation);
+std::vector<CorpusEntry> corpora_to_read(const EvalOptions& options, const Invocation& invocation) {
+  std::vector<CorpusEntry> listed = corpora_in(invocation.config, invocation);
   if (!listed.empty() && !invocation.typed.contains("corpus") && !environment("ASSAY_CORPUS"))
     return listed;
-  std::vector<ListedCorpus> corpora;
+  std::vector<CorpusEntry> corpora;
   for (const std::string& word : options.corpora) {
-    const auto named = std::ranges::find(listed, word, &ListedCorpus::name);
+    const auto named = std::ranges::find(listed, word, &CorpusEntry::name);
     corpora.push_back(named != listed.end() ? *named
-                                            : ListedCorpus{.path = word, .flags = options.corpus});
+                                            : CorpusEntry{.path = word, .flags = options.corpus});
   }
   if (corpora.empty()) corpora.push_back({.path = default_corpus, .flags = options.corpus});
   return corpora;
@@ -79,7 +78,7 @@ std::vector<std::string> command_to_repeat(const Invocation& invocation) {
 
 ExitStatus run_eval(const EvalOptions& options, Invocation& invocation) {
   std::vector<SuiteJob> jobs;
-  for (const ListedCorpus& corpus : corpora_to_read(options, invocation))
+  for (const CorpusEntry& corpus : corpora_to_read(options, invocation))
     jobs.push_back(read_job(corpus, options.classifiers.specs, invocation));
   for (SuiteJob& job : jobs) job.experiment->shard = options.corpus.experiment.shard;
   EvaluateOptions evaluation{options.corpus.experiment, options.classifiers.context(invocation),

@@ -7,13 +7,17 @@
 #include <string>
 #include <vector>
 
+#include "classifiers/llm/own_format.h"
+#include "classifiers/llm/thinking.h"
 #include "classifiers/remote/tokens.h"
 
 namespace assay {
 
 struct Message {
-  std::string role;  // "user" or "assistant".
+  std::string role;
   std::string content;
+  std::string
+      as_written;  // The whole message as JSON, if the user's has more than a role and a text.
 };
 
 // One request to a language model, in no provider's form.
@@ -24,6 +28,8 @@ struct Chat {
   std::size_t shared_bytes =
       0;  // How much of the first message's start is the same for every case.
   std::uint32_t seed = 0;
+  bool is_verbatim =
+      false;  // Whether it is the user's own conversation, to which nothing is added.
 };
 
 inline std::int64_t estimate_tokens(const Chat& chat) {
@@ -46,6 +52,9 @@ struct ChatSettings {
   bool think = false;
   std::optional<std::string> effort;
   std::optional<std::int64_t> context_tokens;
+  std::int64_t highest_cap = 0;  // That `max_tokens` may be raised to, for a model that thinks,
+  std::optional<std::int64_t> widest_context;  // and `context_tokens` with it.
+  OwnFormat own;
 };
 
 // The parts of a request that a server rejected, and that are left out.
@@ -66,7 +75,14 @@ struct Reply {
   std::vector<TokenChance> chances;
   std::optional<double> seconds;
   bool batched = false;
+  bool is_stuck = false;             // The server cut it off for repeating itself.
   DroppedSettings dropped_settings;  // Those of the request that it answers.
+  bool has_thought = false;          // Whether the server tells of thinking apart from the text.
+  std::int64_t requests = 1;         // Its tokens are those of all of them.
+
+  bool ran_out_thinking() const {
+    return stop == Stop::cut_off && !is_stuck && (has_thought || after_thinking(text).empty());
+  }
 
   // Some servers send no usage.
   bool has_counts() const { return tokens.all_input() > 0 && (tokens.output > 0 || text.empty()); }

@@ -23,6 +23,7 @@ namespace assay {
 namespace {
 
 constexpr std::int64_t smallest_window = 2048;
+constexpr std::int64_t highest_cap = 32'768;
 constexpr std::int64_t fewest_text_tokens = 48;
 constexpr std::int64_t tokens_of_a_repair_request = 100;
 constexpr std::int64_t usual_verdict_tokens = 90;
@@ -34,7 +35,7 @@ constexpr const char* how_to_make_room =
 // A case as it is put to the model.
 struct Question {
   const Query& query;
-  std::string examples;
+  std::vector<const Example*> examples;
   std::optional<std::string> shortened;
 
   std::string_view text() const { return shortened ? *shortened : query.text; }
@@ -45,7 +46,7 @@ class LanguageModel : public Classifier {
   LanguageModel(const Provider& provider, const Spec& spec, const Context& context)
       : context_(context),
         form_(spec, context),
-        options_(llm_options(spec, provider, context.task, form_)),
+        options_(llm_options(spec, provider, context, form_)),
         prompt_(spec, context, form_),
         shots_(spec, context),
         model_(provider, spec, context, options_.chat),
@@ -54,16 +55,23 @@ class LanguageModel : public Classifier {
       throw spec.error("shots is set, but the prompt has no {{examples}}");
     }
     if (const auto& most = model_.facts().context_tokens) limit_ = std::min(*limit_, *most);
-    std::int64_t& max_tokens = model_.settings().max_tokens;
-    if (limit_ && !spec.text("max_tokens")) max_tokens = std::min(max_tokens, *limit_ / 8);
+    ChatSettings& settings = model_.settings();
+    if (model_.facts().thinks_in_levels) think_in_levels(spec, settings);
+    if (spec.text("max_tokens")) return;
+    settings.highest_cap = std::min(highest_cap, limit_.value_or(2 * highest_cap) / 2);
+    settings.widest_context = limit_;
+    if (limit_) settings.max_tokens = std::min(settings.max_tokens, *limit_ / 8);
   }
 
   Identity identity() const override {
     return {{"server", model_.service().shown_url()},
             {"model", options_.chat.model},
             {"model_digest", model_.facts().digest},
-            {"prompt_hash",
-             Sha256().add_field(prompt_.system_source()).add(prompt_.user_source()).finish()}};
+            {"prompt_hash", Sha256()
+                                .add_field(prompt_.system_source())
+                                .add(prompt_.user_source())
+                                .add(options_.chat.own.source())
+                                .finish()}};
   }
 
   Identity findings() const override {
@@ -74,11 +82,16 @@ class LanguageModel : public Classifier {
   }
 
   bool is_free() const override { return false; }
+  bool lists_labels() const override { return prompt_.lists_labels(); }
   bool learns() const override { return shots_.count() > 0; }
   void train(std::span<const Example> examples) override { shots_.train(examples); }
 
   void foresee(std::span<const Query> queries) override {
     prompt_.check_columns(queries);
+    if (const auto missing = prompt_.labels_left_out(options_.chat.own); !missing.empty()) {
+      context_.notify(fmt::format("{}: the prompt lists labels, but never mentions: {}",
+                                  model_.service().spec().name, join_some(missing, 30)));
+    }
     for (const Query& query : queries) {
       longest_text_ = std::max(longest_text_, estimate_tokens(query.text));
       longest_chat_ = std::max(longest_chat_, estimate_tokens(chat_for({query}, 0)));
@@ -104,7 +117,8 @@ class LanguageModel : public Classifier {
     Forecast forecast;
     if (chats.empty()) return forecast;
     if (chats.front().system) forecast.first_prompt.emplace_back("system", *chats.front().system);
-    forecast.first_prompt.emplace_back("user", chats.front().messages.front().content);
+    for (const Message& message : chats.front().messages)
+      forecast.first_prompt.emplace_back(message.role, message.content);
     const bool bare = form_.kind() == ReplyForm::Kind::label;
     for (const Chat& chat : chats) {
       const TokenCounts tokens{.input = estimate_tokens(chat),
@@ -158,8 +172,9 @@ class LanguageModel : public Classifier {
   // It only grows: Ollama loads the model anew for each size.
   void size_window() {
     std::optional<std::int64_t>& window = model_.settings().context_tokens;
-    const std::int64_t needed =
-        longest_chat_ + shots_.most_tokens(longest_text_) + room_for_replies();
+    const std::int64_t needed = longest_chat_ +
+                                shots_.most_tokens(longest_text_, prompt_.tokens_around_a_shot()) +
+                                room_for_replies();
     window = options_.context_tokens.value_or(std::max<std::int64_t>(
         window.value_or(smallest_window), std::bit_ceil<std::uint64_t>(needed)));
     if (limit_) window = std::min(*window, *limit_);
@@ -174,7 +189,7 @@ class LanguageModel : public Classifier {
   }
 
   Question question_for(const Query& query, const Shots::Picked& picked) const {
-    Question question{query, shots_.written(picked)};
+    Question question{query, shots_.examples(picked)};
     const std::int64_t excess =
         limit_ ? estimate_tokens(chat_for(question, 0)) + room_for_replies() - *limit_ : 0;
     if (excess <= 0) return question;
@@ -246,7 +261,8 @@ class LanguageModel : public Classifier {
       exchange = ask(chat = chat_for(question, number));
     }
     Verdict first = read(exchange, chat);
-    if (!first.error || !exchange.reply || first.error->kind == "refusal" || !options_.repair)
+    if (!first.error || !exchange.reply || first.error->kind == "refusal" || !options_.repair ||
+        exchange.reply->ran_out_thinking())
       return first;
 
     ++costs.usage.repairs;

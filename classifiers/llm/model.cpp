@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <bit>
 #include <ctime>
 #include <utility>
 
 #include "classifiers/drift.h"
 #include "classifiers/llm/rejection.h"
+#include "classifiers/remote/phrases.h"
 #include "classifiers/remote/tokens.h"
 #include "classifiers/usage.h"
 #include "support/hash.h"
@@ -85,6 +87,8 @@ std::string Model::key_of(const Chat& chat) const {
   if (!settings_.labels.empty())
     parts.push_back(verdict_schema({.takes_sets = settings_.takes_sets}));
   for (const Message& message : chat.messages) parts.push_back(message.content);
+  if (chat.is_verbatim) parts.push_back(messages_with_system(chat));
+  if (const std::string own = settings_.own.source(); !own.empty()) parts.push_back(own);
   return sha256(dump_json(parts));
 }
 
@@ -96,6 +100,8 @@ bool Model::needs_check(const CachedReply& cached) const {
 std::optional<CachedReply> Model::recall(const std::string& key) {
   std::optional<CachedReply> cached = cache_.find(key);
   if (!cached || cached->time < drifted_at_) return std::nullopt;
+  if (cached->reply.ran_out_thinking() && cached->reply.tokens.output < settings_.highest_cap)
+    return std::nullopt;
   return cache_agrees_ || context_.dry_run || !needs_check(*cached) ? cached : std::nullopt;
 }
 
@@ -146,7 +152,8 @@ std::optional<std::string> Model::dropped_setting_for(const Chat& chat,
                                                       const DroppedSettings& left_out,
                                                       const std::string& complaint) const {
   if (says_prompt_is_too_long(complaint) || says_model_is_unknown(complaint) ||
-      says_content_is_refused(complaint)) {
+      says_content_is_refused(complaint) ||
+      (settings_.logprobs && mentions(complaint, "logprobs"))) {
     return std::nullopt;
   }
   const auto matters = [&](const std::string& name) {
@@ -198,7 +205,7 @@ double Model::cost_to_hold(const Chat& chat, bool batched) const {
   const std::int64_t output = knows_a_reply_ ? 2 * dearest_.output : unseen;
   const std::int64_t input = std::max(estimate_tokens(chat), dearest_.input);
   // Some servers think beyond the cap.
-  const std::int64_t most = std::max(settings_.max_tokens, dearest_.output);
+  const std::int64_t most = std::max({settings_.max_tokens, raised_cap_, dearest_.output});
   return price_->cost({.input = input, .output = std::min(output, most)}, batched);
 }
 
@@ -234,13 +241,20 @@ void Model::learn_from(const Reply& reply, bool is_new) {
 }
 
 // What is left out becomes the rule only once a request without it has been answered.
-Exchange Model::ask_server(const Chat& chat) {
+Exchange Model::ask_within(const Chat& chat, std::int64_t cap) {
+  ChatSettings settings = settings_;
+  if (settings.context_tokens && cap > settings.max_tokens) {
+    settings.context_tokens = std::min<std::int64_t>(
+        std::bit_ceil<std::uint64_t>(*settings.context_tokens + cap - settings.max_tokens),
+        settings.widest_context.value_or(INT64_MAX));
+  }
+  settings.max_tokens = cap;
   Budget::Hold hold(budget(), cost_to_hold(chat, false));
   for (DroppedSettings left_out = dropped_settings();;) {
     std::optional<Reply> reply;
     const Answer answer = service_.call({
         .path = provider_.chat_path,
-        .body = dump_json(request_for(chat, left_out)),
+        .body = dump_json(provider_.request(chat, settings, left_out)),
         .is_whole =
             [&](const std::string& body) {
               return (reply = reply_in(object_in(body))).has_value();
@@ -266,6 +280,38 @@ Exchange Model::ask_server(const Chat& chat) {
   }
 }
 
+std::int64_t Model::cap() const {
+  const std::scoped_lock lock(mutex_);
+  return std::max(settings_.max_tokens, raised_cap_);
+}
+
+// A cap of ours that cuts thinking short is raised, for this case and for those after it.
+Exchange Model::with_room_to_think(const Chat& chat, Exchange exchange, std::int64_t tried) {
+  while (exchange.reply && exchange.reply->ran_out_thinking() && tried < settings_.highest_cap) {
+    tried = std::max(cap(), std::min(4 * tried, settings_.highest_cap));
+    Exchange next = ask_within(chat, tried);
+    if (!next.reply) return next.failure.value().kind == transport_failure ? next : exchange;
+    const Reply& wasted = *exchange.reply;
+    TokenCounts& sum = next.reply->tokens;
+    sum = {sum.input + wasted.tokens.input, sum.cache_write + wasted.tokens.cache_write,
+           sum.cache_read + wasted.tokens.cache_read, sum.output + wasted.tokens.output};
+    next.reply->requests += wasted.requests;
+    exchange = std::move(next);
+    if (exchange.reply->ran_out_thinking()) continue;
+    const std::scoped_lock lock(mutex_);
+    if (tried <= raised_cap_) continue;
+    raised_cap_ = tried;
+    context_.inform(fmt::format("{}: the model thinks at length, so max_tokens is raised to {}",
+                                service_.spec().name, with_commas(tried)));
+  }
+  return exchange;
+}
+
+Exchange Model::ask_server(const Chat& chat) {
+  const std::int64_t first_cap = cap();
+  return with_room_to_think(chat, ask_within(chat, first_cap), first_cap);
+}
+
 Exchange Model::ask_afresh(const Chat& chat) {
   const Turn turn(*this, key_of(chat));
   return ask_server(chat);
@@ -274,11 +320,16 @@ Exchange Model::ask_afresh(const Chat& chat) {
 Exchange Model::ask(const Chat& chat) {
   const std::string key = key_of(chat);
   {
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     if (const auto found = accepted_.find(key); found != accepted_.end()) {
       Exchange exchange = found->second;
-      if (exchange.reply && !exchange.cached) cache_.put(key, *exchange.reply);
-      found->second.cached = true;
+      if (!std::exchange(found->second.cached, true)) {
+        lock.unlock();
+        exchange = with_room_to_think(chat, std::move(exchange), settings_.max_tokens);
+        if (exchange.reply) cache_.put(key, *exchange.reply);
+        lock.lock();
+        found->second.reply = exchange.reply;
+      }
       return exchange;
     }
   }
@@ -311,7 +362,7 @@ void Model::count(const Exchange& exchange, Usage& usage) const {
                                    .cost_usd = price_ ? std::optional(0.0) : std::nullopt,
                                    .full_cost_usd = cost,
                                    .cache_age_seconds = exchange.age_seconds}
-                           : Usage{.requests = 1,
+                           : Usage{.requests = reply.requests,
                                    .input_tokens = reply.tokens.all_input(),
                                    .output_tokens = reply.tokens.output,
                                    .cost_usd = cost,
@@ -326,6 +377,7 @@ Identity Model::findings() const {
       {"request", dump_json(sent)},
       {"rejected", join(std::vector(dropped_settings_.begin(), dropped_settings_.end()), ", ")},
       {"served_model", join(std::vector(served_models_.begin(), served_models_.end()), ", ")}};
+  if (raised_cap_ > 0) found["max_tokens_raised_to"] = std::to_string(raised_cap_);
   if (price_) {
     found["price"] = fmt::format("${} in and ${} out a million tokens, from {}", price_->input,
                                  price_->output, price_->source);

@@ -86,6 +86,9 @@ class Model {
 
   bool needs_check(const CachedReply& cached) const;
   std::optional<CachedReply> recall(const std::string& key);
+  std::int64_t cap() const;
+  Exchange ask_within(const Chat& chat, std::int64_t cap);
+  Exchange with_room_to_think(const Chat& chat, Exchange exchange, std::int64_t tried);
   Exchange ask_server(const Chat& chat);
   void learn_from(const Reply& reply, bool is_new);
 
@@ -109,6 +112,7 @@ class Model {
   DroppedSettings dropped_settings_;
   std::set<std::string> served_models_;
   TokenCounts dearest_;
+  std::int64_t raised_cap_ = 0;
   std::map<std::string, Exchange> accepted_;
 };
 

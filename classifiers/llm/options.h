@@ -24,8 +24,11 @@ struct LlmOptions {
   ChatSettings chat;
 };
 
-LlmOptions llm_options(const Spec& spec, const Provider& provider, const Task& task,
+LlmOptions llm_options(const Spec& spec, const Provider& provider, const Context& context,
                        const ReplyForm& form);
+
+// For a model that cannot stop thinking, and takes only a level of it.
+void think_in_levels(const Spec& spec, ChatSettings& settings);
 
 std::optional<IdleSetting> idle_llm_setting(const Spec& spec);
 

@@ -26,9 +26,18 @@ Json messages_with_system(const Chat& chat) {
   Json messages = Json::array();
   if (chat.system) messages.push_back({{"role", "system"}, {"content", *chat.system}});
   for (const Message& message : chat.messages) {
-    messages.push_back({{"role", message.role}, {"content", message.content}});
+    messages.push_back(message.as_written.empty()
+                           ? Json{{"role", message.role}, {"content", message.content}}
+                           : Json::parse(message.as_written));
   }
   return messages;
+}
+
+void read_tool_call(const Json& message, Reply& reply) {
+  const Json& calls = member_of(message, "tool_calls");
+  if (!calls.is_array() || calls.empty()) return;
+  const Json& call = member_of(calls.front(), "function");
+  reply.text = tool_call_text(text_in(call, "name"), member_of(call, "arguments"));
 }
 
 std::vector<TokenChance> token_chances(const Json& list) {

@@ -15,6 +15,7 @@ namespace assay {
 struct ModelFacts {
   std::string digest;                          // Empty if the server gives none.
   std::optional<std::int64_t> context_tokens;  // The most that the model can read.
+  bool thinks_in_levels = false;               // As gpt-oss does, which cannot stop.
 };
 
 // What differs between the chat protocols, and nothing else.
@@ -51,6 +52,9 @@ Json verdict_schema(const ChatSettings& settings);
 
 // The system message, then the others, as Ollama and OpenAI take them.
 Json messages_with_system(const Chat& chat);
+
+// The first of a message's "tool_calls" in place of its text, as Ollama and OpenAI give them.
+void read_tool_call(const Json& message, Reply& reply);
 
 // A list of {token, logprob}, or null.
 std::vector<TokenChance> token_chances(const Json& list);

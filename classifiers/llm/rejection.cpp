@@ -37,7 +37,7 @@ bool says_prompt_is_too_long(const std::string& complaint) {
   return mentions(complaint,
                   "context length|context_length|context size|context_size|context window|"
                   "context limit|prompt is too long|prompt too long|input is too long|"
-                  "too many tokens|maximum model length|request_too_large");
+                  "too many tokens|maximum model length|request_too_large|request too large");
 }
 
 bool says_model_is_unknown(const std::string& complaint) {

@@ -26,7 +26,8 @@ std::optional<CachedReply> ReplyCache::find(const std::string& key) {
               .chances = token_chances(json.at("chances")),
               .seconds = json.at("seconds").get<std::optional<double>>(),
               .batched = json.at("batched"),
-              .dropped_settings = json.at("concessions")};
+              .dropped_settings = json.at("concessions"),
+              .has_thought = json.value("thought", false)};
   if (trim(reply.text).empty()) return std::nullopt;
   return CachedReply{std::move(reply), stored->time, stored->age_seconds(),
                      json.value("uncounted", false)};
@@ -49,6 +50,7 @@ void ReplyCache::put(const std::string& key, const Reply& reply, bool uncounted)
                  {"seconds", reply.seconds},
                  {"batched", reply.batched},
                  {"concessions", reply.dropped_settings},
+                 {"thought", reply.has_thought},
                  {"uncounted", uncounted}}));
 }
 

@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "classifiers/llm/own_format.h"
 #include "classifiers/llm/thinking.h"
 #include "classifiers/verdict_json.h"
 #include "corpus/label_sets.h"
@@ -58,10 +59,63 @@ const Json* value_at(const Json& json, const std::string& pointer) {
   }
 }
 
+// The members of an object, at any depth, that hold a label or a list of them.
+void find_labels(const Json& json, const Task& task, const Json::json_pointer& path,
+                 std::vector<std::string>& pointers) {
+  const auto is_label = [&](const Json& value) {
+    return value.is_primitive() &&
+           task.label_answered(value.is_string() ? value.get<std::string>() : dump_json(value)) !=
+               nullptr;
+  };
+  for (const auto& [key, value] : json.items()) {
+    if (value.is_object()) {
+      find_labels(value, task, path / key, pointers);
+    } else if (value.is_array() ? task.takes_sets() && std::ranges::all_of(value, is_label)
+                                : is_label(value)) {
+      pointers.push_back((path / key).to_string());
+    }
+  }
+}
+
+// The property whose values the schema limits to labels. Empty if there is none.
+std::string pointer_in_schema(const Json& schema, const Task& task) {
+  for (const auto& [name, property] : member_of(schema, "properties").items()) {
+    const Json& values =
+        member_of(property.contains("items") ? property["items"] : property, "enum");
+    const auto is_label = [&](const Json& value) {
+      return value.is_string() && task.label_answered(value.get<std::string>()) != nullptr;
+    };
+    std::string step = (Json::json_pointer() / name).to_string();
+    if (2 * std::ranges::count_if(values, is_label) > std::ssize(values)) return step;
+    if (const std::string inner = pointer_in_schema(property, task); !inner.empty())
+      return step + inner;
+  }
+  return "";
+}
+
+std::string pointer_to_labels(const OwnFormat& format, const Task& task) {
+  Json request = Json::object();
+  format.add_anthropic_tools(request);
+  const std::string pointer =
+      pointer_in_schema(format.has_schema() ? format.named_schema()["schema"]
+                                            : member_of(request["tools"][0], "input_schema"),
+                        task);
+  return pointer.empty() ? "/label" : pointer;
+}
+
 }  // namespace
 
 ReplyForm::ReplyForm(const Spec& spec, const Context& context) : context_(context) {
-  const std::string form = spec.text("reply").value_or("verdict");
+  const bool has_own_format = spec.text("schema") || spec.text("tools");
+  const std::string form = spec.text("reply").value_or(has_own_format          ? "json"
+                                                       : spec.text("messages") ? "label"
+                                                                               : "verdict");
+  if (has_own_format && form == "verdict")
+    throw spec.error("reply=verdict has a schema of its own",
+                     {"leave it out, or give reply=json:POINTER"});
+  seeks_label_ = !spec.text("reply") && form != "verdict";
+  if (seeks_label_ && has_own_format)
+    label_pointer_ = pointer_to_labels(OwnFormat(spec, context.limits), context.task);
   if (form == "label") {
     kind_ = Kind::label;
   } else if (form == "json" || form.starts_with("json:")) {
@@ -83,10 +137,12 @@ Verdict ReplyForm::read_json(const std::string& text) const {
                           fmt::format("the reply is nested more than {} deep", nesting));
   }
   Json answer = Json::parse(text, nullptr, false);
+  Json unnamed = answer;
   if (answer.is_discarded()) {
     for (const std::string_view span : braced_spans(text)) {
       Json other = object_in(span, context_.limits);
       const Json* label = value_at(other, label_pointer_);
+      if (label == nullptr && seeks_label_ && answer.is_discarded()) unnamed = other;
       if (label == nullptr) continue;
       if (!answer.is_discarded() && *value_at(answer, label_pointer_) != *label) {
         return failed_verdict("malformed", "the reply holds several answers");
@@ -95,6 +151,14 @@ Verdict ReplyForm::read_json(const std::string& text) const {
     }
   }
   const Json* label = value_at(answer, label_pointer_);
+  if (label == nullptr && seeks_label_ && unnamed.is_object()) {
+    std::vector<std::string> pointers;
+    find_labels(answer = unnamed, context_.task, Json::json_pointer(), pointers);
+    if (pointers.size() != 1)
+      return failed_verdict("malformed",
+                            "cannot tell where the reply has its label; reply=json:POINTER says");
+    label = value_at(answer, pointers.front());
+  }
   if (label == nullptr || label->is_null()) {
     return failed_verdict("malformed", answer.is_discarded()
                                            ? "the reply is not the JSON that was asked for"
@@ -121,8 +185,16 @@ Verdict ReplyForm::read(const Reply& reply) const {
     return failed_verdict("cut_off", "the reply was cut off before its end");
   }
   const std::string_view answer = inside_fence(after_thinking(reply.text));
-  return kind_ == Kind::label ? read_verdict({{"label", answer}}, context_.task)
-                              : read_json(std::string(answer));
+  const bool is_bare = kind_ == Kind::label && (!seeks_label_ || braced_spans(answer).empty());
+  return is_bare ? read_verdict({{"label", answer}}, context_.task)
+                 : read_json(std::string(answer));
+}
+
+std::string ReplyForm::reply_for(std::string_view label) const {
+  if (kind_ == Kind::label) return label == empty_set ? "none" : label_words(label);
+  Json reply;
+  reply[Json::json_pointer(label_pointer_)] = label_json(label);
+  return dump_json(reply);
 }
 
 std::string ReplyForm::repair_request(const Failure& failure) const {
@@ -144,7 +216,14 @@ std::optional<double> ReplyForm::chance_of_label(const Reply& reply,
   std::string spelled;
   for (const TokenChance& chance : reply.chances) spelled += chance.token;
   spelled = ascii_lower(spelled);
-  const std::string_view answer = after_thinking(spelled);
+  // The tokens may start with thinking that no tag closes, so the reply is sought from their end.
+  const std::string said = ascii_lower(after_thinking(reply.text));
+  const std::size_t found = spelled.rfind(said);
+  const std::string_view rest = after_thinking(spelled);
+  const std::string_view answer =
+      found != spelled.npos ? std::string_view(spelled).substr(found, said.size())
+      : reply.has_thought   ? rest.substr(rest.size() - std::min(rest.size(), said.size()))
+                            : rest;
   if (answer.empty()) return std::nullopt;
   std::size_t from = answer.data() - spelled.data();
   std::size_t start = std::string::npos;

@@ -21,6 +21,9 @@ class ReplyForm {
   // cannot be used gives a failed verdict.
   Verdict read(const Reply& reply) const;
 
+  // What a model would say to give this label, for a shot.
+  std::string reply_for(std::string_view label) const;
+
   // What to tell the model about a reply that failed.
   std::string repair_request(const Failure& failure) const;
 
@@ -32,6 +35,7 @@ class ReplyForm {
 
   const Context& context_;
   Kind kind_ = Kind::verdict;
+  bool seeks_label_ = false;  // Whether the user left it open where a reply has its label.
   std::string label_pointer_ = "/label";
   std::optional<std::string> confidence_pointer_;
 };

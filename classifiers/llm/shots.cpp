@@ -93,23 +93,29 @@ std::vector<Shots::Picked> Shots::pick(std::span<const Query> queries) const {
   return picks;
 }
 
-std::string Shots::written(const Picked& picked) const {
+std::vector<const Example*> Shots::examples(const Picked& picked) const {
+  std::vector<const Example*> shown;
+  for (const std::uint32_t row : picked) shown.push_back(&examples_[row]);
+  return shown;
+}
+
+std::string shot_text(const Example& example) {
+  return shortened_to(example.query.text, most_tokens_an_example);
+}
+
+std::string written_shots(std::span<const Example* const> shots) {
   std::string text;
-  for (const std::uint32_t row : picked) {
-    const Example& example = examples_[row];
-    text += fmt::format("Example:\n{}\nLabel: {}\n\n",
-                        fenced(shortened_to(example.query.text, most_tokens_an_example)),
-                        example.label);
-  }
+  for (const Example* shot : shots)
+    text += fmt::format("Example:\n{}\nLabel: {}\n\n", fenced(shot_text(*shot)), shot->label);
   return text;
 }
 
-std::int64_t Shots::most_tokens(std::int64_t longest_text) const {
+std::int64_t Shots::most_tokens(std::int64_t longest_text, std::int64_t around) const {
   for (const Example& example : examples_) {
     longest_text = std::max(longest_text, estimate_tokens(example.query.text));
   }
   return static_cast<std::int64_t>(count_ < most_shots ? count_ : fixed_.size()) *
-         (std::min(longest_text, most_tokens_an_example) + tokens_around_an_example);
+         (std::min(longest_text, most_tokens_an_example) + tokens_around_an_example + around);
 }
 
 }  // namespace assay

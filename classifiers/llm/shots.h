@@ -27,11 +27,10 @@ class Shots {
   // For each query. A training case with the query's own text is never among the nearest.
   std::vector<Picked> pick(std::span<const Query> queries) const;
 
-  // What {{examples}} stands for.
-  std::string written(const Picked& picked) const;
+  std::vector<const Example*> examples(const Picked& picked) const;
 
   // The most that this can take, if the longest text of any fold has `longest_text` tokens.
-  std::int64_t most_tokens(std::int64_t longest_text) const;
+  std::int64_t most_tokens(std::int64_t longest_text, std::int64_t around) const;
 
  private:
   struct Search;
@@ -43,5 +42,11 @@ class Shots {
   Picked fixed_;
   std::unique_ptr<Search> search_;
 };
+
+// Shortened, if it is long.
+std::string shot_text(const Example& example);
+
+// What {{examples}} stands for.
+std::string written_shots(std::span<const Example* const> shots);
 
 }  // namespace assay

@@ -1,5 +1,7 @@
 #include "classifiers/llm/template.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -13,9 +15,22 @@ bool is_name_byte(unsigned char byte) {
          byte == ' ';
 }
 
+// Jinja's and Handlebars' blocks, filters and calls.
+void refuse_other_syntax(const TaskFile& file) {
+  static const RE2 syntax(
+      R"((\{%[-+]?\s*\w+.*?%\}|\{#\s.*?#\}|\{\{\{\s*\w+\s*\}\}\}|\{\{[-~]?\s*(?:[#/>^&$]\s*\w|[\pL_][\w.]*\s*[|(\[~+])[^{}\n]*\}\}))");
+  re2::StringPiece found;
+  if (!RE2::PartialMatch(file.content, syntax, &found)) return;
+  const std::string_view before(file.content.data(), found.data());
+  throw Error(Place{file.origin, count_line_ends(before) + 1},
+              "assay does not fill " + std::string(found.data(), found.size()),
+              {"write it out as your program would, and keep only names such as {{text}}"});
+}
+
 }  // namespace
 
-Template::Template(const TaskFile& file) : source_(file.content) {
+Template::Template(const TaskFile& file) : origin_(file.origin), source_(file.content) {
+  refuse_other_syntax(file);
   const std::string_view text = source_;
   std::size_t line = 1;
   for (std::size_t at = 0; at < text.size(); ++at) {

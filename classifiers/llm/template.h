@@ -23,6 +23,7 @@ class Template {
 
   explicit Template(const TaskFile& file);
 
+  const std::string& origin() const { return origin_; }
   const std::string& source() const { return source_; }
   const std::vector<Placeholder>& placeholders() const { return placeholders_; }
   bool has(std::string_view name) const;
@@ -33,6 +34,7 @@ class Template {
       const std::function<std::string(const std::string& name, std::size_t at)>& value_of) const;
 
  private:
+  std::string origin_;
   std::string source_;
   std::vector<Placeholder> placeholders_;
 };

@@ -88,6 +88,9 @@ Endpoint endpoint_for(const Spec& spec, const Defaults& defaults) {
     const std::string key = secret_from(endpoint.key_variable, spec);
     endpoint.headers[defaults.key_header] =
         defaults.key_header == "authorization" ? "Bearer " + key : key;
+    // Azure takes a key in this header, and only Entra's tokens in the other.
+    if (endpoint.url.find("api-version=") != std::string::npos && !key.starts_with("eyJ"))
+      endpoint.headers["api-key"] = key;
     endpoint.secrets.push_back(key);
     endpoint.has_key = true;
   }
@@ -106,8 +109,13 @@ std::string address_in(const char* variable, const char* usual) {
 
 std::string base_url(const Spec& spec, const std::string& otherwise) {
   std::string url(trim(spec.text("url").value_or(otherwise)));
-  while (url.ends_with('/')) url.pop_back();
-  return url;
+  const std::size_t query = std::min(url.find('?'), url.size());
+  std::string_view base = std::string_view(url).substr(0, query);
+  while (base.ends_with('/')) base.remove_suffix(1);
+  // Azure's portal shows the address of the route itself.
+  if (constexpr std::string_view route = "/chat/completions"; base.ends_with(route))
+    base.remove_suffix(route.size());
+  return url.erase(base.size(), query - base.size());
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,11 @@ struct Endpoint {
       secrets;            // Never to be shown or stored, even if the server repeats them.
   std::string when_down;  // The mend for a server that does not answer.
   bool at_home = false;   // Whether `url` is the service's own, or that of its variable.
+
+  // The path goes before a query, which Azure's addresses have.
+  std::string address_of(std::string_view path) const {
+    return std::string(url).insert(std::min(url.find('?'), url.size()), path);
+  }
 };
 
 // Each obeys the SPEC's `url`, `key_env` and `headers`, and otherwise the service's own variables.

@@ -39,6 +39,7 @@ OllamaModel look_up_ollama_model(Service& service, const std::string& model) {
     const bool is_the_models_own = split(key, '.').size() == 2 && key.ends_with(".context_length");
     if (is_the_models_own && value.is_number_unsigned() && value > 0) found.context_tokens = value;
   }
+  found.architecture = text_in(member_of(shown, "model_info"), "general.architecture");
   const Json listed = ask_about(service, {.path = "/api/tags"}, model);
   for (const Json& entry : member_of(listed, "models")) {
     const std::string name = ascii_lower(text_in(entry, "name"));

@@ -11,6 +11,7 @@ namespace assay {
 struct OllamaModel {
   std::string digest;  // Empty if the server does not list it.
   std::optional<std::int64_t> context_tokens;
+  std::string architecture;
 };
 
 // Refuses a model that the server lacks.

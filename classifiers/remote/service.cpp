@@ -24,12 +24,19 @@ constexpr double longest_wait_seconds = 600;
 // Ends a worker whose run is already doomed by another's exception.
 struct Stopped {};
 
+// More tokens than a whole minute allows, however long one waits.
+bool is_too_large_for_the_rate(const HttpResponse& response) {
+  return response.status == 429 && mentions(response.body, "request too large");
+}
+
 bool is_rate_limit(const HttpResponse& response) {
+  if (is_too_large_for_the_rate(response)) return false;
   return response.status == 429 || response.status == 503 || response.status == 529;
 }
 
 bool may_pass(const HttpResponse& response) {
   if (response.fault != Fault::none) return true;
+  if (is_too_large_for_the_rate(response)) return false;
   const auto advice = response.headers.find("x-should-retry");
   if (advice != response.headers.end()) return advice->second == "true";
   return response.status == 408 || response.status == 409 || response.status == 429 ||
@@ -96,7 +103,7 @@ HttpResponse Service::send_once(const Call& call) {
   const auto entered = throttle_.enter(stop_.get_token());
   if (!entered) throw Stopped{};
   // A request under way is left to finish: its reply is paid for, and belongs in the cache.
-  HttpResponse response = client_.send({.url = endpoint_.url + call.path,
+  HttpResponse response = client_.send({.url = endpoint_.address_of(call.path),
                                         .headers = endpoint_.headers,
                                         .body = call.body,
                                         .timeout_seconds = timeout_seconds_,
@@ -122,8 +129,9 @@ void Service::refuse_if_doomed(const HttpResponse& response) const {
     doom("says that the quota is spent",
          "add credit or raise the limit; the same command then goes on");
   }
-  // OpenRouter's moderation answers 403 too, about the one text.
-  if (response.status == 401 || (response.status == 403 && !mentions(response.body, "flagged"))) {
+  // OpenRouter's moderation answers 403 too, about the one text, and OpenAI about logprobs.
+  if (response.status == 401 ||
+      (response.status == 403 && !mentions(response.body, "flagged|logprobs"))) {
     doom("refused access",
          endpoint_.key_variable.empty()
              ? "name the variable that holds its key with key_env"

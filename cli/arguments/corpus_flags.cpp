@@ -19,9 +19,22 @@ Value sizes_value(std::vector<std::size_t>& sizes) {
   return {.placeholder = "N[,N...]", .take = take, .repeatable = true};
 }
 
-ListedCorpus corpus_in_table(const std::string& name, const TomlValue& value, const Config& config,
-                             const Invocation& invocation) {
-  ListedCorpus corpus{.name = name};
+Value perturbations_value(std::vector<std::string>& chosen) {
+  const auto take = [&chosen](const std::string& text) {
+    std::vector<std::string> names = perturbation_names();
+    names.emplace_back("all");
+    for (const std::string_view part : split(text, ',')) {
+      const std::string& name = names[index_among(ascii_lower(trim(part)), names)];
+      for (const std::string& each : name == "all" ? perturbation_names() : std::vector{name})
+        chosen.push_back(each);
+    }
+  };
+  return {.placeholder = "NAME[,NAME...]", .take = take, .repeatable = true};
+}
+
+CorpusEntry corpus_in_table(const std::string& name, const TomlValue& value, const Config& config,
+                            const Invocation& invocation) {
+  CorpusEntry corpus{.name = name};
   std::vector<Parameter> parameters = corpus.flags.parameters();
   std::optional<TomlValue> table;
   std::optional<TomlValue> path = value;
@@ -77,6 +90,8 @@ std::vector<Parameter> CorpusFlags::parameters() {
               "Samples of each such size (default 5)"),
       option("--learning-curve", switch_value(options.learning_curve),
              "Show what more labels would buy"),
+      setting("--perturb", perturbations_value(options.perturb),
+              "Ask again with typos, case, punctuation, filler, injection, label-order or all"),
       setting("--repeats", count_value(options.repeats, 1, 10'000), "Ask each case N times"),
       setting("--abstain", text_value(options.abstain, "LABEL"),
               "The label of an abstention, and of what is out of scope"),
@@ -90,14 +105,14 @@ std::vector<Parameter> CorpusFlags::parameters() {
   return joined({own, corpus_parameters(reading)});
 }
 
-std::vector<ListedCorpus> corpora_in(const Config& config, const Invocation& invocation) {
-  std::vector<ListedCorpus> corpora;
+std::vector<CorpusEntry> corpora_in(const Config& config, const Invocation& invocation) {
+  std::vector<CorpusEntry> corpora;
   for (const auto& [name, value] : config.corpora())
     corpora.push_back(corpus_in_table(name, value, config, invocation));
   return corpora;
 }
 
-SuiteJob read_job(const ListedCorpus& corpus, const std::vector<std::string>& specs,
+SuiteJob read_job(const CorpusEntry& corpus, const std::vector<std::string>& specs,
                   const Invocation& invocation) {
   const CorpusFlags& flags = corpus.flags;
   Job job{.classifiers = invocation.config.classifiers(specs.empty() ? corpus.classifiers : specs)};

@@ -19,7 +19,7 @@ struct CorpusFlags {
 };
 
 // A corpus that `eval` is to read.
-struct ListedCorpus {
+struct CorpusEntry {
   std::string name;  // Empty: its own.
   std::string path;
   CorpusFlags flags;
@@ -28,10 +28,10 @@ struct ListedCorpus {
 
 // Those of `corpora` in the config. A flag or a variable beats a corpus's table, which beats the
 // file's top.
-std::vector<ListedCorpus> corpora_in(const Config& config, const Invocation& invocation);
+std::vector<CorpusEntry> corpora_in(const Config& config, const Invocation& invocation);
 
 // `specs` are the classifiers that were typed, which beat a corpus's own.
-SuiteJob read_job(const ListedCorpus& corpus, const std::vector<std::string>& specs,
+SuiteJob read_job(const CorpusEntry& corpus, const std::vector<std::string>& specs,
                   const Invocation& invocation);
 
 }  // namespace assay::cli

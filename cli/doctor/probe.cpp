@@ -64,7 +64,7 @@ const char* free_route(ServiceApi api) {
 }
 
 HttpResponse ask_freely(const ServiceProbe& probe, const std::string& route, double seconds) {
-  return HttpClient().send({.url = probe.endpoint.url + route,
+  return HttpClient().send({.url = probe.endpoint.address_of(route),
                             .headers = probe.endpoint.headers,
                             .headers_only = probe.api == ServiceApi::own,
                             .timeout_seconds = seconds,

@@ -14,8 +14,8 @@ namespace assay {
 namespace {
 
 constexpr std::string_view spaces = " \t\n";
-constexpr std::array<std::string_view, 6> list_keys{"cases",   "data",     "rows",
-                                                    "records", "examples", "predictions"};
+constexpr std::array<std::string_view, 7> list_keys{"cases",    "data",        "rows",    "records",
+                                                    "examples", "predictions", "verdicts"};
 
 // The size of the string, object or list that `text` starts with, or std::string_view::npos if
 // `text` ends first. It only finds the end; the parser judges what lies within.

@@ -189,7 +189,10 @@ Record RowShaper::reshaped(const Record& record) {
   };
   may_be_zero_shot_ =
       may_be_zero_shot_ && std::ranges::count(record.fields, "scores", &Field::name) > 0;
-  if (paths_.empty() && !may_be_zero_shot_ &&
+  may_be_verdicts_ = may_be_verdicts_ && !knows_exports_ &&
+                     std::ranges::count(record.fields, "raw_label", &Field::name) > 0 &&
+                     std::ranges::count(record.fields, "excerpt", &Field::name) > 0;
+  if (paths_.empty() && !may_be_zero_shot_ && !may_be_verdicts_ &&
       (!knows_exports_ || std::ranges::none_of(record.fields, may_wrap)))
     return record;
   place_.line = record.line;
@@ -201,6 +204,11 @@ Record RowShaper::reshaped(const Record& record) {
   for (const std::string& path : paths_) follow(path, roots);
   for (const std::string& root : roots) remove(root);
   if (may_be_zero_shot_) join_labels_and_scores();
+  // As `assay classify --json` writes them.
+  for (Field& field : fields_) {
+    if (may_be_verdicts_ && field.name == "label") field.name = "predicted";
+    if (may_be_verdicts_ && field.name == "excerpt") field.name = "text";
+  }
   if (knows_exports_ && field_named("text") == nullptr) {
     const LooseJson& data = nested_in("data");
     const LooseJson& annotations =

@@ -44,6 +44,7 @@ class RowShaper {
   IndicatorColumns indicators_;
   std::string question_;  // The one that Label Studio's tasks have answered so far.
   bool is_first_ = true;
+  bool may_be_verdicts_ = true;
   bool may_be_zero_shot_ = !knows_exports_;  // Until a row of predictions has no "scores".
   std::vector<Field> fields_;
   std::deque<LooseJson> parsed_;  // These two hold what the fields refer to.

@@ -241,7 +241,7 @@ RunAgreement hold_to_the_test(const LoadedRun& run, std::span<const RatedCase> r
     const std::string& said = run.outcomes.labels[row.predicted];
     const std::string answer = map_members(
         corpus.scheme.kind == TaskKind::multi ? label_set(members_of(said)) : said, respelled);
-    const double credit = each->credit([&](std::size_t) { return answer; });
+    const double credit = each->credit([&](std::size_t) -> const std::string& { return answer; });
     own.add(*each, credit);
     ceiling.add(*each, each->ceiling());
     gain.add(*each, credit - each->ceiling());

@@ -40,6 +40,13 @@ class BoundableValues {
     add_within("calibration", "mean_confidence_wrong", figures.calibration.mean_confidence_wrong);
     add_estimate("accuracy_before_floor", figures.floor.accuracy_before);
     add_totals(run.totals);
+    for (const PerturbationFigures& each : run.perturbations) {
+      for (const std::string& start : {each.name, "perturbations." + each.name}) {
+        add_estimate(start + ".changed", each.changed);
+        add_estimate(start + ".accuracy", each.accuracy);
+        add_estimate(start + ".difference", each.difference);
+      }
+    }
     for (const ClassFigures& each : figures.classes) add_class(each);
     for (const SliceFigures& each : figures.slices) {
       const std::string slice = fmt::format("slices.{}.{}.", each.slice, each.value);
@@ -128,9 +135,11 @@ Bound parse_bound(const std::string& text, bool is_minimum) {
   const std::string name(trim(text.substr(0, equals)));
   const std::string start = name.substr(0, name.find_first_of(".:"));
   const Figure* figure = find_figure(start);
-  const bool is_share = figure != nullptr ? !figure->exceeds_one
-                                          : start == "precision" || start == "recall" ||
-                                                start == "f1" || start.ends_with("_rate");
+  const bool is_share = figure != nullptr
+                            ? !figure->exceeds_one
+                            : start == "precision" || start == "recall" || start == "f1" ||
+                                  start.ends_with("_rate") || name.find(".changed") != name.npos ||
+                                  name.find(".accuracy") != name.npos;
   if (is_share && *limit > 1) {
     throw Error(fmt::format("{} is at most 1, so write {}% as {}", name, *limit, *limit / 100));
   }

@@ -44,10 +44,9 @@ std::vector<std::string> cells_lost(const RunSource& baseline, const RunRecord& 
   }
   if (!is_all || earlier.settings.draw > 1 || earlier.time > run.time) return lost;
   for (const SuiteRecord& suite : list_suite_records(baseline.path.parent_path(), ignore_notice)) {
-    if (std::ranges::count(suite.runs, baseline.path.filename().string(), &RecordedRun::folder) ==
-        0)
+    if (std::ranges::count(suite.runs, baseline.path.filename().string(), &RunInSuite::folder) == 0)
       continue;
-    for (const RecordedRun& cell : suite.runs) {
+    for (const RunInSuite& cell : suite.runs) {
       const auto is_it = [&](const RunRecord& other) {
         return other.corpus.name == run.corpus.name && other.settings.per_label == cell.per_label &&
                other.settings.draw == cell.draw;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "harness/compare/corpora.h"
@@ -18,12 +19,12 @@ std::vector<RunSource> newest_of_each_cell(std::vector<RunSource> runs) {
   name_corpora(runs);
   using CellKey = std::tuple<std::string, std::string, std::size_t>;
   std::map<CellKey, std::map<std::size_t, const RunSource*>> cells;
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    const RunSettings& settings = run->record->settings;
-    auto& draws = cells[{run->corpus, run->classifier, settings.per_label}];
-    const RunRecord& newer = draws.empty() ? *run->record : *draws.begin()->second->record;
-    if (newer.settings.seed == settings.seed && method_key(newer) == method_key(*run->record))
-      draws.emplace(settings.draw, &*run);
+  for (const RunSource& run : runs | std::views::reverse) {
+    const RunSettings& settings = run.record->settings;
+    auto& draws = cells[{run.corpus, run.classifier, settings.per_label}];
+    const RunRecord& newer = draws.empty() ? *run.record : *draws.begin()->second->record;
+    if (newer.settings.seed == settings.seed && method_key(newer) == method_key(*run.record))
+      draws.emplace(settings.draw, &run);
   }
   std::vector<RunSource> newest;
   for (const auto& [key, draws] : cells) {
@@ -86,7 +87,7 @@ std::vector<std::string> paths_in_folder(const Path& folder, const Notify& notif
 bool has_other_runs(const NamedRuns& named) {
   return std::ranges::any_of(named.sources, [&](const RunSource& run) {
     return std::ranges::count(named.suite->runs, run.path.filename().string(),
-                              &RecordedRun::folder) == 0;
+                              &RunInSuite::folder) == 0;
   });
 }
 
@@ -113,7 +114,7 @@ NamedRuns find_named_runs(const std::vector<std::string>& paths, const Notify& n
     } else if (is_suite_record(path)) {
       named.suite = read_suite_record(path);
       if (named.suite->runs.empty()) throw Error(Place{path}, "the suite has no finished run");
-      for (const RecordedRun& run : named.suite->runs)
+      for (const RunInSuite& run : named.suite->runs)
         chosen.push_back(Path(path).parent_path() / run.folder);
     } else {
       chosen.push_back(path);

@@ -58,6 +58,11 @@ inline bool is_long_fraction(std::string_view text) {
   return found == 0;
 }
 
+std::string stored_label(const Field& field) {
+  return field.type == Field::Type::list ? dump_json(Json::parse(field.value, nullptr, false))
+                                         : std::string(field.value);
+}
+
 constexpr auto single_roles = static_cast<std::size_t>(Use::one_probability);
 constexpr std::size_t no_place = SIZE_MAX;
 
@@ -495,6 +500,11 @@ class RowReader final : public PieceReader {
     for_each_in(Use::slices, '{', [&](const Field& slice) {
       if (slice.type != Field::Type::null) row_.slices.emplace_back(slice.name, slice.value);
     });
+    row_.time = trim(text(Use::time));
+    row_.perturbed.clear();
+    for_each_in(Use::perturbed, '{', [&](const Field& answer) {
+      row_.perturbed.emplace_back(answer.name, stored_label(answer));
+    });
     read_neighbours();
     read_usage();
   }
@@ -505,10 +515,7 @@ class RowReader final : public PieceReader {
       Neighbour& near = row_.neighbours.emplace_back();
       for (const Field& member : item.members) {
         if (member.name == "id") near.id = member.value;
-        if (member.name == "label")
-          near.label = member.type == Field::Type::list
-                           ? dump_json(Json::parse(member.value, nullptr, false))
-                           : std::string(member.value);
+        if (member.name == "label") near.label = stored_label(member);
         if (member.name == "similarity") near.similarity = number_in(member).value_or(0);
       }
     });

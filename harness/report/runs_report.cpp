@@ -262,12 +262,22 @@ void render_shortened(std::span<const RunSummary* const> order, Page& page) {
 // What flags such as --positive asked for.
 void render_requests(const RunSummary& run, bool needs_title, Page& page) {
   if (!run.curves && run.learning_curve.empty() && !run.floor_choice && !run.conformal &&
-      !run.recalibration)
+      !run.recalibration && run.perturbations.empty())
     return;
   if (needs_title) page.section("More on " + run.source.classifier);
   if (run.curves) render_curves(*run.curves, page);
   render_learning_curve(run.learning_curve, page);
   render_threshold_advice(run, page);
+  Table perturbed{
+      {name_column("perturbation"), {"verdicts changed"}, {"accuracy left"}, {"points"}}};
+  for (const PerturbationFigures& each : run.perturbations) {
+    perturbed.rows.push_back(
+        {each.name,
+         percent(each.changed),
+         percent(each.accuracy),
+         {difference_text(each.difference), each.difference.high < 0 ? Tone::bad : Tone::plain}});
+  }
+  page.titled_table("When the cases are perturbed", perturbed);
 }
 
 void render_where(const RunsReport& report, const RunSummary* best, Page& page) {

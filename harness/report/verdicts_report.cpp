@@ -7,6 +7,7 @@
 #include "support/json/json_optional.h"
 #include "support/json/json_writer.h"
 #include "support/parallel.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {

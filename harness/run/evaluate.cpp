@@ -34,7 +34,7 @@ void ask_what_is_missing(const Experiment& experiment, const Candidate& candidat
                                 : title_in_suite(stored_source({}, record));
   context.progress(title, done, record.rows);
   for (const Fold& fold : candidate.folds) {
-    std::vector<Question> questions = questions_about(fold.held_out, experiment.repeats());
+    std::vector<Question> questions = experiment.questions(fold.held_out, record);
     std::erase_if(questions, sink.has);
     if (questions.empty()) continue;
     const FittedClassifier fitted(*candidate.classifier, fold.training);

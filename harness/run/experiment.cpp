@@ -68,6 +68,22 @@ Experiment::Experiment(Job job, ExperimentOptions given, const Registry& registr
              .commit = current_commit()};
   record_.copies.scored = plan_.copies.scored;
   choose_cases(options);
+  // In their own order, so that the one which some classifiers go without is the last.
+  for (const std::string& name : perturbation_names()) {
+    if (std::ranges::count(options.perturb, name) == 0) continue;
+    record_.settings.perturb.push_back(name);
+    for (const Case* item : asked_)
+      variants_[item].push_back(variant_of(*item, name, task, context_.seed));
+  }
+}
+
+std::vector<Question> Experiment::questions(const Cases& cases, const RunRecord& record) const {
+  std::vector<Question> all = questions_about(cases, repeats());
+  if (const std::size_t count = record.settings.perturb.size(); count > 0) {
+    for (Question& question : all)
+      question.variants = std::span(variants_.at(question.item)).first(count);
+  }
+  return all;
 }
 
 void Experiment::join_copies() {
@@ -99,7 +115,14 @@ void Experiment::choose_cases(const ExperimentOptions& options) {
   record_.rows = asked_.size() * options.repeats;
 }
 
-std::vector<Query> Experiment::all_queries() const { return queries_for(plan_.scored); }
+std::vector<Query> Experiment::all_queries() const {
+  std::vector<Query> queries = queries_for(plan_.scored);
+  for (const Case* item : variants_.empty() ? Cases() : asked_) {
+    for (const Variant& variant : variants_.at(item))
+      queries.push_back(variant.applied_to(query_for(*item)));
+  }
+  return queries;
+}
 
 std::vector<Fold> Experiment::folds(const Spec& spec, bool learns) {
   if (!learns) return {{.held_out = asked_}};
@@ -134,6 +157,12 @@ RunRecord Experiment::record_for(const Spec& spec, const Classifier& classifier)
     record.identity["floor"] = "none";
   }
   record.free = classifier.is_free();
+  if (!classifier.lists_labels() &&
+      std::erase(record.settings.perturb, label_order_perturbation) > 0) {
+    context_.inform(
+        spec.name +
+        " goes without label-order, which needs a prompt with {{labels}} or a line for each label");
+  }
   if (classifier.learns()) {
     record.settings.training = plan_.training;
     if (train_) record.train = stamp_of(*train_);

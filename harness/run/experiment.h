@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "classifiers/registry.h"
 #include "corpus/tools/prepare.h"
 #include "harness/run/plan.h"
+#include "harness/run/predict.h"
 #include "harness/run/selection.h"
 #include "harness/store/run_record.h"
 
@@ -32,6 +34,7 @@ struct ExperimentOptions {
   bool learning_curve = false;
   std::vector<std::size_t> per_label;  // Sizes of training samples, where 0 is all. Empty: all.
   std::optional<std::size_t> draws;    // Of each size.
+  std::vector<std::string> perturb;    // By `perturbation_names`.
 };
 
 // The questions that every classifier of one `eval` is asked.
@@ -50,6 +53,9 @@ class Experiment {
 
   // Of every case that can be scored, whether or not this subset or shard asks it.
   std::vector<Query> all_queries() const;
+
+  // Each case once a repeat, with the variants that `record` names.
+  std::vector<Question> questions(const Cases& cases, const RunRecord& record) const;
 
   // The cases to ask about, and what to train on first. Without `learns` there is one fold, with
   // no training.
@@ -71,6 +77,7 @@ class Experiment {
   std::optional<Corpus> train_;
   Plan plan_;
   Cases asked_;
+  std::unordered_map<const Case*, std::vector<Variant>> variants_;  // In the order of `perturb`.
   RunRecord record_;
 };
 

@@ -7,13 +7,14 @@
 namespace assay {
 namespace {
 
-void add_forecast(const Candidate& candidate, std::size_t repeats, RunForecast& run) {
+void add_forecast(const Candidate& candidate, const Experiment& experiment, RunForecast& run) {
   Classifier& classifier = *candidate.classifier;
   run.rows += candidate.record.rows;
   if (classifier.is_free()) return;
   for (const Fold& fold : candidate.folds) {
-    const std::optional<Forecast> part = FittedClassifier(classifier, fold.training)
-                                             .forecast(questions_about(fold.held_out, repeats));
+    const std::optional<Forecast> part =
+        FittedClassifier(classifier, fold.training)
+            .forecast(experiment.questions(fold.held_out, candidate.record));
     if (!part) return;
     if (!run.forecast) run.forecast = Forecast{part->first_prompt};
     run.forecast->usage += part->usage;
@@ -27,7 +28,7 @@ std::vector<RunForecast> forecast_runs(Experiment& experiment, const Registry& r
   for (const Candidate& candidate : set_up_candidates(experiment, registry)) {
     RunForecast run{candidate.record.corpus.name, candidate.record.classifier};
     for (const Candidate& draw : draws_of(candidate, experiment.options()))
-      add_forecast(draw, experiment.repeats(), run);
+      add_forecast(draw, experiment, run);
     forecasts.push_back(std::move(run));
   }
   return forecasts;

@@ -237,7 +237,8 @@ std::optional<std::string> check_for_untrained_labels(const Plan& plan, const Ta
   }
   if (task.takes_sets())
     return "training lacks these labels, so they cannot be found: " + join_some(labels, 3);
-  const auto commonest = std::ranges::max_element(untrained, {}, [](auto at) { return at.second; });
+  const auto commonest =
+      std::ranges::max_element(untrained, {}, [](const auto& at) { return at.second; });
   return fmt::format(
       "training lacks the label of {} of {} ({}), so they cannot be got right; if one means \"out "
       "of scope\", give --abstain {}",

@@ -1,8 +1,11 @@
 #include "harness/run/predict.h"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 #include <utility>
 
+#include "classifiers/usage.h"
 #include "corpus/label_sets.h"
 #include "corpus/votes.h"
 #include "harness/metrics/citations.h"
@@ -48,8 +51,10 @@ std::vector<Example> examples_from(const Cases& cases) {
 
 std::vector<Query> queries_in(std::span<const Question> questions) {
   std::vector<Query> queries;
-  for (const Question& question : questions)
-    queries.push_back(query_for(*question.item, question.repeat));
+  for (const Question& question : questions) {
+    const Query plain = queries.emplace_back(query_for(*question.item, question.repeat));
+    for (const Variant& variant : question.variants) queries.push_back(variant.applied_to(plain));
+  }
   return queries;
 }
 
@@ -92,6 +97,22 @@ Prediction prediction_from(const Case& item, Verdict verdict, const Task& task) 
   return prediction;
 }
 
+// The plain row is the first. If a variant's request never got through, the case is asked again.
+Prediction with_variants(std::map<std::size_t, Prediction> rows,
+                         std::span<const Variant> variants) {
+  Prediction row = std::move(rows.at(0));
+  Usage usage = row.usage.value_or(Usage());
+  for (std::size_t at = 0; at < variants.size(); ++at) {
+    const Prediction& other = rows.at(at + 1);
+    row.perturbed.emplace_back(variants[at].name, other.predicted);
+    usage += paid_in_vain(other.usage.value_or(Usage()));
+    if (other.error && other.error->kind == transport_failure) row.error = other.error;
+  }
+  if (row.error) row.predicted = error_column;
+  if (has_replies(usage)) row.usage = usage;
+  return row;
+}
+
 }  // namespace
 
 Query query_for(const Case& item, int repeat) {
@@ -127,8 +148,19 @@ FittedClassifier::FittedClassifier(Classifier& classifier, const Cases& training
 
 void FittedClassifier::predict(std::span<const Question> questions, const Task& task,
                                const Take& take) const {
-  classifier_.classify(queries_in(questions), [&](std::size_t index, Verdict verdict) {
-    take(index, prediction_from(*questions[index].item, std::move(verdict), task));
+  const std::size_t each = questions.empty() ? 1 : 1 + questions.front().variants.size();
+  std::mutex mutex;
+  std::map<std::size_t, std::map<std::size_t, Prediction>> waiting;
+  classifier_.classify(queries_in(questions), [&](std::size_t query, Verdict verdict) {
+    const std::size_t index = query / each;
+    Prediction row = prediction_from(*questions[index].item, std::move(verdict), task);
+    if (each > 1) {
+      const std::scoped_lock lock(mutex);
+      waiting[index].emplace(query % each, std::move(row));
+      if (waiting[index].size() < each) return;
+      row = with_variants(std::move(waiting.extract(index).mapped()), questions[index].variants);
+    }
+    take(index, std::move(row));
   });
 }
 

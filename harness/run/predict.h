@@ -4,6 +4,7 @@
 #include "corpus/case.h"
 #include "corpus/splits.h"
 #include "corpus/task.h"
+#include "harness/run/perturb.h"
 #include "harness/store/prediction.h"
 
 namespace assay {
@@ -16,6 +17,7 @@ std::vector<Query> queries_for(const Cases& cases);
 struct Question {
   const Case* item;
   int repeat = 0;
+  std::span<const Variant> variants;  // To be asked as well. Their answers go in its row.
 };
 
 // Each case once, then each again, and so on.

@@ -49,6 +49,7 @@ RunSummary summarise(LoadedRun loaded, const SummaryOptions& options) {
       compute_figures(run.outcomes, run.outcomes.abstention,
                       run.source.record ? run.source.record->sampled_from : SampledLabels());
   summary.rows = rows;
+  if (!summary.no_score) summary.perturbations = perturbation_figures(run);
   warn_if_it_never_abstains(run, summary.figures);
   for (const SliceColumn& slice : run.outcomes.slices) {
     if (!run.outcomes.is_weighted &&

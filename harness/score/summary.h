@@ -12,6 +12,7 @@
 #include "harness/metrics/curves.h"
 #include "harness/metrics/figures.h"
 #include "harness/metrics/recalibration.h"
+#include "harness/score/perturbations.h"
 
 namespace assay {
 
@@ -44,6 +45,7 @@ struct RunSummary {
   std::optional<FloorChoice> floor_choice;
   std::optional<ConformalSets> conformal;
   std::optional<Recalibration> recalibration;
+  std::vector<PerturbationFigures> perturbations;
   std::optional<Unfit> no_score;  // If set, the figures are not shown.
 };
 

@@ -99,6 +99,8 @@ std::string prediction_line(const Prediction& prediction) {
   if (!prediction.neighbours.empty()) line["neighbours"] = prediction.neighbours;
   if (prediction.usage) line["usage"] = *prediction.usage;
   if (prediction.seconds) line["seconds"] = *prediction.seconds;
+  for (const auto& [name, answer] : prediction.perturbed)
+    line["perturbed_answers"][name] = label_json(answer);
   std::string text = dump_json(line);
   if (!prediction.probabilities.empty()) append_probabilities(prediction.probabilities, text);
   return text + "\n";

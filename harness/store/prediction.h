@@ -40,6 +40,9 @@ struct Prediction {
   std::vector<Neighbour> neighbours;
   std::optional<Usage> usage;
   std::optional<double> seconds;
+  std::vector<std::pair<std::string, std::string>>
+      perturbed;     // What was predicted under each perturbation.
+  std::string time;  // As a file made elsewhere spells it. It is not stored.
 };
 
 void to_json(Json& json, const Usage& usage);

@@ -44,7 +44,9 @@ constexpr std::array recognised{
     Names{Use::neighbours, "neighbours"},
     Names{Use::usage, "usage"},
     Names{Use::seconds, "seconds"},
-    Names{Use::unused, "evidence note features time"},
+    Names{Use::perturbed, "perturbed_answers"},
+    Names{Use::time, "time"},
+    Names{Use::unused, "evidence note features"},
 };
 
 constexpr std::string_view slice_prefix = "slices.";

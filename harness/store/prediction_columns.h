@@ -57,6 +57,8 @@ enum class Use {
   neighbours,
   usage,
   seconds,
+  perturbed,
+  time,
   // A row has at most one column in each role above, and any number in those below.
   one_probability,
   one_slice,

@@ -51,6 +51,7 @@ Json settings_json(const RunSettings& settings) {
             {"shard", shard ? Json{{"index", shard->index}, {"count", shard->count}} : Json()},
             {"cache", settings.cache},
             {"keep_leaks", settings.keep_leaks}};
+  if (!settings.perturb.empty()) json["perturb"] = settings.perturb;
   if (settings.per_label > 0) {
     json.update(
         {{"per_label", settings.per_label}, {"draw", settings.draw}, {"draws", settings.draws}});
@@ -70,7 +71,8 @@ RunSettings settings_from(const Json& json, std::uint64_t seed) {
                        .keep_leaks = json.value("keep_leaks", true),
                        .per_label = json.value("per_label", std::size_t{0}),
                        .draw = json.value("draw", std::size_t{0}),
-                       .draws = json.value("draws", std::size_t{0})};
+                       .draws = json.value("draws", std::size_t{0}),
+                       .perturb = json.value("perturb", std::vector<std::string>())};
   if (const Json& shard = json.at("shard"); !shard.is_null()) {
     settings.shard = Shard{shard.at("index"), shard.at("count")};
   }

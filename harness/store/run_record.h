@@ -55,6 +55,7 @@ struct RunSettings {
   std::size_t per_label = 0;  // The most training cases of a label, or 0 for all.
   std::size_t draw = 0;       // Which sample of that size it learnt from, from 1,
   std::size_t draws = 0;      // of how many.
+  std::vector<std::string> perturb;
 };
 
 // What was done about cases that copy each other.

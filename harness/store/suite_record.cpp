@@ -13,7 +13,7 @@ namespace {
 
 constexpr int suite_format = 1;
 
-Json recorded_json(const RecordedRun& run) {
+Json recorded_json(const RunInSuite& run) {
   return {{"corpus", run.corpus},     {"classifier", run.classifier}, {"per_label", run.per_label},
           {"draw", run.draw},         {"folder", run.folder},         {"facts", run.facts},
           {"accuracy", run.accuracy}, {"outcomes", run.outcomes}};
@@ -49,7 +49,8 @@ void to_json(Json& json, const CellFailure& failure) {
 Path suite_record_file(const Path& folder, const std::string& time) {
   std::string stamp = time;
   std::erase_if(stamp, [](char c) { return c == '-' || c == ':' || c == 'Z'; });
-  std::ranges::replace_if(stamp, [](char c) { return c == 'T' || c == '.'; }, '-');
+  std::ranges::replace_if(
+      stamp, [](char c) { return c == 'T' || c == '.'; }, '-');
   return folder / ("suite-" + stamp + ".json");
 }
 
@@ -65,7 +66,7 @@ void write_suite_record(const SuiteRecord& record) {
             {"shard", shard ? Json{{"index", shard->index}, {"count", shard->count}} : Json()},
             {"failures", record.failures},
             {"runs", Json::array()}};
-  for (const RecordedRun& run : record.runs) json["runs"].push_back(recorded_json(run));
+  for (const RunInSuite& run : record.runs) json["runs"].push_back(recorded_json(run));
   redact_keys_in(json);
   write_atomically(record.file, pretty_json(json));
 }
@@ -111,7 +112,7 @@ std::optional<SuiteRecord> last_suite_in(const Path& folder, std::span<const Run
   const SuiteRecord& last = records.back();
   const auto came_after = [&](const RunSource& run) {
     return run.record->time > last.time && run.record->status == RunStatus::finished &&
-           std::ranges::count(last.runs, run.path.filename().string(), &RecordedRun::folder) == 0;
+           std::ranges::count(last.runs, run.path.filename().string(), &RunInSuite::folder) == 0;
   };
   return std::ranges::any_of(runs, came_after) ? std::nullopt : std::optional(last);
 }

@@ -27,7 +27,7 @@ inline bool has_failed(std::span<const CellFailure> failures, std::string_view c
 }
 
 // A finished run of a suite.
-struct RecordedRun {
+struct RunInSuite {
   std::string corpus;
   std::string classifier;
   std::size_t per_label = 0;
@@ -47,7 +47,7 @@ struct SuiteRecord {
   std::vector<std::string> corpora;
   std::string plan;  // Equal for the shards of one suite.
   std::optional<Shard> shard;
-  std::vector<RecordedRun> runs;
+  std::vector<RunInSuite> runs;
   std::vector<CellFailure> failures;
 
   bool is_whole() const { return finished && failures.empty(); }

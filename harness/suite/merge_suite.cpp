@@ -64,7 +64,7 @@ std::optional<Results> merge_suite(const std::vector<std::string>& paths,
   whole.file = suite_record_file(options.out, whole.time);
   std::vector<LoadedRun> parts;  // All are read before any is written.
   for (const SuiteRecord& shard : shards) {
-    for (const RecordedRun& run : shard.runs) {
+    for (const RunInSuite& run : shard.runs) {
       parts.push_back(load_run(find_run(shard.file.parent_path() / run.folder), options.load));
       whole.runs.push_back(run);
     }

@@ -30,7 +30,7 @@ std::string plan_of(const Experiments& experiments) {
   return hash.finish();
 }
 
-RecordedRun recorded(const RunSummary& run) {
+RunInSuite recorded(const RunSummary& run) {
   const RunRecord& record = *run.source.record;
   const std::optional<OutcomeDigest> digest = digest_of(*run.rows);
   return {.corpus = record.corpus.name,
@@ -100,7 +100,7 @@ class SuiteRun {
 
   void take_up(const SuiteRecord& stopped, const Notify& inform) {
     record_.file = stopped.file;
-    for (const RecordedRun& run : stopped.runs) {
+    for (const RunInSuite& run : stopped.runs) {
       try {
         kept_.emplace_back(run, read_run_record(out_ / run.folder));
       } catch (const Error&) {
@@ -160,7 +160,7 @@ class SuiteRun {
   Path out_;
   Notify notify_;
   std::optional<SuiteRecord> last_whole_;
-  std::vector<std::pair<RecordedRun, RunRecord>> kept_;
+  std::vector<std::pair<RunInSuite, RunRecord>> kept_;
   std::vector<RunSummary> runs_;
 };
 

@@ -8,11 +8,11 @@
 namespace assay {
 namespace {
 
-using RecordedCell = std::map<std::size_t, const RecordedRun*>;  // By draw.
+using RecordedCell = std::map<std::size_t, const RunInSuite*>;  // By draw.
 
 std::map<std::string, RecordedCell> cells_in(const SuiteRecord& record) {
   std::map<std::string, RecordedCell> cells;
-  for (const RecordedRun& run : record.runs) {
+  for (const RunInSuite& run : record.runs) {
     const std::string size =
         run.per_label > 0 ? fmt::format(" with {} a label", run.per_label) : "";
     cells[fmt::format("{} on {}{}", run.classifier, run.corpus, size)][run.draw] = &run;

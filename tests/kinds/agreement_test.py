@@ -107,7 +107,8 @@ class Forms(Annotators):
     def test_no_classifier_sees_an_annotation(self):
         self.write(
             "p.py",
-            "import sys\nfor line in sys.stdin:\n open('seen', 'a').write(line); print('{\"label\": null}', flush=True)",
+            "import sys\nfor line in sys.stdin:\n open('seen', 'a').write(line)\n"
+            " print('{\"label\": null}', flush=True)",
         )
         for name in self.forms(rated(0)):
             run = self.run_of("eval", name, "-c", f"exec:{sys.executable} p.py")

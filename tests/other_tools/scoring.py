@@ -21,7 +21,7 @@ class ScoringTest(unittest.TestCase):
         return name
 
     def assay(self, *arguments, status=0, feed=b""):
-        """Returns standard output, and leaves standard error in `self.said`."""
+        """Returns standard output, and leaves standard error in `self.said`. None allows 0 and 1."""
         done = subprocess.run(
             [PROGRAM, *arguments],
             cwd=self.folder,
@@ -30,7 +30,7 @@ class ScoringTest(unittest.TestCase):
             env=os.environ | {"XDG_CACHE_HOME": str(self.folder / "cache")},
         )
         self.said = " ".join(done.stderr.decode().split())
-        self.assertEqual(done.returncode, status, self.said + done.stdout.decode())
+        self.assertIn(done.returncode, (0, 1) if status is None else (status,), self.said + done.stdout.decode())
         return done.stdout.decode()
 
     def runs(self, *arguments, **options):

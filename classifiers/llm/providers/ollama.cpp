@@ -2,13 +2,15 @@
 
 #include "classifiers/llm/provider.h"
 #include "classifiers/remote/ollama_model.h"
+#include "classifiers/remote/phrases.h"
 
 namespace assay {
 namespace {
 
 ModelFacts look_up(Service& service, const std::string& model) {
   const OllamaModel found = look_up_ollama_model(service, model);
-  return {found.digest, found.context_tokens};
+  return {found.digest, found.context_tokens,
+          mentions(found.architecture + " " + model, "gptoss|gpt-oss")};
 }
 
 // Ollama turns the schema into a grammar. The bounds stop a small model from quoting for ever.
@@ -34,7 +36,10 @@ Json ollama_request(const Chat& chat, const ChatSettings& settings,
   if (!settings.labels.empty() && !left_out.contains("json_mode")) {
     body["format"] = left_out.contains("schema") ? Json("json") : bounded_schema(settings);
   }
-  if (!left_out.contains("think")) body["think"] = settings.think;
+  if (settings.own.has_schema()) body["format"] = settings.own.named_schema()["schema"];
+  settings.own.add_openai_tools(body);
+  if (!left_out.contains("think"))
+    body["think"] = settings.effort ? Json(*settings.effort) : Json(settings.think);
   if (settings.logprobs) body["logprobs"] = true;
   Json& options = body["options"] = {{"num_predict", settings.max_tokens}};
   if (settings.context_tokens) options["num_ctx"] = *settings.context_tokens;
@@ -47,14 +52,19 @@ Json ollama_request(const Chat& chat, const ChatSettings& settings,
 }
 
 std::optional<Reply> read_ollama_reply(const Json& body) {
-  if (member_of(body, "done") != true) return std::nullopt;
-  const bool cut_off = text_in(body, "done_reason") == "length";
-  return Reply{.text = text_in(body.at("message"), "content"),
-               .stop = cut_off ? Reply::Stop::cut_off : Reply::Stop::complete,
-               .model = text_in(body, "model"),
-               .tokens = {.input = count_in(body, "prompt_eval_count"),
-                          .output = count_in(body, "eval_count")},
-               .chances = token_chances(member_of(body, "logprobs"))};
+  if (!member_of(body, "done").is_boolean()) return std::nullopt;
+  const bool is_stuck = body["done"] == false;
+  const bool cut_off = is_stuck || text_in(body, "done_reason") == "length";
+  Reply reply{.text = text_in(body.at("message"), "content"),
+              .stop = cut_off ? Reply::Stop::cut_off : Reply::Stop::complete,
+              .model = text_in(body, "model"),
+              .tokens = {.input = count_in(body, "prompt_eval_count"),
+                         .output = count_in(body, "eval_count")},
+              .chances = token_chances(member_of(body, "logprobs")),
+              .is_stuck = is_stuck,
+              .has_thought = !text_in(body.at("message"), "thinking").empty()};
+  read_tool_call(body.at("message"), reply);
+  return reply;
 }
 
 }  // namespace

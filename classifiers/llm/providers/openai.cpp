@@ -22,6 +22,10 @@ Json openai_request(const Chat& chat, const ChatSettings& settings,
   if (!settings.labels.empty() && !left_out.contains("json_mode")) {
     body["response_format"] = response_format(settings, left_out);
   }
+  if (settings.own.has_schema())
+    body["response_format"] = {{"type", "json_schema"},
+                               {"json_schema", settings.own.named_schema()}};
+  settings.own.add_openai_tools(body);
   if (!left_out.contains("seed")) body["seed"] = chat.seed;
   if (settings.temperature && !left_out.contains("temperature")) {
     body["temperature"] = *settings.temperature;
@@ -54,7 +58,7 @@ std::optional<Reply> read_openai_reply(const Json& body) {
   const Json& choice = body.at("choices").at(0);
   const Json& message = choice.at("message");
   const std::string reason = text_in(choice, "finish_reason");
-  if (reason == "error") return std::nullopt;
+  if (reason == "error" || reason == "abort") return std::nullopt;
   Reply reply{.text = text_in(message, "content"),
               .stop = reason == "length" ? Reply::Stop::cut_off : Reply::Stop::complete,
               .model = text_in(body, "model"),
@@ -63,6 +67,11 @@ std::optional<Reply> read_openai_reply(const Json& body) {
   if (const Json& parts = member_of(message, "content"); parts.is_array()) {
     for (const Json& part : parts) reply.text += text_in(part, "text");
   }
+  read_tool_call(message, reply);
+  reply.has_thought =
+      !(text_in(message, "reasoning_content") + text_in(message, "reasoning")).empty() ||
+      count_in(member_of(member_of(body, "usage"), "completion_tokens_details"),
+               "reasoning_tokens") > 0;
   if (const std::string refusal = text_in(message, "refusal");
       !refusal.empty() || reason == "content_filter") {
     reply.stop = Reply::Stop::refusal;

@@ -8,6 +8,7 @@
 #include "harness/report/comparison_report.h"
 #include "harness/report/history_report.h"
 #include "harness/report/html/case_details.h"
+#include "harness/report/mistakes_report.h"
 #include "harness/report/numbers.h"
 #include "harness/report/stability_report.h"
 #include "harness/report/suite_layout.h"
@@ -60,6 +61,17 @@ Json run_json(const RunSummary& run, const HtmlOptions& options) {
     json["stability"] = std::move(stability);
   }
   return json;
+}
+
+Json themes_json(const LoadedRun& run, std::vector<const LoadedRun*> others,
+                 const HtmlOptions& options) {
+  std::erase_if(others, [&](const LoadedRun* other) {
+    return other == &run || (other->source.record && other->source.record->spec == "majority") ||
+           !pairing_if_related(*other, run);
+  });
+  MistakesReport report{mistakes_of(run, others)};
+  if (options.no_text) leave_out_text(report.found);
+  return report;
 }
 
 Json pairs_json(std::span<const LoadedRun* const> runs) {
@@ -177,6 +189,7 @@ std::vector<DataBlock> blocks_of(RunsReport report, const History& history,
   for (RunSummary& run : report.runs) {
     add_curves(run);
     data["runs"].push_back(run_json(run, options));
+    data["runs"].back()["mistakes"] = themes_json(*run.rows, rows, options);
   }
   std::vector<DataBlock> blocks{{"report", dump_json(data)},
                                 {"cases", table.json(details.invented)}};

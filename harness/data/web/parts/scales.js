@@ -11,6 +11,12 @@ export function linearScale([least, most], [from, to], wanted = 5) {
   return scale;
 }
 
+export function wholeSteps(domain, range, wanted) {
+  const scale = linearScale(domain, range, wanted);
+  scale.ticks = scale.ticks.filter(Number.isInteger);
+  return scale;
+}
+
 export function logScale([least, most], range) {
   const [low, high] = [Math.floor(Math.log10(least) - 0.1), Math.ceil(Math.log10(most) + 0.1)];
   const powers = linearScale([low, high], range, Math.min(high - low, 5));

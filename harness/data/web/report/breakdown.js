@@ -15,6 +15,17 @@ export function linkedColumn(title, nameOf, filterOf) {
   return { title, text: true, value: nameOf, show };
 }
 
+function perturbationsCard({ perturbations }) {
+  const rows = Object.entries(perturbations ?? {}).map(([name, figures]) => ({ name, ...figures }));
+  const columns = [
+    { title: "Perturbation", text: true, value: (row) => row.name },
+    estimateColumn("Verdicts changed", (row) => row.changed, "percent", WHOLE),
+    estimateColumn("Accuracy left", (row) => row.accuracy, "percent", WHOLE),
+    estimateColumn("Points", (row) => row.difference, "points"),
+  ];
+  return rows.length > 0 && card("When the cases are perturbed", table("perturbations", columns, rows));
+}
+
 export function countColumn(title, value) {
   return { title, value, show: (row) => count(value(row)) };
 }
@@ -71,6 +82,7 @@ export function drawBreakdown() {
     controls(runMenu()),
     h("div.tiles", figureTiles(run)),
     card("By label", labelsTable("labels", labelRows(run.per_class))),
+    perturbationsCard(run),
     slices.length > 0 && card("By slice", table("slices", [...sliceColumns(), ...figures], slices)),
   ];
 }

@@ -13,7 +13,7 @@ import {
 import { card, controls, menu } from "../parts/controls.js";
 import { h, named, svg } from "../parts/dom.js";
 import { count, moment, percent, pValue } from "../parts/format.js";
-import { linearScale } from "../parts/scales.js";
+import { wholeSteps } from "../parts/scales.js";
 import { table } from "../parts/table.js";
 import { figureAxis, figureColumn, leadingFigures, leadingText, valueIn } from "./figures.js";
 import { leader, report, runNamed } from "./runs.js";
@@ -22,13 +22,6 @@ const MOST_MARKERS = 80;
 
 function describeChanges(point) {
   return point.changes.map(({ what }) => what).join(", ");
-}
-
-// Runs are evenly spaced, since they come in bursts.
-function wholeSteps(domain, range, wanted) {
-  const scale = linearScale(domain, range, wanted);
-  scale.ticks = scale.ticks.filter(Number.isInteger);
-  return scale;
 }
 
 function timelineChart(timeline, shown, number) {
@@ -49,7 +42,7 @@ function timelineChart(timeline, shown, number) {
     height: 250,
     x: {
       domain: [-0.4, points.length - 0.6],
-      scale: wholeSteps,
+      scale: wholeSteps, // Runs are evenly spaced, since they come in bursts.
       tick: when,
       title: "Runs, oldest first (UTC)",
     },

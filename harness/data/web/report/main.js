@@ -7,6 +7,7 @@ import { columnMenu, suite } from "./columns.js";
 import { drawComparison } from "./comparison.js";
 import { drawConfusion } from "./confusion.js";
 import { drawHistory } from "./history.js";
+import { drawMistakes } from "./mistakes.js";
 import { drawOverview } from "./overview.js";
 import { report, runs } from "./runs.js";
 import { drawStability } from "./stability.js";
@@ -29,6 +30,7 @@ const views = [
   { name: "overview", title: "Overview", draw: drawOverview },
   { name: "confusion", title: "Confusion", draw: drawConfusion },
   { name: "labels", title: "Labels and slices", draw: drawBreakdown },
+  { name: "mistakes", title: "Mistakes", draw: drawMistakes },
   { name: "calibration", title: "Calibration", draw: drawCalibration },
   { name: "cases", title: "Cases", draw: drawCases },
   runs.length > 1 && { name: "compare", title: "Two runs", draw: drawComparison },

@@ -1,0 +1,231 @@
+#include "harness/monitor/traffic.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <map>
+#include <memory>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
+#include "corpus/formats/label_cells.h"
+#include "corpus/label_sets.h"
+#include "harness/import/prediction_reader.h"
+#include "support/hash.h"
+#include "support/io/pipe_copy.h"
+#include "support/text/csv_writer.h"
+#include "support/text/name_table.h"
+#include "support/text/redact.h"
+#include "support/text/text.h"
+#include "support/text/timestamp.h"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t most_periods = 400;
+constexpr std::size_t kept_text_bytes = 600;
+
+struct GivenLabel {
+  std::string label;
+  Place place;
+  bool is_used = false;
+};
+
+std::map<std::string, GivenLabel> labels_by_id(const TrafficOptions& options) {
+  std::map<std::string, GivenLabel> labels;
+  if (options.labels.empty()) return labels;
+  const RecordOptions records{.known_columns = prediction_column_names(),
+                              .limits = options.file.limits,
+                              .notify = options.file.notify};
+  read_records(options.labels, records, [&](const Record& record) {
+    const Place place{options.labels.string(), record.line};
+    const auto column = [&](Use role) {
+      return std::ranges::find(record.fields, role, [](const Field& field) {
+        return prediction_column(field.name).role;
+      });
+    };
+    if (column(Use::id) == record.fields.end() || column(Use::label) == record.fields.end())
+      throw Error(place, "the row needs an id and a label",
+                  {"fill in the file that --sample wrote"});
+    const GivenLabel given{
+        std::string(trim(label_in(*column(Use::label), place, options.file.labels))), place};
+    std::string_view id = trim(column(Use::id)->value);
+    if (id.starts_with('\'') && would_run_as_formula(id.substr(1))) id.remove_prefix(1);
+    if (labels.emplace(id, given).first->second.label != given.label)
+      throw Error(place, fmt::format("\"{}\" has another label further up", id), {"keep one"});
+  });
+  return labels;
+}
+
+std::string_view cell_of(const Prediction& row, const std::string& column) {
+  if (column == "time") return row.time;
+  const auto found = std::ranges::find(row.slices, column,
+                                       [](const auto& slice) { return column_key(slice.first); });
+  return found == row.slices.end() ? std::string_view() : trim(found->second);
+}
+
+// A week is named by its Monday.
+std::string period_of(const Prediction& row, const TrafficOptions& options, const Place& place) {
+  const std::string by = column_key(options.by);
+  if (const std::string_view own = cell_of(row, by); !own.empty()) return std::string(own);
+  if (by != "day" && by != "week" && by != "month")
+    throw Error(place, fmt::format("the row has no \"{}\"", options.by),
+                {"--by takes day, week, month or the name of a column"});
+  std::string_view cell;
+  for (const char* column : {"time", "timestamp", "date", "datetime", "created_at"}) {
+    if (cell.empty()) cell = cell_of(row, column);
+  }
+  const std::optional<double> number = parse_number(cell);
+  const std::optional<double> time = number > 1e8 && number < 1e13
+                                         ? *number / (number > 1e11 ? 1000 : 1)
+                                         : parse_timestamp(cell, options.file.table.date_order);
+  if (!time) {
+    throw Error(place,
+                cell.empty() ? "the row has no time"
+                             : fmt::format("cannot read the time \"{}\"", utf8_prefix(cell, 40)),
+                {"give it as 2026-03-01T12:00:00Z, in a column called time, timestamp or date",
+                 "for 01/02/2026, give --date-order"});
+  }
+  std::chrono::sys_days day(std::chrono::days(static_cast<int>(std::floor(*time / seconds_a_day))));
+  if (by == "week") day -= std::chrono::weekday(day) - std::chrono::Monday;
+  return fmt::format("{:%F}", fmt::gmtime(std::chrono::system_clock::to_time_t(day)))
+      .substr(0, by == "month" ? 7 : 10);
+}
+
+class TrafficReader {
+ public:
+  explicit TrafficReader(const TrafficOptions& options)
+      : options_(options), given_(labels_by_id(options)), to_label_(options.sample) {}
+
+  void read_reference(const RunSource& source) {
+    TrafficPeriod& period = traffic_.reference.emplace(TrafficPeriod{source.classifier});
+    PredictionFileOptions file = options_.file;
+    file.label_column = file.predicted_column = "";
+    read(source.predictions, source.record ? file : options_.file,
+         [&](const Prediction& row, std::size_t) { add(row, "", period); });
+  }
+
+  void read_file(const std::string& name, const Path& file) {
+    std::size_t number = 0;
+    read(file, options_.file, [&](const Prediction& row, std::size_t line) {
+      const Place place{name, line};
+      ++number;
+      if (row.weight)
+        throw Error(place, "the rows have weights, which monitor cannot heed",
+                    {"give --unweighted"});
+      const std::string id =
+          row.id.empty() ? fmt::format("{}#{}", Path(name).filename().string(), number) : row.id;
+      std::string gold = row.label;
+      if (const auto found = given_.find(id); found != given_.end()) {
+        if (found->second.is_used)
+          throw Error(place, fmt::format("the id \"{}\" is repeated, so its label is in doubt", id),
+                      {"give each verdict its own"});
+        found->second.is_used = true;
+        gold = found->second.label;
+      }
+      if (!is_label(gold)) to_label_.offer(lot(), [&] { return CaseToLabel{id, row.text}; });
+      add(row, gold,
+          period_named(options_.by.empty() ? name : period_of(row, options_, place), place));
+    });
+  }
+
+  Traffic finish() && {
+    for (const auto& [id, given] : given_) {
+      if (!given.is_used)
+        throw Error(given.place, fmt::format("no verdict has the id \"{}\"", id),
+                    {"name the files that the sample was drawn from"});
+    }
+    if (!options_.by.empty()) {
+      std::ranges::sort(traffic_.periods, {}, [](const TrafficPeriod& period) {
+        return std::pair(parse_number(period.name), period.name);
+      });
+    }
+    std::ranges::copy(to_label_.items(), std::back_inserter(traffic_.to_label));
+    return std::move(traffic_);
+  }
+
+ private:
+  static void read(const Path& file, PredictionFileOptions options, const TakePrediction& take) {
+    options.labels.skip_unlabelled = true;
+    std::error_code absent;
+    if (!std::filesystem::is_regular_file(file, absent))
+      options.pipe_copy = std::make_shared<PipeCopy>(file, options.limits);
+    std::size_t rows = 0;
+    read_predictions(file, options, [&](const Prediction& row, std::size_t line) {
+      if (++rows > options.most_rows())
+        throw too_many_rows({file.string(), line}, options.most_rows());
+      take(row, line);
+    });
+    if (rows == 0) throw Error(Place{file.string()}, "there are no verdicts in it");
+  }
+
+  bool is_label(const std::string& gold) const {
+    return !gold.empty() && (!means_nothing(gold) || label_key(gold) == "none" ||
+                             mapped_label(options_.file.labels.map, gold));
+  }
+
+  std::uint64_t lot() { return mix(mix(options_.seed) + draws_++); }
+
+  TrafficPeriod& period_named(const std::string& name, const Place& place) {
+    const std::uint32_t number = period_names_.add(name);
+    if (number == most_periods)
+      throw Error(place, fmt::format("there are over {} periods", most_periods),
+                  {"give --by week, or --by month"});
+    return number < traffic_.periods.size() ? traffic_.periods[number]
+                                            : traffic_.periods.emplace_back(TrafficPeriod{name});
+  }
+
+  // Each label keeps the spelling that it first came in.
+  std::uint32_t number_of(const std::string& spelling, bool is_answer) {
+    const auto [known, is_new] = numbers_.at(is_answer ? 1 : 0).try_emplace(spelling);
+    if (!is_new) return known->second;
+    const LabelOptions& options = options_.file.labels;
+    const std::string label = map_members(spelling, [&](const std::string& member) {
+      const std::string name = is_answer ? options.mapped_answer(member)
+                                         : mapped_label(options.map, member).value_or(member);
+      return spellings_.try_emplace(label_key(name), name).first->second;
+    });
+    if (spellings_.size() > options_.file.limits.labels)
+      throw Error("there are more than " + counted(options_.file.limits.labels, "distinct label"),
+                  {"see --predicted-column, or raise the limit with --max-labels"});
+    known->second = labels_.add(label);
+    if (known->second == traffic_.labels.size()) traffic_.labels.push_back(label);
+    return known->second;
+  }
+
+  void add(const Prediction& row, const std::string& gold, TrafficPeriod& period) {
+    period.rows.push_back({number_of(row.predicted, true),
+                           is_label(gold) ? number_of(gold, false) : TrafficRow::unlabelled,
+                           static_cast<float>(row.confidence.value_or(NAN))});
+    if (!row.text.empty())
+      period.texts.offer(lot(),
+                         [&] { return redact_keys(utf8_prefix(row.text, kept_text_bytes)); });
+  }
+
+  const TrafficOptions& options_;
+  std::map<std::string, GivenLabel> given_;
+  Traffic traffic_;
+  Reservoir<CaseToLabel> to_label_;
+  NameTable period_names_;
+  NameTable labels_;
+  std::map<std::string, std::string> spellings_;
+  std::array<std::unordered_map<std::string, std::uint32_t>, 2> numbers_;
+  std::uint64_t draws_ = 0;
+};
+
+}  // namespace
+
+Traffic read_traffic(const std::vector<std::string>& files,
+                     const std::optional<RunSource>& reference, const TrafficOptions& options) {
+  TrafficReader reader(options);
+  if (reference) reader.read_reference(*reference);
+  for (const std::string& file : files)
+    reader.read_file(file, is_run_folder(file) ? Path(file) / predictions_name : Path(file));
+  return std::move(reader).finish();
+}
+
+}  // namespace assay
