@@ -189,7 +189,7 @@ Record RowShaper::reshaped(const Record& record) {
   };
   may_be_zero_shot_ =
       may_be_zero_shot_ && std::ranges::count(record.fields, "scores", &Field::name) > 0;
-  may_be_verdicts_ = may_be_verdicts_ && !knows_exports_ &&
+  may_be_verdicts_ = may_be_verdicts_ &&
                      std::ranges::count(record.fields, "raw_label", &Field::name) > 0 &&
                      std::ranges::count(record.fields, "excerpt", &Field::name) > 0;
   if (paths_.empty() && !may_be_zero_shot_ && !may_be_verdicts_ &&

@@ -21,8 +21,10 @@ class RowShaper {
 
   // Valid until the next call.
   Record shaped(const Record& record) {
-    return indicators_.folded(
-        paths_.empty() && !knows_exports_ && !may_be_zero_shot_ ? record : reshaped(record));
+    return indicators_.folded(paths_.empty() && !knows_exports_ && !may_be_zero_shot_ &&
+                                      !may_be_verdicts_
+                                  ? record
+                                  : reshaped(record));
   }
 
  private:
@@ -44,7 +46,7 @@ class RowShaper {
   IndicatorColumns indicators_;
   std::string question_;  // The one that Label Studio's tasks have answered so far.
   bool is_first_ = true;
-  bool may_be_verdicts_ = true;
+  bool may_be_verdicts_ = !knows_exports_;
   bool may_be_zero_shot_ = !knows_exports_;  // Until a row of predictions has no "scores".
   std::vector<Field> fields_;
   std::deque<LooseJson> parsed_;  // These two hold what the fields refer to.

@@ -64,12 +64,15 @@ Table drift_tests_table(const PeriodFigures& period, const MonitorOptions& optio
   return table;
 }
 
-// Those that moved most, else the commonest.
-std::vector<std::size_t> notable_labels(const PeriodFigures& period, std::size_t most) {
+// Those that moved most from the reference or from `first`, else the commonest.
+std::vector<std::size_t> notable_labels(const PeriodFigures& period, std::size_t most,
+                                        const PeriodFigures* first = nullptr) {
   std::vector<std::size_t> order(period.shares.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t at) {
-    return std::abs(period.shares[at].of_verdicts.value - period.shares[at].before.value_or(0));
+    return std::abs(period.shares[at].of_verdicts.value -
+                    period.shares[at].before.value_or(
+                        first != nullptr ? first->shares[at].of_verdicts.value : 0));
   });
   order.resize(std::min(order.size(), most));
   return order;
@@ -134,7 +137,7 @@ void render_periods(std::span<const PeriodFigures> all, std::size_t most, Page& 
       },
       trend);
   add_trend("mean confidence", drawn, &PeriodFigures::mean_confidence, trend);
-  for (const std::size_t at : notable_labels(all.back(), 3))
+  for (const std::size_t at : notable_labels(all.back(), 3, &drawn.front()))
     add_trend(
         all.back().shares[at].label, drawn,
         [&](const PeriodFigures& period) { return period.shares[at].of_verdicts.value; }, trend);

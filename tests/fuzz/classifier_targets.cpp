@@ -128,7 +128,7 @@ void spec(std::string_view input) {
   for (const Provider& provider : providers()) {
     if (parsed.kind != provider.name) continue;
     const ReplyForm form(parsed, context);
-    const LlmOptions options = llm_options(parsed, provider, context.task, form);
+    const LlmOptions options = llm_options(parsed, provider, context, form);
     dump_json(provider.request({.messages = {{"user", "text"}}}, options.chat, {}));
     form.chance_of_label({.chances = {{R"({"label":)", -1}, {R"("card"})", -1}}}, "card");
     check_verdict(form.read({.text = R"({"label": "card", "a": [1]})"}), {"card", "1"});

@@ -67,7 +67,7 @@ class Labels(KindTest):
         with open(self.folder / "to-label.csv") as file:
             header, *rows = csv.reader(file)
         self.table("to-label.csv", header, [[id, text, gold[id].upper() * (at < 150)] for at, (id, text, _) in enumerate(rows)])
-        self.assertIn("may hold labels", self.refusal("monitor", "t.jsonl", "--sample", 5))
+        self.assertIn("may hold labels", self.refusal("monitor", "t.jsonl", "--sample", "5"))
         found = self.json("monitor", "t.jsonl", "--labels", "to-label.csv")
         chosen = np.isin(list(gold), [row[0] for row in rows[:150]])
         truth, said = (np.array([case[key] for case in cases]) for key in ("label", "predicted"))

@@ -64,6 +64,13 @@ class ServerTest(KindTest):
         self.server.sent.clear()
         return self.run_of("eval", "c.jsonl", "-c", self.spec(provider, settings), "--no-cache", *flags)
 
+    def unanswered(self, settings, answer):
+        """The kind of error, and the requests that it took."""
+        self.server.answer = answer
+        self.server.sent.clear()
+        (run,) = self.json("eval", "c.jsonl", "-c", self.spec("openai", settings), status=2)["runs"]
+        return *run["errors_by_kind"], len(self.server.sent)
+
     def refused(self, settings):
         return self.refusal("eval", "c.jsonl", "-c", self.spec("openai", settings))
 
@@ -82,8 +89,7 @@ class Conversations(ServerTest):
             self.assertFalse(sent.keys() & {"response_format", "format", "output_config"})
 
     def test_a_bad_reply_is_not_asked_again(self):
-        self.assertEqual(self.ask("openai", "messages=chat.json", openai("hm"))["errors"], 1)
-        self.assertEqual(len(self.server.sent), 1)
+        self.assertEqual(self.unanswered("messages=chat.json", lambda _: openai("hm")), ("unknown_label", 1))
 
     def test_shots_are_turns(self):
         self.write("s.json", json.dumps(SCHEMA))
@@ -155,8 +161,7 @@ class Faults(ServerTest):
         run = self.ask("openai", "", thinker, "--on", "train")
         self.assertEqual([sent["max_tokens"] for sent in self.server.sent], [1024, 4096, 4096])
         self.assertEqual((run["errors"], run["usage"]["requests"], run["usage"]["output_tokens"]), (0, 3, 15))
-        self.assertEqual(self.ask("openai", "max_tokens=100", thinker)["errors_by_kind"], {"cut_off": 1})
-        self.assertEqual(len(self.server.sent), 1)
+        self.assertEqual(self.unanswered("max_tokens=100", thinker), ("cut_off", 1))
 
     def test_ollamas_window_grows_with_the_cap(self):
         cut = ollama("", {"thinking": "hm"}, done_reason="length")
