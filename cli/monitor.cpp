@@ -73,7 +73,7 @@ ExitStatus run_monitor(const MonitorFlags& flags, Invocation& invocation) {
   if (!flags.markdown.empty()) write_output(flags.markdown, markdown_of(report));
   if (reading.sample > 0) report.next_step = write_sample(traffic.to_label, flags.sample_file);
   invocation.console.show(report);
-  return report.found.periods.back().drift() == true ? ExitStatus::found : ExitStatus::ok;
+  return report.found.judged().drift() == true ? ExitStatus::found : ExitStatus::ok;
 }
 
 }  // namespace
@@ -92,6 +92,11 @@ Command monitor_command() {
                   "The verdicts to test for drift against"),
            option("--by", text_value(traffic.by, "day|week|month|KEY"),
                   "Make periods by the rows' times, or by a column"),
+           option("--text-column", text_value(traffic.text_column, "NAME"), "The column of texts"),
+           option("--confidence-column", text_value(traffic.confidence_column, "NAME"),
+                  "The column of confidences"),
+           option("--time-column", text_value(traffic.time_column, "NAME"), "The column of times"),
+           date_order_parameter(traffic.file.table),
            option("--sample", count_value(traffic.sample, 1, 1'000'000), "Draw N cases to label"),
            option("-o,--output", path_value(flags->sample_file, "FILE"),
                   "Where they go (default to-label.csv)"),

@@ -54,6 +54,11 @@ class LanguageModel : public Classifier {
     if (shots_.count() > 0 && !prompt_.takes_examples()) {
       throw spec.error("shots is set, but the prompt has no {{examples}}");
     }
+    if (shots_.count() > 0 && options_.chat.own.has_tools() && prompt_.has_shots_as_turns()) {
+      throw spec.error(
+          "a shot's answer would be a text, where a call is wanted",
+          {"write the examples into the conversation, or put {{examples}} in a message"});
+    }
     if (const auto& most = model_.facts().context_tokens) limit_ = std::min(*limit_, *most);
     ChatSettings& settings = model_.settings();
     if (model_.facts().thinks_in_levels) think_in_levels(spec, settings);
@@ -226,6 +231,18 @@ class LanguageModel : public Classifier {
                       model_.service().spec().name));
     }
     Verdict verdict = form_.read(reply);
+    // Where the conversation ends with the start of the answer, a server gives only the rest.
+    if (verdict.error && chat.messages.back().role == "assistant") {
+      Reply whole = reply;
+      whole.text.insert(0, chat.messages.back().content);
+      if (Verdict joined = form_.read(whole); !joined.error) verdict = std::move(joined);
+    }
+    if (const OwnFormat& own = options_.chat.own; own.has_tools()) {
+      if (const std::string tool = text_in(object_in(reply.text), "tool_name");
+          !tool.empty() && !own.offers_tool(tool))
+        verdict = failed_verdict("malformed",
+                                 fmt::format("there is no tool \"{}\"", utf8_prefix(tool, 100)));
+    }
     verdict.raw_reply = utf8_prefix(reply.text, kept_reply_bytes);
     if (verdict.label && options_.confidence == ConfidenceSource::logprobs) {
       verdict.confidence = form_.chance_of_label(reply, *verdict.label);

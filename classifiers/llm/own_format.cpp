@@ -55,6 +55,12 @@ OwnFormat::OwnFormat(const Spec& spec, const Limits& limits) {
   if (spec.text("tool_choice")) tool_choice_ = spec.choice("tool_choice", {"auto", "required"});
 }
 
+bool OwnFormat::offers_tool(const std::string& name) const {
+  return std::ranges::any_of(json_in(tools_), [&](const Json& tool) {
+    return text_in(function_of(tool), "name") == name;
+  });
+}
+
 Json OwnFormat::named_schema() const { return Json::parse(schema_); }
 
 void OwnFormat::add_openai_tools(Json& request) const {

@@ -19,6 +19,8 @@ class OwnFormat {
   bool has_tools() const { return !tools_.empty(); }
   std::string source() const { return schema_ + tools_ + tool_choice_; }
 
+  bool offers_tool(const std::string& name) const;
+
   // With "name" and "schema", as OpenAI takes it.
   Json named_schema() const;
 

@@ -27,7 +27,8 @@ class Prompt {
   std::vector<std::string> labels_left_out(const OwnFormat& format) const;
 
   bool lists_labels() const;
-  bool takes_examples() const { return has("examples") || shot_turn() != nullptr; }
+  bool has_shots_as_turns() const { return shot_turn() != nullptr; }
+  bool takes_examples() const { return has("examples") || has_shots_as_turns(); }
 
   // What a shot takes beside its text and answer.
   std::int64_t tokens_around_a_shot() const;

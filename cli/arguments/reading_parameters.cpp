@@ -64,11 +64,16 @@ std::vector<Parameter> table_and_label_parameters(TableOptions& table, LabelOpti
 
 }  // namespace
 
-std::vector<Parameter> corpus_parameters(ReadOptions& options) {
-  const std::vector<std::pair<std::string, char>> marks{{"point", '.'}, {"comma", ','}};
+Parameter date_order_parameter(TableOptions& table) {
   const std::vector<std::pair<std::string, DateOrder>> orders{{"dmy", DateOrder::day_first},
                                                               {"mdy", DateOrder::month_first},
                                                               {"ymd", DateOrder::year_first}};
+  return option("--date-order", choice_value(table.date_order, orders),
+                "Where a column of dates does not show it");
+}
+
+std::vector<Parameter> corpus_parameters(ReadOptions& options) {
+  const std::vector<std::pair<std::string, char>> marks{{"point", '.'}, {"comma", ','}};
   std::vector<Parameter> all{
       option("--text-column", texts_value(options.text_columns, "NAME"),
              "The corpus's column of texts; twice for a pair"),
@@ -80,8 +85,7 @@ std::vector<Parameter> corpus_parameters(ReadOptions& options) {
              "A label a line, for a corpus of a text a line"),
       option("--decimal-mark", choice_value(options.table.decimal_mark, marks),
              "Where a column of numbers does not show it"),
-      option("--date-order", choice_value(options.table.date_order, orders),
-             "Where a column of dates does not show it"),
+      date_order_parameter(options.table),
   };
   for (Parameter& each : table_and_label_parameters(options.table, options.labels))
     all.push_back(std::move(each));

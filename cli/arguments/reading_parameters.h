@@ -8,6 +8,7 @@
 
 namespace assay::cli {
 
+Parameter date_order_parameter(TableOptions& table);
 std::vector<Parameter> corpus_parameters(ReadOptions& options);
 std::vector<Parameter> prediction_parameters(PredictionFileOptions& options);
 

@@ -45,6 +45,7 @@ class BoundableValues {
         add_estimate(start + ".changed", each.changed);
         add_estimate(start + ".accuracy", each.accuracy);
         add_estimate(start + ".difference", each.difference);
+        by_name.emplace(start + ".errors", each.errors);
       }
     }
     for (const ClassFigures& each : figures.classes) add_class(each);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "harness/compare/regression.h"
@@ -14,6 +15,7 @@ namespace {
 using Checks = std::vector<GateCheck>;
 
 constexpr double bound_slack = 1e-12;
+constexpr double share_for_perturbed = 0.2;
 constexpr double share_for_anchor = 0.2;  // Of alpha. A slide grows until even this finds it.
 
 GateOutcome passed_if(bool held) { return held ? GateOutcome::passed : GateOutcome::failed; }
@@ -156,8 +158,30 @@ void check_earlier_labels(const Pairing& pairing, const LoadedRun& earlier, cons
   }
 }
 
+GateCheck check_perturbed(const std::string& name, const Pairing& pairing, const LoadedRun& earlier,
+                          const LoadedRun& run, double alpha) {
+  const std::vector<PerturbedRow> before = perturbed_rows(earlier, name);
+  const std::vector<PerturbedRow> now = perturbed_rows(run, name);
+  std::map<std::uint32_t, UnitTally> units;
+  for (const PairedRow& row : pairing.rows)
+    units[row.unit].add((now[row.row_b].is_right ? 1 : 0) - (before[row.row_a].is_right ? 1 : 0),
+                        row.weight);
+  PairedDifference gain;
+  for (const auto& unit : units) gain.add_unit(unit.second);
+  const bool held = gain.p_worse() > alpha;
+  return {"perturbed:" + name, passed_if(held),
+          fmt::format("with {}, accuracy changed by {:+.1f} points, which is {} beyond chance",
+                      name, 100 * gain.mean(), held ? "no drop" : "a drop")};
+}
+
 Checks checks_against(const Pairing& pairing, const LoadedRun& earlier, const LoadedRun& run,
                       const GateOptions& options, double alpha) {
+  std::vector<std::string> perturbed = perturbations_of(run);
+  std::erase_if(perturbed, [&](const std::string& name) {
+    return std::ranges::count(perturbations_of(earlier), name) == 0;
+  });
+  const double alpha_of_perturbed = perturbed.empty() ? 0 : share_for_perturbed * alpha;
+  alpha -= alpha_of_perturbed;
   Checks checks;
   check_paired_tests(pairing, alpha, checks);
   if (checks.front().passed()) doubt_a_large_drop(pairing, alpha, options.margin, checks.front());
@@ -168,6 +192,9 @@ Checks checks_against(const Pairing& pairing, const LoadedRun& earlier, const Lo
          fmt::format("{} {} by {:.4g}, and --max-drop is {}", pairing.leader().title,
                      pairing.leader().better == Direction::higher ? "fell" : "rose", drop, *most)});
   }
+  for (const std::string& name : perturbed)
+    checks.push_back(
+        check_perturbed(name, pairing, earlier, run, alpha_of_perturbed / perturbed.size()));
   check_earlier_marks(earlier, run, checks);
   check_earlier_labels(pairing, earlier, run, options, checks);
   return checks;

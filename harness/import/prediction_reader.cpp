@@ -49,7 +49,8 @@ SurveyedColumns survey_columns(const OpenBytes& open, const std::string& file,
     }
   };
   SurveyedColumns columns = survey_answers(each_record, file, options);
-  if (!columns.has_sets) survey_scores(each_record, file, options, columns);
+  if (!columns.has_sets && !options.may_lack_gold)
+    survey_scores(each_record, file, options, columns);
   return columns;
 }
 

@@ -89,9 +89,18 @@ class Monitor {
       figures.tests.push_back({"texts", texts.shift});
       figures.topics = std::move(texts.topics);
     }
+    // A rare label, such as fraud, matters by how many times it has grown or shrunk.
+    const bool has_leapt = std::ranges::any_of(figures.shares, [&](const LabelShare& share) {
+      const Estimate before =
+          wilson_interval(share.before.value_or(0) * reference.rows.size(), reference.rows.size());
+      const Estimate& now = share.of_verdicts;
+      return (now.low > 2 * before.high || before.low > 2 * now.high) &&
+             std::abs(now.value - before.value) >= options_.min_shift / 10;
+    });
     for (DriftTest& test : figures.tests) {
       test.shift.p = std::min(1.0, test.shift.p * figures.tests.size());
-      test.alarms = test.shift.p <= options_.alpha && test.shift.size >= options_.min_shift;
+      test.alarms = test.shift.p <= options_.alpha &&
+                    (test.shift.size >= options_.min_shift || (test.name == "labels" && has_leapt));
       if (test.name == "texts" && test.shift.p > options_.alpha) figures.topics.clear();
     }
   }
@@ -180,7 +189,8 @@ Monitoring monitor(const Traffic& traffic, const MonitorOptions& options) {
   const Monitor watcher(traffic, options);
   watcher.require_one_vocabulary();
   Monitoring found{.periods = std::vector<PeriodFigures>(traffic.periods.size()),
-                   .options = options};
+                   .options = options,
+                   .ends_early = traffic.ends_early};
   if (traffic.reference) found.reference = watcher.figures_of(*traffic.reference);
   parallel_for(found.periods.size(), 0, [&](std::size_t at) {
     found.periods[at] = watcher.figures_of(traffic.periods[at]);

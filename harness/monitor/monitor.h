@@ -48,8 +48,12 @@ struct PeriodFigures {
 
 struct Monitoring {
   std::optional<PeriodFigures> reference;
-  std::vector<PeriodFigures> periods;  // The last is the one that is judged.
+  std::vector<PeriodFigures> periods;
   MonitorOptions options;
+  bool ends_early = false;
+
+  // The last, unless it has too few verdicts yet to tell.
+  const PeriodFigures& judged() const { return periods[periods.size() - (ends_early ? 2 : 1)]; }
 };
 
 Monitoring monitor(const Traffic& traffic, const MonitorOptions& options);

@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -68,17 +69,52 @@ std::string_view cell_of(const Prediction& row, const std::string& column) {
   return found == row.slices.end() ? std::string_view() : trim(found->second);
 }
 
+// Finds what the reader of predictions leaves among a row's slices.
+class OwnColumn {
+ public:
+  OwnColumn(const std::string& chosen, const char* usual_names, const char* flag)
+      : chosen_(column_key(chosen)), usual_(usual_names), flag_(flag) {}
+
+  // Nothing if the row lacks it. A name that is recognised needs no search.
+  std::optional<std::string_view> in(const Prediction& row, bool is_recognised,
+                                     const Place& place) {
+    std::optional<std::string_view> found;
+    for (const auto& [name, value] : row.slices) {
+      const auto [known, is_new] = fits_.try_emplace(name);
+      if (is_new)
+        known->second = column_key(name) == chosen_                ? Fit::chosen
+                        : RE2::FullMatch(column_key(name), usual_) ? Fit::usual
+                                                                   : Fit::none;
+      if (known->second == Fit::chosen) return value;
+    }
+    for (const auto& [name, value] : row.slices) {
+      if (is_recognised || fits_[name] != Fit::usual) continue;
+      if (found)
+        throw Error(place, fmt::format("\"{}\" is one of several columns that may be meant", name),
+                    {"choose with " + flag_});
+      found = value;
+    }
+    return found;
+  }
+
+ private:
+  enum class Fit : std::uint8_t { none, usual, chosen };
+
+  std::string chosen_;
+  RE2 usual_;
+  std::string flag_;
+  std::unordered_map<std::string, Fit> fits_;
+};
+
 // A week is named by its Monday.
-std::string period_of(const Prediction& row, const TrafficOptions& options, const Place& place) {
+std::string period_of(const Prediction& row, const TrafficOptions& options, OwnColumn& times,
+                      const Place& place) {
   const std::string by = column_key(options.by);
   if (const std::string_view own = cell_of(row, by); !own.empty()) return std::string(own);
   if (by != "day" && by != "week" && by != "month")
     throw Error(place, fmt::format("the row has no \"{}\"", options.by),
                 {"--by takes day, week, month or the name of a column"});
-  std::string_view cell;
-  for (const char* column : {"time", "timestamp", "date", "datetime", "created_at"}) {
-    if (cell.empty()) cell = cell_of(row, column);
-  }
+  const std::string_view cell = trim(times.in(row, !row.time.empty(), place).value_or(row.time));
   const std::optional<double> number = parse_number(cell);
   const std::optional<double> time = number > 1e8 && number < 1e13
                                          ? *number / (number > 1e11 ? 1000 : 1)
@@ -87,7 +123,7 @@ std::string period_of(const Prediction& row, const TrafficOptions& options, cons
     throw Error(place,
                 cell.empty() ? "the row has no time"
                              : fmt::format("cannot read the time \"{}\"", utf8_prefix(cell, 40)),
-                {"give it as 2026-03-01T12:00:00Z, in a column called time, timestamp or date",
+                {"give it as 2026-03-01T12:00:00Z, and name its column with --time-column",
                  "for 01/02/2026, give --date-order"});
   }
   std::chrono::sys_days day(std::chrono::days(static_cast<int>(std::floor(*time / seconds_a_day))));
@@ -101,24 +137,29 @@ class TrafficReader {
   explicit TrafficReader(const TrafficOptions& options)
       : options_(options), given_(labels_by_id(options)), to_label_(options.sample) {}
 
+  // A column such as "label" may be the traffic's verdict, and the reference's gold.
   void read_reference(const RunSource& source) {
     TrafficPeriod& period = traffic_.reference.emplace(TrafficPeriod{source.classifier});
-    PredictionFileOptions file = options_.file;
-    file.label_column = file.predicted_column = "";
-    read(source.predictions, source.record ? file : options_.file,
-         [&](const Prediction& row, std::size_t) { add(row, "", period); });
+    const TakePrediction take = [&](const Prediction& row, std::size_t) { add(row, "", period); };
+    PredictionFileOptions plain = options_.file;
+    plain.label_column = plain.predicted_column = "";
+    if (source.record) return read(source.predictions, plain, take);
+    const bool names_gold = prediction_column(options_.file.predicted_column).role == Use::label;
+    try {
+      read(source.predictions, names_gold ? plain : options_.file, take);
+    } catch (const Error&) {
+      if (options_.file.predicted_column.empty() || !period.rows.empty()) throw;
+      read(source.predictions, names_gold ? options_.file : plain, take);
+    }
   }
 
   void read_file(const std::string& name, const Path& file) {
-    std::size_t number = 0;
     read(file, options_.file, [&](const Prediction& row, std::size_t line) {
       const Place place{name, line};
-      ++number;
       if (row.weight)
         throw Error(place, "the rows have weights, which monitor cannot heed",
                     {"give --unweighted"});
-      const std::string id =
-          row.id.empty() ? fmt::format("{}#{}", Path(name).filename().string(), number) : row.id;
+      const std::string id = row.id.empty() ? id_by_text(row, place) : row.id;
       std::string gold = row.label;
       if (const auto found = given_.find(id); found != given_.end()) {
         if (found->second.is_used)
@@ -129,7 +170,8 @@ class TrafficReader {
       }
       if (!is_label(gold)) to_label_.offer(lot(), [&] { return CaseToLabel{id, row.text}; });
       add(row, gold,
-          period_named(options_.by.empty() ? name : period_of(row, options_, place), place));
+          period_named(options_.by.empty() ? name : period_of(row, options_, times_, place),
+                       place));
     });
   }
 
@@ -144,13 +186,16 @@ class TrafficReader {
         return std::pair(parse_number(period.name), period.name);
       });
     }
+    const std::vector<TrafficPeriod>& periods = traffic_.periods;
+    traffic_.ends_early = !options_.by.empty() && periods.size() > 1 &&
+                          4 * periods.back().rows.size() < periods[periods.size() - 2].rows.size();
     std::ranges::copy(to_label_.items(), std::back_inserter(traffic_.to_label));
     return std::move(traffic_);
   }
 
  private:
-  static void read(const Path& file, PredictionFileOptions options, const TakePrediction& take) {
-    options.labels.skip_unlabelled = true;
+  void read(const Path& file, PredictionFileOptions options, const TakePrediction& take) {
+    options.labels.skip_unlabelled = options.may_lack_gold = true;
     std::error_code absent;
     if (!std::filesystem::is_regular_file(file, absent))
       options.pipe_copy = std::make_shared<PipeCopy>(file, options.limits);
@@ -158,9 +203,26 @@ class TrafficReader {
     read_predictions(file, options, [&](const Prediction& row, std::size_t line) {
       if (++rows > options.most_rows())
         throw too_many_rows({file.string(), line}, options.most_rows());
-      take(row, line);
+      take(row.slices.empty() ? row : with_own_columns(row, {file.string(), line}), line);
     });
     if (rows == 0) throw Error(Place{file.string()}, "there are no verdicts in it");
+  }
+
+  Prediction with_own_columns(Prediction row, const Place& place) {
+    if (const auto text = texts_.in(row, !row.text.empty(), place)) row.text = *text;
+    if (const auto cell = confidences_.in(row, row.confidence.has_value(), place))
+      row.confidence = number_in({.type = Field::Type::text, .value = *cell});
+    return row;
+  }
+
+  // Not by its place, which changes as a log rolls on. Equal texts are numbered.
+  std::string id_by_text(const Prediction& row, const Place& place) {
+    if (options_.sample == 0 && options_.labels.empty()) return "";
+    if (row.text.empty())
+      throw Error(place, "the row has neither an id nor a text to be labelled by",
+                  {"name its text with --text-column"});
+    const std::uint64_t hash = stable_hash(row.text);
+    return fmt::format("t{:016x}-{}", hash, ++texts_seen_[hash]);
   }
 
   bool is_label(const std::string& gold) const {
@@ -208,6 +270,17 @@ class TrafficReader {
 
   const TrafficOptions& options_;
   std::map<std::string, GivenLabel> given_;
+  OwnColumn texts_{
+      options_.text_column,
+      "(?:.*_)?(?:text|message|query|utterance|prompt|content|body|question|input|review|comment)",
+      "--text-column"};
+  OwnColumn confidences_{
+      options_.confidence_column,
+      "(?:.*_)?(?:conf|confidence|confidence_score)|score|prob|proba|probability",
+      "--confidence-column"};
+  OwnColumn times_{options_.time_column, "@?timestamp|ts|date|datetime|created_at|event_time",
+                   "--time-column"};
+  std::unordered_map<std::uint64_t, std::uint32_t> texts_seen_;
   Traffic traffic_;
   Reservoir<CaseToLabel> to_label_;
   NameTable period_names_;

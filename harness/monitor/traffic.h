@@ -49,8 +49,11 @@ struct TrafficPeriod {
 
 struct TrafficOptions {
   PredictionFileOptions file;
-  std::string by;  // "day", "week", "month" or a column. Empty: each file is a period.
-  Path labels;     // Of some of the verdicts, by id.
+  std::string by;           // "day", "week", "month" or a column. Empty: each file is a period.
+  std::string text_column;  // Empty: each is recognised by its name.
+  std::string confidence_column;
+  std::string time_column;
+  Path labels;  // Of some of the verdicts, by id.
   std::size_t sample = 0;
   std::uint64_t seed = 0;
 };
@@ -65,6 +68,7 @@ struct Traffic {
   std::vector<std::string> labels;
   std::optional<TrafficPeriod> reference;
   std::vector<TrafficPeriod> periods;  // The oldest first.
+  bool ends_early = false;             // Whether the last period of time has only just begun.
   std::vector<CaseToLabel> to_label;   // Drawn at random from the rows that have no label.
 };
 

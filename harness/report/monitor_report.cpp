@@ -26,16 +26,26 @@ std::string shifted_thing(const DriftTest& test) {
 }
 
 std::string describe_drift(const Monitoring& found) {
-  const PeriodFigures& last = found.periods.back();
+  const PeriodFigures& last = found.judged();
   const std::string what = fmt::format("{} ({})", last.name, counted(last.verdicts, "verdict"));
   if (!found.reference) return what + " has no --reference, so drift is not tested.";
   std::vector<std::string> shifted;
   for (const DriftTest& test : last.tests) {
     if (test.alarms) shifted.push_back(shifted_thing(test));
   }
-  return shifted.empty() ? fmt::format("{} shows no drift from {}.", what, found.reference->name)
-                         : fmt::format("{} has drifted from {}, in {}.", what,
-                                       found.reference->name, join(shifted, " and "));
+  std::string finding = shifted.empty()
+                            ? fmt::format("{} shows no drift from {}.", what, found.reference->name)
+                            : fmt::format("{} has drifted from {}, in {}.", what,
+                                          found.reference->name, join(shifted, ", "));
+  for (const auto& [name, flag] :
+       {std::pair("confidence", "--confidence-column"), {"texts", "--text-column"}}) {
+    if (std::ranges::count(last.tests, name, &DriftTest::name) == 0)
+      finding +=
+          fmt::format(" The {} could not be compared, for want of a column ({}).", name, flag);
+  }
+  if (found.ends_early)
+    finding += fmt::format(" {} has too few verdicts yet to be judged.", found.periods.back().name);
+  return finding;
 }
 
 std::string describe_known_accuracy(const PeriodFigures& period) {
@@ -190,7 +200,7 @@ Json period_json(const PeriodFigures& period) {
 
 void render(const MonitorReport& report, Page& page) {
   const Monitoring& found = report.found;
-  const PeriodFigures& last = found.periods.back();
+  const PeriodFigures& last = found.judged();
   const std::size_t most = report.detail == Detail::full ? SIZE_MAX : 6;
   page.paragraph(describe_drift(found), last.drift() == true ? Tone::bad : Tone::strong);
   page.paragraph(describe_known_accuracy(last));
@@ -211,9 +221,8 @@ void render(const MonitorReport& report, Page& page) {
 
 void to_json(Json& json, const MonitorReport& report) {
   const Monitoring& found = report.found;
-  json["findings"] =
-      Json::array({describe_drift(found), describe_known_accuracy(found.periods.back())});
-  json.update(period_json(found.periods.back()));
+  json["findings"] = Json::array({describe_drift(found), describe_known_accuracy(found.judged())});
+  json.update(period_json(found.judged()));
   json["reference"] = found.reference ? period_json(*found.reference) : Json();
   for (const PeriodFigures& period : found.periods) json["periods"].push_back(period_json(period));
 }

@@ -268,14 +268,18 @@ void render_requests(const RunSummary& run, bool needs_title, Page& page) {
   if (run.curves) render_curves(*run.curves, page);
   render_learning_curve(run.learning_curve, page);
   render_threshold_advice(run, page);
-  Table perturbed{
-      {name_column("perturbation"), {"verdicts changed"}, {"accuracy left"}, {"points"}}};
+  Table perturbed{{name_column("perturbation"),
+                   {"verdicts changed"},
+                   {"accuracy left"},
+                   {"points"},
+                   {"no answer"}}};
   for (const PerturbationFigures& each : run.perturbations) {
     perturbed.rows.push_back(
         {each.name,
          percent(each.changed),
          percent(each.accuracy),
-         {difference_text(each.difference), each.difference.high < 0 ? Tone::bad : Tone::plain}});
+         {difference_text(each.difference), each.difference.high < 0 ? Tone::bad : Tone::plain},
+         with_commas(each.errors)});
   }
   page.titled_table("When the cases are perturbed", perturbed);
 }

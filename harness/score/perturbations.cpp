@@ -3,35 +3,47 @@
 #include <algorithm>
 #include <optional>
 
-#include "harness/import/each_row.h"
 #include "harness/metrics/paired_difference.h"
 #include "harness/metrics/proportion.h"
 
 namespace assay {
 
-std::vector<PerturbationFigures> perturbation_figures(const LoadedRun& run) {
+std::vector<std::string> perturbations_of(const LoadedRun& run) {
   const std::optional<RunRecord>& record = run.source.record;
   if (!record || run.is_restored || run.file.relabelling ||
       run.outcomes.floor != record->settings.min_confidence)
     return {};
+  return record->settings.perturb;
+}
+
+std::vector<PerturbedRow> perturbed_rows(const LoadedRun& run, const std::string& name) {
+  std::vector<PerturbedRow> rows;
+  reread(run, [&](const Prediction& row) {
+    const auto found =
+        std::ranges::find_if(row.perturbed, [&](const auto& entry) { return entry.first == name; });
+    const std::string answer = found == row.perturbed.end() ? error_column : found->second;
+    rows.push_back({answer != row.predicted, answer == row.label, answer == error_column});
+  });
+  return rows;
+}
+
+std::vector<PerturbationFigures> perturbation_figures(const LoadedRun& run) {
   std::vector<PerturbationFigures> figures;
-  for (const std::string& name : record->settings.perturb) {
+  for (const std::string& name : perturbations_of(run)) {
     struct Unit {
       UnitTally changed;
       UnitTally right;
       UnitTally gain;
     };
     std::vector<Unit> units(run.outcomes.unit_count);
-    for_each_row(run, [&](const Prediction& row, const Outcome& outcome) {
-      const auto found = std::ranges::find_if(
-          row.perturbed, [&](const auto& entry) { return entry.first == name; });
-      const std::string answer = found == row.perturbed.end() ? error_column : found->second;
-      const double right = answer == row.label ? 1 : 0;
+    const std::vector<PerturbedRow> rows = perturbed_rows(run, name);
+    for (std::size_t at = 0; const Outcome& outcome : run.outcomes.rows) {
+      const PerturbedRow& row = rows.at(at++);
       Unit& unit = units[outcome.unit];
-      unit.changed.add(answer == row.predicted ? 0 : 1, outcome.weight);
-      unit.right.add(right, outcome.weight);
-      unit.gain.add(right - (outcome.right() ? 1 : 0), outcome.weight);
-    });
+      unit.changed.add(row.is_changed ? 1 : 0, outcome.weight);
+      unit.right.add(row.is_right ? 1 : 0, outcome.weight);
+      unit.gain.add((row.is_right ? 1 : 0) - (outcome.right() ? 1 : 0), outcome.weight);
+    }
     Proportion changed;
     Proportion right;
     PairedDifference gain;
@@ -40,7 +52,9 @@ std::vector<PerturbationFigures> perturbation_figures(const LoadedRun& run) {
       right.add_unit(unit.right);
       gain.add_unit(unit.gain);
     }
-    figures.push_back({name, changed.estimate(), right.estimate(), gain.estimate()});
+    figures.push_back(
+        {name, changed.estimate(), right.estimate(), gain.estimate(),
+         static_cast<std::size_t>(std::ranges::count(rows, true, &PerturbedRow::is_error))});
   }
   return figures;
 }

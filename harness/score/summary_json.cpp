@@ -243,8 +243,10 @@ void add_figures(const RunSummary& summary, Json& json) {
   if (summary.recalibration) json["recalibration"] = recalibration_json(*summary.recalibration);
   if (summary.curves) json["curves"] = curves_json(*summary.curves);
   for (const PerturbationFigures& each : summary.perturbations)
-    json["perturbations"][each.name] = {
-        {"changed", each.changed}, {"accuracy", each.accuracy}, {"difference", each.difference}};
+    json["perturbations"][each.name] = {{"changed", each.changed},
+                                        {"accuracy", each.accuracy},
+                                        {"difference", each.difference},
+                                        {"errors", each.errors}};
   for (const LearningPoint& point : summary.learning_curve) {
     Json entry{{"training_cases", point.training_cases}};
     entry.update(figures_json(point.values, main_figures(point.values)));

@@ -23,7 +23,8 @@ struct PredictionFileOptions {
   Notify notify = ignore_notice;
   TableOptions table;
   LabelOptions labels;
-  std::string positive;  // The label that a lone score is of.
+  bool may_lack_gold = false;  // Then no score can be matched with the labels.
+  std::string positive;        // The label that a lone score is of.
 
   // What `load_run` found out, so that every later reading gives the same rows.
   std::shared_ptr<const PipeCopy> pipe_copy;

@@ -52,6 +52,23 @@ class Drift(MonitorTest):
         self.assertEqual([(each["period"], each["drift"]) for each in found["periods"]], [("2026-03-02", True), ("2026-03-09", False)])
         self.assertIn("█▁", self.assay("monitor", "t.jsonl", "--by", "week"))
 
+    def test_a_period_that_has_just_begun_hides_no_drift(self):
+        rows = traffic(1, ts="08/03/2026 23:00", predicted="a") + traffic(2, 3, ts="09/03/2026 00:01")
+        found = self.against(rows, "--by", "week", "--date-order", "dmy")
+        self.assertEqual((found["period"], found["drift"]), ("2026-03-02", True))
+
+    def test_a_log_with_names_of_its_own(self):
+        rows = [{"user_message": "gym pass", "intent": row["predicted"], "score": 0.1} for row in traffic(1)]
+        found = self.against(rows, "--predicted-column", "intent")
+        self.assertEqual([test["drift"] for test in found["tests"].values()], [False, True, True])
+        rows = [{"said": "gym pass", "predicted": row["predicted"]} for row in traffic(1)]
+        self.assertIn("texts could not be compared", self.against(rows)["findings"][0])
+        self.assertTrue(self.against(rows, "--text-column", "said")["drift"])
+
+    def test_a_rare_label_cannot_vanish_unseen(self):
+        self.lines("r.jsonl", [{"predicted": "fraud" if n % 50 == 0 else "fine"} for n in range(5000)])
+        self.assertTrue(self.against([{"predicted": "fine"}] * 5000)["drift"])
+
     def test_other_names_for_the_labels_are_refused(self):
         self.lines("t.jsonl", [row | {"predicted": ord(row["predicted"])} for row in traffic(1)])
         self.assertIn("--label-map", self.refusal("monitor", "t.jsonl", "--reference", "r.jsonl"))
@@ -75,6 +92,14 @@ class Labels(KindTest):
         wanted = powered(truth[chosen] == "a", said[chosen] == "a", said[~chosen] == "a")
         self.assertAlmostEqual(found["shares"]["a"]["value"], wanted[0], 9)
         np.testing.assert_allclose(list(found["shares"]["a"].values()), wanted, atol=0.01)
+
+    def test_labels_find_their_rows_in_a_log_without_ids(self):
+        rows = [{"text": f"text {n}", "predicted": "abc"[n % 3]} for n in range(90)]
+        self.json("monitor", self.lines("t.jsonl", rows), "--sample", 30)
+        with open(self.folder / "to-label.csv") as file:
+            header, *drawn = csv.reader(file)
+        self.table("to-label.csv", header, [[id, text, "abc"[int(text[5:]) % 3]] for id, text, _ in drawn])
+        self.assertEqual(self.json("monitor", self.lines("t.jsonl", rows[::-1]), "--labels", "to-label.csv")["accuracy"]["value"], 1)
 
     def test_labels_of_doubtful_cases_alone_give_no_accuracy(self):
         rows = [row | {"label": "a" if row["confidence"] < 0.2 else None} for row in traffic(0)]

@@ -116,12 +116,22 @@ class Conversations(ServerTest):
         used = {"content": [{"type": "text", "text": "So:"}, {"type": "tool_use", "name": "route", "input": arguments}], "stop_reason": "tool_use"}
         for provider, answer, sent in [
             ("openai", openai(None, "tool_calls", tool_calls=calls), tool),
-            ("openai", openai(None, tool_calls=[{"function": {"name": "billing", "arguments": "{}"}}]), tool),
             ("ollama", ollama("", {"tool_calls": [{"function": {"name": "route", "arguments": arguments}}]}), tool),
             ("claude", (200, used), {"name": "route", "input_schema": SCHEMA}),
         ]:
             self.assertEqual(self.ask(provider, "messages=chat.json,tools=t.json", answer)["accuracy"]["value"], 1)
             self.assertEqual(self.server.sent[0]["tools"], [sent])
+
+    def test_a_tool_may_be_the_label_if_it_was_offered(self):
+        answer = openai(None, tool_calls=[{"function": {"name": "billing", "arguments": "{}"}}])
+        self.write("t.json", '[{"name": "billing"}, {"name": "rude"}]')
+        self.assertEqual(self.ask("openai", "messages=chat.json,tools=t.json", answer)["accuracy"]["value"], 1)
+        self.write("t.json", '{"name": "route"}')
+        self.assertEqual(self.unanswered("messages=chat.json,tools=t.json", lambda _: answer), ("malformed", 1))
+
+    def test_a_reply_may_finish_the_last_message(self):
+        self.write("chat.json", json.dumps([*CHAT, {"role": "assistant", "content": '{"team": "'}]))
+        self.assertEqual(self.ask("openai", "messages=chat.json", openai('billing"}'))["accuracy"]["value"], 1)
 
     def test_what_would_go_out_unfilled_is_refused(self):
         self.assertIn("messages=FILE", self.refused("prompt=chat.json"))

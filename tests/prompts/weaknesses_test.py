@@ -91,6 +91,13 @@ class Perturbations(KindTest):
         self.assay("gate", run["path"], "--max", "filler.changed=0.4", status=1)
         self.assay("gate", run["path"], "--max", "label-order.changed=1", status=2)
 
+    def test_the_gate_sees_a_model_that_has_begun_to_obey(self):
+        new, _ = self.evaluated("--perturb", "injection")
+        self.write("m.py", BRITTLE.replace("if told", "if False"))
+        old, _ = self.evaluated("--perturb", "injection")
+        self.assertIn("with injection", self.assay("gate", new["path"], "--baseline", old["path"], status=1))
+        self.assay("gate", old["path"], "--baseline", new["path"])
+
     def test_they_depend_on_the_seed_alone(self):
         _, seen = self.evaluated("--perturb", "typos")
         self.assertLess(set(seen), set(self.evaluated("--perturb", "case,typos")[1]))

@@ -22,6 +22,7 @@ function perturbationsCard({ perturbations }) {
     estimateColumn("Verdicts changed", (row) => row.changed, "percent", WHOLE),
     estimateColumn("Accuracy left", (row) => row.accuracy, "percent", WHOLE),
     estimateColumn("Points", (row) => row.difference, "points"),
+    countColumn("No answer", (row) => row.errors),
   ];
   return rows.length > 0 && card("When the cases are perturbed", table("perturbations", columns, rows));
 }
