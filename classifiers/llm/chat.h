@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -10,6 +11,7 @@
 #include "classifiers/llm/own_format.h"
 #include "classifiers/llm/thinking.h"
 #include "classifiers/remote/tokens.h"
+#include "support/text/text.h"
 
 namespace assay {
 
@@ -81,7 +83,12 @@ struct Reply {
   std::int64_t requests = 1;         // Its tokens are those of all of them.
 
   bool ran_out_thinking() const {
-    return stop == Stop::cut_off && !is_stuck && (has_thought || after_thinking(text).empty());
+    if (stop != Stop::cut_off || is_stuck) return false;
+    // An answer that took most of the tokens itself would only ramble on.
+    const std::string_view answer = after_thinking(text);
+    const std::int64_t all = std::max(tokens.output, estimate_tokens(text));
+    return answer.empty() || ((has_thought || answer.size() < trim(text).size()) &&
+                              all > 4 * estimate_tokens(answer));
   }
 
   // Some servers send no usage.

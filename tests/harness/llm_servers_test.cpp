@@ -52,7 +52,7 @@ TEST_F(LlmTraffic, OverloadAndBodiesThatAreNoReplyAreAskedAgain) {
     return std::vector<ServerResponse>{
         service_error(asked.protocol, 529, "overloaded_error", "Overloaded"),
         {.status = 502, .body = "<html>Bad gateway</html>"},
-        {.body = R"({"message": {"content": "bil"}, "done": false})"},
+        {.body = R"({"message": {"content": "bil"}})"},
         {.body = R"({"choices": [], "cont)"},
         {.body = ""},
         {.status = 400, .headers = {{"x-should-retry", "true"}}}}[asked.ticket];
