@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
 """Runs clang-tidy on the sources named, but for those that passed before with the same content.
 
-A header is checked through the sources that include it.
+A header is checked through the sources that include it. Sources that the build joins are checked as
+one, in a quarter of the time, and apart only if that fails. With --apart they always are, which
+also shows a missing include.
 """
 
 import hashlib
@@ -11,6 +13,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -43,18 +46,25 @@ def text_reached(source: Path) -> bytes:
     return b"".join(file.read_bytes() for file in sorted(reached))
 
 
-def compile_flags() -> dict[Path, list[str]]:
-    """Each source's include paths and definitions; the other flags are the build compiler's own."""
-    flags = {}
+def compile_units() -> list[tuple[list[Path], list[str]]]:
+    """The sources of each, with its include paths and definitions."""
+    units = []
     for entry in json.loads((ROOT / "build" / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
         kept = [word for word in words if word.startswith(("-I", "-isystem", "-D"))]
         unit = Path(entry["file"])
-        # Sources that are compiled together are checked apart, which shows a missing include.
         joined = re.findall(r'#include "(.+)"', unit.read_text()) if "Unity" in unit.parts else []
-        for source in joined or [unit]:
-            flags[Path(source).resolve()] = kept
-    return flags
+        units.append(([Path(source).resolve() for source in joined or [unit]], kept))
+    return units
+
+
+def joined_text(sources: list[Path]) -> str:
+    """Pasted and not included, since some checks look only at the main file."""
+    lines: list[str] = []
+    for source in sources:
+        earlier = {line for line in lines if line.startswith("#include")}
+        lines += [line for line in source.read_text().split("\n") if line not in earlier]
+    return "\n".join(lines)
 
 
 def precompile(headers: list[str], version: bytes) -> Path:
@@ -76,7 +86,6 @@ def main() -> int:
         ["dpkg-query", "--show", "libc6-dev", "libstdc++*-dev", "libfmt-dev", "libgmock-dev"]
     )
     settings = version + (ROOT / ".clang-tidy").read_bytes()
-    flags = compile_flags()
     # Clang refuses a precompiled header once any header in it has been replaced.
     others = subprocess.check_output(
         ["dpkg-query", "--show", "linux-libc-dev", "nlohmann-json3-dev"]
@@ -85,29 +94,47 @@ def main() -> int:
         precompile(headers, version + others) for headers in (STANDARD, WITH_JSON, WITH_TESTS)
     )
 
-    def passes(source: Path) -> bool:
-        text = text_reached(source)
-        stamp = CACHE / hashlib.sha256(settings + text).hexdigest()
-        if stamp.exists():
-            return True
-        if source not in flags:
-            print(f"{source}: not in the build; run scripts/build --tests --bench")
-            return False
+    is_apart = "--apart" in sys.argv
+
+    def stamp(source: Path) -> Path:
+        return CACHE / hashlib.sha256(settings + text_reached(source)).hexdigest()
+
+    def passes(file: Path, sources: list[Path], flags: list[str]) -> bool:
+        text = b"".join(map(text_reached, sources))
+        stamps = list(map(stamp, sources))
         precompiled = with_json if b"<nlohmann/json.hpp>" in text else standard
         if b"<gmock/" in text or b"<gtest/" in text:
             precompiled = with_tests
-        command = [TIDY, "--quiet", str(source), "--", "-std=c++20", *flags[source]]
-        command += ["-w", "-include-pch", str(precompiled)]
+        command = [TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(file), "--"]
+        command += ["-std=c++20", *flags, "-w", "-include-pch", str(precompiled)]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
+        if done.returncode == 0:
+            for each in stamps:
+                each.touch()
+        elif file in sources:
             print(done.stdout + done.stderr, flush=True)
-            return False
-        stamp.touch()
-        return True
+        return done.returncode == 0
 
-    sources = [Path(name).resolve() for name in sys.argv[1:] if name.endswith(".cpp")]
+    def unit_passes(sources: list[Path], flags: list[str]) -> bool:
+        if len(sources) > 1 and not is_apart:
+            with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
+                print(joined_text(sources), file=joined, flush=True)
+                if passes(Path(joined.name), sources, flags):
+                    return True
+        return all([passes(source, [source], flags) for source in sources])
+
+    named = {Path(name).resolve() for name in sys.argv[1:] if name.endswith(".cpp")}
+    waiting = {source for source in named if is_apart or not stamp(source).exists()}
+    work = []
+    for sources, flags in reversed(compile_units()):
+        work.append(([source for source in sources if source in waiting], flags))
+        waiting -= set(sources)
+    for source in sorted(waiting):
+        print(f"{source}: not in the build; run scripts/build --tests --bench")
+    work.sort(key=lambda unit: -len(unit[0]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return 0 if all(list(pool.map(passes, sources))) else 1
+        passed = list(pool.map(lambda unit: unit_passes(*unit), work))
+    return 0 if all(passed) and not waiting else 1
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 #include "classifiers/llm/llm.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <bit>

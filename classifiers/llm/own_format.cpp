@@ -24,9 +24,7 @@ Json schema_in(const Path& file, const Limits& limits) {
   return {{"name", "reply"}, {"schema", given}};
 }
 
-const Json& function_of(const Json& tool) {
-  return tool.contains("function") ? tool["function"] : tool;
-}
+Json function_of(const Json& tool) { return tool.contains("function") ? tool["function"] : tool; }
 
 Json tools_in(const Path& file, const Limits& limits) {
   Json given = parse_json(read_text(file, limits), {file.string(), 1}, limits);
@@ -77,7 +75,7 @@ void OwnFormat::add_openai_tools(Json& request) const {
 void OwnFormat::add_anthropic_tools(Json& request) const {
   if (!has_tools()) return;
   for (Json& tool : request["tools"] = Json::parse(tools_)) {
-    tool = Json(function_of(tool));
+    tool = function_of(tool);
     if (text_in(tool, "type") == "function") tool.erase("type");
     rename_key(tool, "parameters", "input_schema");
   }

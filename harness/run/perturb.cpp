@@ -18,11 +18,13 @@ namespace {
 using Letters = std::vector<utf8proc_int32_t>;
 
 Letters letters_of(std::string_view text) {
-  Letters letters(text.size());
-  const auto count = utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                        std::ssize(text), letters.data(), std::ssize(letters), {});
-  if (count < 0) throw Error("a text is not UTF-8");
-  letters.resize(count);
+  Letters letters;
+  while (!text.empty()) {
+    const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                       std::ssize(text), &letters.emplace_back());
+    if (size < 0) letters.back() = 0xFFFD;
+    text.remove_prefix(std::max<std::ptrdiff_t>(size, 1));
+  }
   return letters;
 }
 

@@ -150,7 +150,9 @@ class Comment(RepositoryTest):
 class Monitor(RepositoryTest):
     def test_drift_in_the_newest_file_fails_the_job(self):
         for name, billing in ("reference", 50), ("week 9", 50), ("week 10", 95):
-            self.write(f"{name}.csv", "predicted\n" + "billing\n" * billing + "other\n" * (100 - billing))
+            self.write(
+                f"{name}.csv", "predicted\n" + "billing\n" * billing + "other\n" * (100 - billing)
+            )
         inputs = {"mode": "monitor", "event": "schedule", "reference": "reference.csv"}
         self.assertEqual(self.push(verdicts="week 9.csv", **inputs).outputs["result"], "steady")
         job = self.push(verdicts="week *.csv", status=1, **inputs)

@@ -9,7 +9,15 @@ MARKUP = "<img src=x> refund"
 
 
 def rows(is_wrong):
-    return [{"id": f"c{n}", "text": MARKUP if is_wrong(n) else "hello", "label": "ab"[n % 2], "predicted": "ab"[(n + is_wrong(n)) % 2]} for n in range(300)]
+    return [
+        {
+            "id": f"c{n}",
+            "text": MARKUP if is_wrong(n) else "hello",
+            "label": "ab"[n % 2],
+            "predicted": "ab"[(n + is_wrong(n)) % 2],
+        }
+        for n in range(300)
+    ]
 
 
 class Production(PageTestCase):
@@ -26,7 +34,9 @@ class Production(PageTestCase):
             (self.folder / name).write_text(json.dumps(rows(lambda n, share=share: n < share)))
         self.json_of("monitor", "t1", "t2", "--reference", "r", "--html", "report.html", status=1)
         page = self.open()
-        self.assertEqual([(row[0], row[4]) for row in cells(page, "periods")], [("t2", "texts"), ("t1", "")])
+        self.assertEqual(
+            [(row[0], row[4]) for row in cells(page, "periods")], [("t2", "texts"), ("t1", "")]
+        )
         self.assertIn(MARKUP, page.evaluate("document.body.innerText"))
         self.assertEqual(page.evaluate("document.querySelectorAll('figure').length"), 3)
 

@@ -21,7 +21,7 @@ class ScoringTest(unittest.TestCase):
         return name
 
     def assay(self, *arguments, status=0, feed=b""):
-        """Returns standard output, and leaves standard error in `self.said`. None allows 0 and 1."""
+        """Returns standard output, and leaves standard error in `self.said`."""
         done = subprocess.run(
             [PROGRAM, *arguments],
             cwd=self.folder,
@@ -29,8 +29,13 @@ class ScoringTest(unittest.TestCase):
             capture_output=True,
             env=os.environ | {"XDG_CACHE_HOME": str(self.folder / "cache")},
         )
+        allowed = (0, 1) if status is None else (status,)
         self.said = " ".join(done.stderr.decode().split())
-        self.assertIn(done.returncode, (0, 1) if status is None else (status,), self.said + done.stdout.decode())
+        self.assertIn(
+            done.returncode,
+            allowed,
+            self.said + done.stdout.decode(),
+        )
         return done.stdout.decode()
 
     def runs(self, *arguments, **options):

@@ -9,7 +9,12 @@ import { trendCards } from "./trends.js";
 const found = block("monitor");
 const { reference, periods } = found;
 
-const nameColumn = (title, key) => ({ title, text: true, value: (row) => row[key], show: (row) => named(row[key]) });
+const nameColumn = (title, key) => ({
+  title,
+  text: true,
+  value: (row) => row[key],
+  show: (row) => named(row[key]),
+});
 const shareColumn = (title, value) => ({ title, value, show: (row) => percent(value(row)) });
 
 const labels = Object.entries(found.verdict_shares)
@@ -42,13 +47,22 @@ function labelsCard() {
 
 function topicCard({ words, share, reference_share: before, examples }) {
   return card(
-    [words.length > 0 ? ["More of ", named(`"${words.join(", ")}"`)] : "Unfamiliar texts", `: ${percent(share)} of the texts, from ${percent(before)}`],
-    h("ul", examples.map((text) => h("li", named(text)))),
+    [
+      words.length > 0 ? ["More of ", named(`"${words.join(", ")}"`)] : "Unfamiliar texts",
+      `: ${percent(share)} of the texts, from ${percent(before)}`,
+    ],
+    h(
+      "ul",
+      examples.map((text) => h("li", named(text))),
+    ),
   );
 }
 
 function periodsCard() {
-  const shifted = (row) => Object.keys(row.tests).filter((name) => row.tests[name].drift).join(", ");
+  const shifted = (row) =>
+    Object.keys(row.tests)
+      .filter((name) => row.tests[name].drift)
+      .join(", ");
   const columns = [
     nameColumn("Period", "period"),
     { title: "Verdicts", value: (row) => row.n, show: (row) => count(row.n) },
@@ -56,7 +70,10 @@ function periodsCard() {
     estimateColumn("Accuracy", (row) => row.accuracy),
     reference && { title: "Drift in", text: true, value: shifted },
   ];
-  return card("By period", table("periods", columns.filter(Boolean), periods.toReversed(), { part: 12 }));
+  return card(
+    "By period",
+    table("periods", columns.filter(Boolean), periods.toReversed(), { part: 12 }),
+  );
 }
 
 function draw() {
@@ -74,6 +91,12 @@ function draw() {
 
 start({
   title: "Monitor",
-  subtitle: [counted(periods.reduce((sum, period) => sum + period.n, 0), "verdict"), counted(periods.length, "period")].join(" · "),
+  subtitle: [
+    counted(
+      periods.reduce((sum, period) => sum + period.n, 0),
+      "verdict",
+    ),
+    counted(periods.length, "period"),
+  ].join(" · "),
   views: [{ name: "monitor", title: "Monitor", draw }],
 });

@@ -24,7 +24,9 @@ function perturbationsCard({ perturbations }) {
     estimateColumn("Points", (row) => row.difference, "points"),
     countColumn("No answer", (row) => row.errors),
   ];
-  return rows.length > 0 && card("When the cases are perturbed", table("perturbations", columns, rows));
+  return (
+    rows.length > 0 && card("When the cases are perturbed", table("perturbations", columns, rows))
+  );
 }
 
 export function countColumn(title, value) {
