@@ -33,8 +33,7 @@ std::vector<std::string> answers_in_text(std::string text, const Task& task) {
   if (task.label_answered(text) != nullptr) return {text};
   if (const auto listed = listed_in(trim(text))) return *listed;
   if (fold_case(without_marks(text)) == "none") return {};
-  std::ranges::replace_if(
-      text, [](char c) { return c == '\n' || c == ';' || c == '|'; }, ',');
+  std::ranges::replace_if(text, [](char c) { return c == '\n' || c == ';' || c == '|'; }, ',');
   return parts_of(text, ",");
 }
 

@@ -21,7 +21,7 @@ void complete(Corpus& corpus) {
   if (corpus.name.empty()) corpus.name = "cases";
   if (corpus.cases.empty()) throw Error(Place{corpus.name}, "there are no cases");
   std::unordered_set<std::string_view> ids;
-  for (std::size_t number = 1; Case & item : corpus.cases) {
+  for (std::size_t number = 1; Case& item : corpus.cases) {
     const Place place{corpus.name, number++};
     if (item.id.empty()) item.id = std::to_string(place.line);
     if (item.text.empty()) item.text = joined_text(item.texts);

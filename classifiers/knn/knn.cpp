@@ -172,10 +172,7 @@ Kind knn_kind() {
           "knn[:EMBEDDER]           nearest training cases; lexical, FOLDER, ollama:M, openai:M",
       .settings = all_settings(),
       .make = make_knn,
-      .defaults =
-          [](const Task&) {
-            return std::vector<std::string>{"knn", "knn:lexical"};
-          },
+      .defaults = [](const Task&) { return std::vector<std::string>{"knn", "knn:lexical"}; },
       .stored_task = stored_task,
       .idle_setting = idle_knn_setting,
   };

@@ -43,7 +43,7 @@ Message Turn::filled(const std::function<std::string(const Template&)>& fill) co
   if (as_written.empty()) return {role, fill(texts.front())};
   Json whole = Json::parse(as_written);
   Message message{role};
-  for (std::size_t at = 0; Json * text : texts_within(whole)) {
+  for (std::size_t at = 0; Json* text : texts_within(whole)) {
     *text = fill(texts[at++]);
     message.content += text->get<std::string>();
   }

@@ -197,11 +197,12 @@ std::vector<bool> merge_annotators_rows(std::span<Case> cases, const LabelOption
   if (annotator_of(cases.front(), options) == nullptr) return merged;
   const std::vector<std::size_t> firsts = first_rows(cases, options);
   std::vector<std::string> annotators;
+  std::map<std::string, std::string> spellings;
   for (std::size_t at = 0; at < firsts.size(); ++at) {
     const std::string* annotator = annotator_of(cases[at], options);
     if (annotator == nullptr)
       throw Error(place_of(at), "the row does not say who its annotator is", {"fill that in"});
-    annotators.push_back(*annotator);
+    annotators.push_back(spellings.try_emplace(fold_case(*annotator), *annotator).first->second);
   }
   for (std::size_t at = 0; at < firsts.size(); ++at) {
     Case& row = cases[at];

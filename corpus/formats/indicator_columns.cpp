@@ -83,6 +83,7 @@ void IndicatorColumns::find_in_corpus(const Record& first) {
     if (other_keys_.contains(key) || key == "text" || key == "sample_weight" ||
         names_an_annotator(key) || is_annotation_column(key))
       continue;
+    if (key.starts_with("column_") && trim(field.value).empty()) continue;  // It has no name.
     const bool is_flag = indicator_in(field.value).has_value();
     const bool is_free = role == Role::slice || role == Role::text || role == Role::suspected_gold;
     if (is_free && (is_flag || (role == Role::slice && trim(field.value).empty()))) {

@@ -246,8 +246,7 @@ void write_corpus(const Cases& cases, const Path& file, const WriteOptions& opti
   const ByteSink to_file = [&](std::string_view bytes) { output.write(bytes); };
   if (is_gzipped(file)) {
     GzipWriter packer(to_file);
-    write_corpus_rows(
-        cases, [&](std::string_view bytes) { packer.write(bytes); }, chosen);
+    write_corpus_rows(cases, [&](std::string_view bytes) { packer.write(bytes); }, chosen);
     packer.finish();
   } else {
     write_corpus_rows(cases, to_file, chosen);

@@ -133,9 +133,7 @@ std::size_t add_published_rows(std::string_view content, const std::string& orig
     read_records(
         std::move(bytes), origin,
         {{column_key(columns.text), column_key(columns.label)}, options.limits, options.notify},
-        [&](const Record& row) {
-          mapper.add(row.fields, file.split, {origin, row.line});
-        });
+        [&](const Record& row) { mapper.add(row.fields, file.split, {origin, row.line}); });
   }
   return mapper.left_out();
 }

@@ -40,7 +40,7 @@ AnswerTable answer_table(const Pairing& pairing) {
 // On the shared cases that kept their gold label.
 void add_confidence_differences(const Pairing& pairing, const Outcomes& a, const Outcomes& b,
                                 FigureValues& differences) {
-  const auto values_of = [&](const Outcomes& side, std::uint32_t PairedRow::*place) {
+  const auto values_of = [&](const Outcomes& side, std::uint32_t PairedRow::* place) {
     std::vector<Outcome> rows;
     for (const PairedRow& pair : pairing.rows) {
       if (pairing.gold_changes.empty() ||

@@ -13,8 +13,7 @@ namespace assay {
 std::vector<double> numbers_in_list(const Field& field) {
   if (!trim(field.value).starts_with('[') || !trim(field.value).ends_with(']')) return {};
   std::string items = python_as_json(field.value);
-  std::ranges::replace_if(
-      items, [](char c) { return c == ',' || c == '[' || c == ']'; }, ' ');
+  std::ranges::replace_if(items, [](char c) { return c == ',' || c == '[' || c == ']'; }, ' ');
   items = squeeze_space(items);
   std::vector<double> numbers;
   for (const std::string_view item : split(items, ' ')) {

@@ -95,7 +95,7 @@ void add_intervals(std::vector<CellRow> rows, std::size_t steps, Curves& curves)
     more[cell] = quantile * quantile * row_count / jackknife.effective_units();
     for (std::size_t at = 0; const double area : areas_of(more)) spreads[at++].reach(area);
   }
-  for (std::size_t at = 0; Estimate * area : {&curves.roc_auc, &curves.average_precision}) {
+  for (std::size_t at = 0; Estimate* area : {&curves.roc_auc, &curves.average_precision}) {
     spreads[at].value = area->value;
     *area = score_interval(spreads[at++], quantile, 0, 1);
   }

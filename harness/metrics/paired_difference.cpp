@@ -115,9 +115,9 @@ double PairedDifference::chance_of_as_much(double sign) const {
     squares += gain * gain;
     fourths += gain * gain * gain * gain;
   }
-  const bool are_whole = squares < widest_variance && std::ranges::all_of(gains_, [](double gain) {
-                           return gain == std::round(gain);
-                         });
+  const bool are_whole =
+      squares < widest_variance &&
+      std::ranges::all_of(gains_, [](double gain) { return gain == std::round(gain); });
   if (!are_whole && squares * squares >= normal_from * fourths) {
     const double correction = largest / 2;  // For continuity, should the gains be of one size.
     return std::max(std::erfc((-sign * sums_.amount - correction) / std::sqrt(2 * squares)) / 2,

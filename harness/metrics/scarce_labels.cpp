@@ -20,8 +20,7 @@ std::size_t likely_unseen(std::span<const double> units) {
 std::vector<ScarceLabels> likely_poolings(std::span<const double> units) {
   if (units.empty() || std::ranges::min(units) >= scarce_under) return {};
   std::vector<double> alike(units.begin(), units.end());
-  std::ranges::replace_if(
-      alike, [](double count) { return count < scarce_under; }, 0);
+  std::ranges::replace_if(alike, [](double count) { return count < scarce_under; }, 0);
   return {{units, units, likely_unseen(units)}, {units, alike, likely_unseen(units)}};
 }
 

@@ -106,9 +106,21 @@ class OwnColumn {
   std::unordered_map<std::string, Fit> fits_;
 };
 
+// A date such as 13/03/2026 settles the order for those after it.
+std::optional<double> time_in_order(std::string_view cell, DateOrder& order) {
+  if (const std::optional<double> time = parse_timestamp(cell, order);
+      time || order != DateOrder::unknown)
+    return time;
+  const std::optional<double> day_first = parse_timestamp(cell, DateOrder::day_first);
+  if (day_first.has_value() == parse_timestamp(cell, DateOrder::month_first).has_value())
+    return std::nullopt;
+  order = day_first ? DateOrder::day_first : DateOrder::month_first;
+  return parse_timestamp(cell, order);
+}
+
 // A week is named by its Monday.
 std::string period_of(const Prediction& row, const TrafficOptions& options, OwnColumn& times,
-                      const Place& place) {
+                      DateOrder& order, const Place& place) {
   const std::string by = column_key(options.by);
   if (const std::string_view own = cell_of(row, by); !own.empty()) return std::string(own);
   if (by != "day" && by != "week" && by != "month")
@@ -118,7 +130,7 @@ std::string period_of(const Prediction& row, const TrafficOptions& options, OwnC
   const std::optional<double> number = parse_number(cell);
   const std::optional<double> time = number > 1e8 && number < 1e13
                                          ? *number / (number > 1e11 ? 1000 : 1)
-                                         : parse_timestamp(cell, options.file.table.date_order);
+                                         : time_in_order(cell, order);
   if (!time) {
     throw Error(place,
                 cell.empty() ? "the row has no time"
@@ -170,8 +182,9 @@ class TrafficReader {
       }
       if (!is_label(gold)) to_label_.offer(lot(), [&] { return CaseToLabel{id, row.text}; });
       add(row, gold,
-          period_named(options_.by.empty() ? name : period_of(row, options_, times_, place),
-                       place));
+          period_named(
+              options_.by.empty() ? name : period_of(row, options_, times_, date_order_, place),
+              place));
     });
   }
 
@@ -249,7 +262,8 @@ class TrafficReader {
     const std::string label = map_members(spelling, [&](const std::string& member) {
       const std::string name = is_answer ? options.mapped_answer(member)
                                          : mapped_label(options.map, member).value_or(member);
-      return spellings_.try_emplace(label_key(name), name).first->second;
+      const std::string bare(without_marks(name));
+      return spellings_.try_emplace(label_key(bare.empty() ? name : bare), name).first->second;
     });
     if (spellings_.size() > options_.file.limits.labels)
       throw Error("there are more than " + counted(options_.file.limits.labels, "distinct label"),
@@ -281,6 +295,7 @@ class TrafficReader {
   OwnColumn times_{options_.time_column, "@?timestamp|ts|date|datetime|created_at|event_time",
                    "--time-column"};
   std::unordered_map<std::uint64_t, std::uint32_t> texts_seen_;
+  DateOrder date_order_ = options_.file.table.date_order;
   Traffic traffic_;
   Reservoir<CaseToLabel> to_label_;
   NameTable period_names_;

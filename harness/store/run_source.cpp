@@ -37,7 +37,7 @@ RunSource run_in_folder(const Path& folder) {
 
 RunSource predictions_in_memory(const std::string& name, std::vector<Prediction> rows) {
   const auto is_chance = [](double value) { return value >= 0 && value <= 1; };
-  for (std::size_t number = 1; Prediction & row : rows) {
+  for (std::size_t number = 1; Prediction& row : rows) {
     const Place place{name, number++};
     if (row.label.empty())
       throw Error(place, "the gold label is missing", {"fill it in, or remove the row"});

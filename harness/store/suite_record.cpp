@@ -49,8 +49,7 @@ void to_json(Json& json, const CellFailure& failure) {
 Path suite_record_file(const Path& folder, const std::string& time) {
   std::string stamp = time;
   std::erase_if(stamp, [](char c) { return c == '-' || c == ':' || c == 'Z'; });
-  std::ranges::replace_if(
-      stamp, [](char c) { return c == 'T' || c == '.'; }, '-');
+  std::ranges::replace_if(stamp, [](char c) { return c == 'T' || c == '.'; }, '-');
   return folder / ("suite-" + stamp + ".json");
 }
 

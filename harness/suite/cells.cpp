@@ -55,7 +55,7 @@ struct CellRuns {
 
   // Empty unless every draw has the figure.
   std::vector<double> values_of(const Figure& figure,
-                                double Estimate::*part = &Estimate::value) const {
+                                double Estimate::* part = &Estimate::value) const {
     std::vector<double> values;
     for (const RunSummary* draw : draws) {
       const std::optional<Estimate> value = draw->figures.values[figure.name];

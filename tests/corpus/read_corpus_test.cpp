@@ -23,7 +23,7 @@ using testing::Pair;
 using testing::UnorderedElementsAre;
 
 template <typename Value>
-std::vector<Value> each(const Corpus& corpus, Value Case::*member) {
+std::vector<Value> each(const Corpus& corpus, Value Case::* member) {
   std::vector<Value> values;
   values.reserve(corpus.cases.size());
   for (const Case& item : corpus.cases) values.push_back(item.*member);

@@ -38,7 +38,7 @@ TEST(Api, EvaluatesInMemoryAsTheProgramDoesOnFiles) {
   const Program assay;
   Job job{.classifiers = {parse_spec("knn:lexical"), parse_spec("majority")}};
   Rows rows = tickets(45);
-  for (std::size_t at = 0; Json & row : rows) {
+  for (std::size_t at = 0; Json& row : rows) {
     if (at++ % 5 > 0)
       row["text"] = row["text"].get<std::string>() + " " + row["label"].get<std::string>();
     job.corpus.cases.push_back({.id = row["id"], .text = row["text"], .label = row["label"]});

@@ -50,6 +50,14 @@ class Corpora(KindTest):
             self.labels("c.csv", "--label-column", "c", "--label-column", "d")[0], ["c"]
         )
 
+    def test_a_separator_at_the_end_of_each_row_is_no_label(self):
+        self.write("c.csv", "text,a,b,c,\none,1,0,1,\n")
+        self.assertEqual(self.labels("c.csv"), [["a", "c"]])
+
+    def test_an_annotator_is_one_in_any_letter_case(self):
+        self.write("c.csv", "id,annotator,text,label\n1,ann,x,a\n1,bob,x,a\n2,Ann,y,b\n2,bob,y,a\n")
+        self.assertEqual(self.json("agreement", "c.csv")["annotators"], 2)
+
     def test_a_row_for_each_label(self):
         rows = [
             [text, label]

@@ -98,6 +98,14 @@ class Drift(MonitorTest):
         found = self.against(rows, "--by", "week", "--date-order", "dmy")
         self.assertEqual((found["period"], found["drift"]), ("2026-03-02", True))
 
+    def test_dates_and_labels_as_people_type_them(self):
+        self.write("t.csv", "date,predicted,label\n13/03/2026,a,a\n01/04/2026,A.,a\n")
+        periods = self.json("monitor", "t.csv", "--by", "month")["periods"]
+        self.assertEqual(
+            [(each["period"], each["accuracy"]["value"]) for each in periods],
+            [("2026-03", 1), ("2026-04", 1)],
+        )
+
     def test_a_log_with_names_of_its_own(self):
         rows = [
             {"user_message": "gym pass", "intent": row["predicted"], "score": 0.1}

@@ -86,7 +86,7 @@ std::string CaseTable::json(const std::vector<std::vector<std::uint32_t>>& inven
       }
       return pool.add(std::move(values));
     };
-    const auto label_column = [&](LabelId Outcome::*field) {
+    const auto label_column = [&](LabelId Outcome::* field) {
       return column([&](std::size_t at) { return label_numbers[rows[at].*field]; });
     };
     const auto confidence = [&](std::size_t at) {
