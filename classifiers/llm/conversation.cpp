@@ -6,7 +6,6 @@
 
 #include <algorithm>
 
-#include "support/io/byte_source.h"
 #include "support/json/json.h"
 #include "support/text/text.h"
 
@@ -51,10 +50,10 @@ Message Turn::filled(const std::function<std::string(const Template&)>& fill) co
   return message;
 }
 
-std::vector<Turn> read_conversation(const Path& file, const Limits& limits) {
-  const Place place{file.string()};
+std::vector<Turn> read_conversation(const TaskFile& file, const Limits& limits) {
+  const Place place{file.origin};
   const char* form = R"(write a JSON list of {"role": ..., "content": ...})";
-  const std::string text = read_text(file, limits);
+  const std::string& text = file.content;
   if (!trim(text).starts_with('[') && !trim(text).starts_with('{'))
     throw Error(place, "this is not JSON", {form, "for the text of one message, give prompt=FILE"});
   Json messages = parse_json(text, {place.file, 1}, limits);

@@ -6,7 +6,6 @@
 
 #include "classifiers/llm/chat.h"
 #include "classifiers/llm/template.h"
-#include "support/io/files.h"
 #include "support/limits.h"
 
 namespace assay {
@@ -21,7 +20,7 @@ struct Turn {
 };
 
 // A JSON list of messages, bare or under "messages".
-std::vector<Turn> read_conversation(const Path& file, const Limits& limits);
+std::vector<Turn> read_conversation(const TaskFile& file, const Limits& limits);
 
 // Refuses a conversation where the text of one message is wanted.
 void refuse_conversation(const TaskFile& file);

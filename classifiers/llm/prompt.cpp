@@ -74,11 +74,11 @@ Prompt::Prompt(const Spec& spec, const Context& context, const ReplyForm& form)
     : task_(context.task),
       form_(form),
       masks_columns_(text_views(context.task.preprocessing).may_hold_secrets) {
-  if (const std::optional<Path> file = spec.path("messages")) {
+  if (const std::optional<TaskFile> file = own_file(spec, "messages", context.limits)) {
     if (spec.text("prompt") || spec.text("system"))
       throw spec.error("messages= is the whole prompt", {"leave out prompt= and system="});
     turns_ = read_conversation(*file, context.limits);
-    user_source_ = read_text(*file, context.limits);
+    user_source_ = file->content;
     is_verbatim_ = true;
   } else {
     take_two_messages(spec, context.limits);

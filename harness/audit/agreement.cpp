@@ -18,7 +18,9 @@
 #include "corpus/ordinal.h"
 #include "corpus/votes.h"
 #include "harness/compare/pairing.h"
+#include "harness/import/each_row.h"
 #include "harness/metrics/alpha.h"
+#include "harness/metrics/by_unit.h"
 #include "harness/metrics/proportion.h"
 #include "harness/run/plan.h"
 #include "support/text/redact.h"
@@ -44,29 +46,11 @@ struct RatedCase {
     return sum / static_cast<double>(of_others.size());
   }
 
+  void add_to(ByUnit& amounts, double amount) const { amounts.add(unit, amount, weight); }
+
   double ceiling() const {
     return credit([&](std::size_t at) { return item->annotations[at].second; });
   }
-};
-
-// Amounts of cases, gathered by their units.
-class ByUnit {
- public:
-  void add(const RatedCase& rated, double amount) { units_[rated.unit].add(amount, rated.weight); }
-
-  template <typename Sum>
-  Sum gathered() const {
-    Sum sum;
-    for (const auto& unit : units_) sum.add_unit(unit.second);
-    return sum;
-  }
-
-  std::optional<Estimate> share() const {
-    return units_.empty() ? std::nullopt : std::optional(gathered<Proportion>().estimate());
-  }
-
- private:
-  std::map<std::uint32_t, UnitTally> units_;
 };
 
 std::vector<RatedCase> rated_cases(const Cases& cases, const LabelScheme& scheme) {
@@ -144,9 +128,9 @@ void add_annotators(std::span<const RatedCase> rated, Agreement& agreement) {
   ByUnit ceiling;
   std::map<std::string, ByUnit> by_name;
   for (const RatedCase& each : rated) {
-    ceiling.add(each, each.ceiling());
+    each.add_to(ceiling, each.ceiling());
     for (std::size_t at = 0; const auto& [name, label] : each.item->annotations)
-      by_name[name].add(each, each.of_others[at++].credit(label));
+      each.add_to(by_name[name], each.of_others[at++].credit(label));
   }
   agreement.ceiling = ceiling.gathered<Proportion>().estimate();
   for (const auto& [name, credits] : by_name) {
@@ -167,11 +151,9 @@ std::vector<const RatedCase*> cases_of_run(const LoadedRun& run, std::span<const
   if (std::ranges::count(found, nullptr) < std::ssize(found)) return found;
   std::unordered_map<std::string_view, const RatedCase*> by_text;
   for (const RatedCase& each : rated) by_text.emplace(trim(each.item->text), &each);
-  std::size_t at = 0;
-  reread(run, [&](const Prediction& row) {
+  for_each_row(run, [&](const Prediction& row, const Outcome& outcome) {
     const auto same = by_text.find(trim(row.text));
-    found[run.outcomes.rows.at(at++).item] =
-        same == by_text.end() || row.text.empty() ? nullptr : same->second;
+    found[outcome.item] = same == by_text.end() || row.text.empty() ? nullptr : same->second;
   });
   return found;
 }
@@ -199,8 +181,8 @@ class ScaleErrors {
                                    : std::abs(places[1] - places[0]);
       theirs += std::abs(places[2] - places[0]);
     }
-    gain_.add(each,
-              ratio_or_zero(theirs - own, span() * static_cast<double>(each.of_others.size())));
+    each.add_to(gain_,
+                ratio_or_zero(theirs - own, span() * static_cast<double>(each.of_others.size())));
   }
 
   double span() const { return highest_ - lowest_; }
@@ -242,10 +224,10 @@ RunAgreement hold_to_the_test(const LoadedRun& run, std::span<const RatedCase> r
     const std::string answer = map_members(
         corpus.scheme.kind == TaskKind::multi ? label_set(members_of(said)) : said, respelled);
     const double credit = each->credit([&](std::size_t) -> const std::string& { return answer; });
-    own.add(*each, credit);
-    ceiling.add(*each, each->ceiling());
-    gain.add(*each, credit - each->ceiling());
-    accuracy[agreement_on(*each->item)].add(*each, answer == each->item->label ? 1 : 0);
+    each->add_to(own, credit);
+    each->add_to(ceiling, each->ceiling());
+    each->add_to(gain, credit - each->ceiling());
+    each->add_to(accuracy[agreement_on(*each->item)], answer == each->item->label ? 1 : 0);
     if (errors) errors->add(*each, answer);
     met.insert(each);
   }
@@ -260,6 +242,10 @@ RunAgreement hold_to_the_test(const LoadedRun& run, std::span<const RatedCase> r
   if (errors)
     extra_error = {-nearer.value * errors->span(), -nearer.high * errors->span(),
                    -nearer.low * errors->span()};
+  const auto accuracy_on = [&](const std::string& side) {
+    return accuracy.contains(side) ? std::optional(accuracy[side].gathered<Proportion>().estimate())
+                                   : std::nullopt;
+  };
   using Finding = RunAgreement::Verdict;
   return {run.source.classifier,
           met.size(),
@@ -269,8 +255,8 @@ RunAgreement hold_to_the_test(const LoadedRun& run, std::span<const RatedCase> r
           std::min(difference.high, nearer.high) < 0       ? Finding::worse
           : std::min(difference.low, nearer.low) > -margin ? Finding::as_good
                                                            : Finding::too_close,
-          accuracy["agreed"].share(),
-          accuracy["disputed"].share(),
+          accuracy_on("agreed"),
+          accuracy_on("disputed"),
           extra_error};
 }
 

@@ -16,6 +16,7 @@
 #include "harness/audit/marks.h"
 #include "harness/compare/pairing.h"
 #include "harness/import/each_row.h"
+#include "harness/metrics/by_unit.h"
 #include "harness/metrics/proportion.h"
 #include "harness/metrics/two_samples.h"
 #include "support/hash.h"
@@ -48,11 +49,11 @@ struct SearchedCase {
 
 using Searched = std::vector<const SearchedCase*>;
 
-std::vector<std::uint32_t> marks_of_row(const Prediction& row, const std::string& text,
-                                        NameTable& names) {
+std::vector<std::uint32_t> marks_of_row(const Prediction& row, const std::string& gold,
+                                        const std::string& text, NameTable& names) {
   std::vector<std::uint32_t> marks = word_marks(text, true, names);
   const std::vector<std::uint32_t> words = word_marks(text, false, names);
-  for (const std::string& label : members_of(row.label)) {
+  for (const std::string& label : members_of(gold)) {
     marks.push_back(names.add(before_label + label));
     for (const std::uint32_t word : words)
       marks.push_back(names.add(std::string(names[word]) + before_label + label));
@@ -75,13 +76,11 @@ std::vector<SearchedCase> cases_to_search(const LoadedRun& run, NameTable& names
     seen[outcome.item] = true;
     const std::vector<std::string>& labels = run.outcomes.labels;
     const std::string text = redact_keys(utf8_prefix(row.text, searched_bytes));
-    cases.push_back(
-        {{id, labels[outcome.gold], labels[outcome.predicted],
-          std::string(utf8_prefix(text, example_bytes))},
-         outcome,
-         {marks_of_row({.label = labels[outcome.gold], .slices = row.slices}, text, names),
-          !outcome.right()},
-         lot});
+    cases.push_back({{id, labels[outcome.gold], labels[outcome.predicted],
+                      std::string(utf8_prefix(text, example_bytes))},
+                     outcome,
+                     {marks_of_row(row, labels[outcome.gold], text, names), !outcome.right()},
+                     lot});
   });
   std::ranges::sort(cases, {}, &SearchedCase::lot);
   return cases;
@@ -147,12 +146,10 @@ void add_other_run(const LoadedRun& run, const LoadedRun& other, std::span<Searc
 }
 
 Estimate share_that(const Searched& cases, const std::function<bool(const SearchedCase&)>& holds) {
-  std::map<std::uint32_t, UnitTally> units;
+  ByUnit share;
   for (const SearchedCase* each : cases)
-    units[each->outcome.unit].add(holds(*each) ? 1 : 0, each->outcome.weight);
-  Proportion share;
-  for (const auto& unit : units) share.add_unit(unit.second);
-  return share.estimate();
+    share.add(each->outcome.unit, holds(*each) ? 1 : 0, each->outcome.weight);
+  return share.gathered<Proportion>().estimate();
 }
 
 std::vector<WrongCase> first_examples(const Searched& cases, std::size_t most) {

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "harness/compare/regression.h"
+#include "harness/metrics/by_unit.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -162,12 +162,11 @@ GateCheck check_perturbed(const std::string& name, const Pairing& pairing, const
                           const LoadedRun& run, double alpha) {
   const std::vector<PerturbedRow> before = perturbed_rows(earlier, name);
   const std::vector<PerturbedRow> now = perturbed_rows(run, name);
-  std::map<std::uint32_t, UnitTally> units;
+  ByUnit gains;
   for (const PairedRow& row : pairing.rows)
-    units[row.unit].add((now[row.row_b].is_right ? 1 : 0) - (before[row.row_a].is_right ? 1 : 0),
-                        row.weight);
-  PairedDifference gain;
-  for (const auto& unit : units) gain.add_unit(unit.second);
+    gains.add(row.unit, (now[row.row_b].is_right ? 1 : 0) - (before[row.row_a].is_right ? 1 : 0),
+              row.weight);
+  const auto gain = gains.gathered<PairedDifference>();
   const bool held = gain.p_worse() > alpha;
   return {"perturbed:" + name, passed_if(held),
           fmt::format("with {}, accuracy changed by {:+.1f} points, which is {} beyond chance",

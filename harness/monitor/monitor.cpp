@@ -54,6 +54,7 @@ class Monitor {
       for (const std::string& name : members_of(label))
         members.push_back(std::ranges::lower_bound(classes_, name) - classes_.begin());
     }
+    if (traffic.reference) before_ = verdicts_in(*traffic.reference, any_row);
   }
 
   PeriodFigures figures_of(const TrafficPeriod& period) const {
@@ -61,12 +62,11 @@ class Monitor {
         period.name, period.rows.size(),
         static_cast<std::size_t>(std::ranges::count_if(period.rows, is_labelled))};
     const CategoryCounts said = verdicts_in(period, any_row);
-    const CategoryCounts before =
-        verdicts_in(traffic_.reference ? *traffic_.reference : period, any_row);
+
     for (std::size_t at = 0; at < classes_.size(); ++at) {
       figures.shares.push_back({classes_[at], wilson_interval(said.counts[at], said.total)});
       if (traffic_.reference)
-        figures.shares.back().before = ratio_or_zero(before.counts[at], before.total);
+        figures.shares.back().before = ratio_or_zero(before_.counts[at], before_.total);
     }
     if (const std::vector<float> sure = confidences_in(period, any_row); !sure.empty())
       figures.mean_confidence = std::accumulate(sure.begin(), sure.end(), 0.0) / sure.size();
@@ -78,8 +78,7 @@ class Monitor {
   void test_for_drift(const TrafficPeriod& period, const TrafficPeriod& reference,
                       PeriodFigures& figures) const {
     figures.tests.push_back(
-        {"labels", shift_of_categories(verdicts_in(reference, any_row),
-                                       verdicts_in(period, any_row), !has_sets_)});
+        {"labels", shift_of_categories(before_, verdicts_in(period, any_row), !has_sets_)});
     const std::vector<float> sure_before = confidences_in(reference, any_row);
     const std::vector<float> sure = confidences_in(period, any_row);
     if (!sure.empty() && !sure_before.empty())
@@ -181,6 +180,7 @@ class Monitor {
   bool has_sets_;
   std::vector<std::string> classes_;
   std::vector<std::vector<std::size_t>> members_;  // By a label's number.
+  CategoryCounts before_;                          // The reference's verdicts.
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "harness/metrics/by_unit.h"
 #include "harness/metrics/paired_difference.h"
 #include "harness/metrics/proportion.h"
 
@@ -30,30 +31,19 @@ std::vector<PerturbedRow> perturbed_rows(const LoadedRun& run, const std::string
 std::vector<PerturbationFigures> perturbation_figures(const LoadedRun& run) {
   std::vector<PerturbationFigures> figures;
   for (const std::string& name : perturbations_of(run)) {
-    struct Unit {
-      UnitTally changed;
-      UnitTally right;
-      UnitTally gain;
-    };
-    std::vector<Unit> units(run.outcomes.unit_count);
+    ByUnit changed;
+    ByUnit right;
+    ByUnit gain;
     const std::vector<PerturbedRow> rows = perturbed_rows(run, name);
     for (std::size_t at = 0; const Outcome& outcome : run.outcomes.rows) {
       const PerturbedRow& row = rows.at(at++);
-      Unit& unit = units[outcome.unit];
-      unit.changed.add(row.is_changed ? 1 : 0, outcome.weight);
-      unit.right.add(row.is_right ? 1 : 0, outcome.weight);
-      unit.gain.add((row.is_right ? 1 : 0) - (outcome.right() ? 1 : 0), outcome.weight);
-    }
-    Proportion changed;
-    Proportion right;
-    PairedDifference gain;
-    for (const Unit& unit : units) {
-      changed.add_unit(unit.changed);
-      right.add_unit(unit.right);
-      gain.add_unit(unit.gain);
+      changed.add(outcome.unit, row.is_changed ? 1 : 0, outcome.weight);
+      right.add(outcome.unit, row.is_right ? 1 : 0, outcome.weight);
+      gain.add(outcome.unit, (row.is_right ? 1 : 0) - (outcome.right() ? 1 : 0), outcome.weight);
     }
     figures.push_back(
-        {name, changed.estimate(), right.estimate(), gain.estimate(),
+        {name, changed.gathered<Proportion>().estimate(), right.gathered<Proportion>().estimate(),
+         gain.gathered<PairedDifference>().estimate(),
          static_cast<std::size_t>(std::ranges::count(rows, true, &PerturbedRow::is_error))});
   }
   return figures;
