@@ -1,7 +1,7 @@
 #include <memory>
 #include <set>
 
-#include "cli/arguments/corpus_flags.h"
+#include "cli/arguments/api_flags.h"
 #include "cli/arguments/html_parameters.h"
 #include "cli/arguments/settings.h"
 #include "cli/commands.h"
@@ -16,10 +16,7 @@ namespace {
 
 struct EvalOptions {
   std::vector<std::string> corpora;
-  CorpusFlags corpus;
-  ClassifierFlags classifiers;
-  SuiteSettings suite;
-  Path out = "results";
+  EvalFlags flags{.out = "results"};
   Detail detail = Detail::screen;
   bool dry_run = false;
   Path page;
@@ -34,10 +31,10 @@ std::vector<CorpusEntry> corpora_to_read(const EvalOptions& options, const Invoc
   std::vector<CorpusEntry> corpora;
   for (const std::string& word : options.corpora) {
     const auto named = std::ranges::find(listed, word, &CorpusEntry::name);
-    corpora.push_back(named != listed.end() ? *named
-                                            : CorpusEntry{.path = word, .flags = options.corpus});
+    corpora.push_back(
+        named != listed.end() ? *named : CorpusEntry{.path = word, .flags = options.flags.corpus});
   }
-  if (corpora.empty()) corpora.push_back({.path = default_corpus, .flags = options.corpus});
+  if (corpora.empty()) corpora.push_back({.path = default_corpus, .flags = options.flags.corpus});
   return corpora;
 }
 
@@ -77,12 +74,12 @@ std::vector<std::string> command_to_repeat(const Invocation& invocation) {
 }
 
 ExitStatus run_eval(const EvalOptions& options, Invocation& invocation) {
+  const EvalFlags& flags = options.flags;
   std::vector<SuiteJob> jobs;
   for (const CorpusEntry& corpus : corpora_to_read(options, invocation))
-    jobs.push_back(read_job(corpus, options.classifiers.specs, invocation));
-  for (SuiteJob& job : jobs) job.experiment->shard = options.corpus.experiment.shard;
-  EvaluateOptions evaluation{options.corpus.experiment, options.classifiers.context(invocation),
-                             options.out, options.suite};
+    jobs.push_back(read_job(corpus, flags.classifiers.specs, invocation));
+  for (SuiteJob& job : jobs) job.experiment->shard = flags.corpus.experiment.shard;
+  EvaluateOptions evaluation = flags.options(invocation);
   evaluation.suite.command = command_to_repeat(invocation);
   if (options.dry_run) {
     invocation.console.show(
@@ -94,12 +91,12 @@ ExitStatus run_eval(const EvalOptions& options, Invocation& invocation) {
   const ExitStatus status = show_runs(report, invocation.console);
   if (!options.page.empty() && !scored_runs(report).empty()) {
     HtmlOptions html = completed(options.html, {}, invocation);
-    html.history = options.out;
+    html.history = flags.out;
     write_output(options.page, html_report(report, html));
     if (!invocation.console.json) invocation.console.show(FilesWritten{{options.page}});
   }
   const bool differs =
-      !options.suite.against.empty() && report.suite && report.suite->changes->matter();
+      !flags.suite.against.empty() && report.suite && report.suite->changes->matter();
   return status == ExitStatus::ok && differs ? ExitStatus::found : status;
 }
 
@@ -114,16 +111,9 @@ Command eval_command() {
       .summary = "Run classifiers over labelled corpora and compare them",
       .example = "assay eval tickets.csv -c majority -c knn:lexical",
       .parameters = joined({
-          options->classifiers.parameters(),
           {setting("corpus", corpora, "Labelled cases (default: the built-in CI logs)")},
-          options->corpus.parameters(),
-          {setting("--shard", shard_value(options->corpus.experiment.shard),
-                   "Do part I of N, from 1; auto asks Slurm or Kubernetes"),
-           figure_parameter(options->suite.figure),
-           option("--against", path_value(options->suite.against, "RECORD"),
-                  "Say what differs from that suite, with status 1 if anything does"),
-           setting("--out", path_value(options->out, "DIR"), "Where runs go (default results)"),
-           option("--dry-run", switch_value(options->dry_run),
+          options->flags.parameters(),
+          {option("--dry-run", switch_value(options->dry_run),
                   "Show the first prompt and the expected cost; send nothing"),
            option("--html", page_value(options->page, "report.html"),
                   "Also write a page to explore (default report.html)")},

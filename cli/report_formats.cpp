@@ -44,9 +44,16 @@ std::string report_in(const ReportRequest& request, std::vector<LoadedRun> runs)
     return sheet;
   }
   RunsReport report = report_of(score_suite(std::move(runs), score, suite), detail);
-  if (format == ReportFormat::html) return html_report(std::move(report), html);
-  if (format == ReportFormat::latex)
-    return is_suite ? suite_latex(report) : leaderboard_latex(report);
+  return format == ReportFormat::html    ? html_report(std::move(report), html)
+         : format == ReportFormat::latex ? latex_of(report)
+                                         : markdown_with_warnings(report);
+}
+
+std::string latex_of(const RunsReport& report) {
+  return report.suite ? suite_latex(report) : leaderboard_latex(report);
+}
+
+std::string markdown_with_warnings(const RunsReport& report) {
   MarkdownPage page;
   render(report, page);
   for (const std::string& warning : warnings_of(report)) page.paragraph("Warning: " + warning);

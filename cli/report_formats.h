@@ -25,5 +25,7 @@ struct ReportRequest {
 };
 
 std::string report_in(const ReportRequest& request, std::vector<LoadedRun> runs);
+std::string latex_of(const RunsReport& report);
+std::string markdown_with_warnings(const RunsReport& report);
 
 }  // namespace assay::cli

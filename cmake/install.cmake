@@ -47,6 +47,7 @@ foreach(part IN LISTS parts)
 endforeach()
 set_target_properties(assay_public PROPERTIES EXPORT_NAME assay)
 list(TRANSFORM parts PREPEND assay_)
+export(TARGETS ${parts} NAMESPACE assay:: FILE built-targets.cmake) # For scripts/wheel.
 install(TARGETS ${parts} EXPORT assay-targets COMPONENT library)
 install(TARGETS assay_public EXPORT assay-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 foreach(header IN LISTS ASSAY_PUBLIC_HEADERS ITEMS assay.h)

@@ -141,7 +141,7 @@ GateResult gate(const NamedRuns& runs, const GateOptions& options) {
 
 GateResult gate(const RunSource& run, const RunSource& baseline, GateOptions options) {
   options.baseline.clear();
-  options.baseline_run = baseline;
+  options.baseline_runs = {baseline};
   return gate_runs({.sources = {run}}, options);
 }
 

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import Path
 
-LIBRARIES = ["support", "corpus", "classifiers", "harness", "flaky", "cli"]
+LIBRARIES = ["support", "corpus", "classifiers", "harness", "flaky", "cli", "python"]
 
 
 def includes(root: Path) -> dict[tuple[Path, Path], str]:

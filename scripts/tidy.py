@@ -49,7 +49,8 @@ def text_reached(source: Path) -> bytes:
 def compile_units() -> list[tuple[list[Path], list[str]]]:
     """The sources of each, with its include paths and definitions."""
     units = []
-    for entry in json.loads((ROOT / "build" / "compile_commands.json").read_text()):
+    files = [*ROOT.glob("build/wheel-*/module/compile_commands.json"), ROOT / "build/compile_commands.json"]
+    for entry in (entry for file in files for entry in json.loads(file.read_text())):
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
         kept = [word for word in words if word.startswith(("-I", "-isystem", "-D"))]
         unit = Path(entry["file"])
@@ -130,7 +131,7 @@ def main() -> int:
         work.append(([source for source in sources if source in waiting], flags))
         waiting -= set(sources)
     for source in sorted(waiting):
-        print(f"{source}: not in the build; run scripts/build --tests --bench")
+        print(f"{source}: not in the build; run scripts/build --tests --bench, and scripts/wheel")
     work.sort(key=lambda unit: -len(unit[0]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = list(pool.map(lambda unit: unit_passes(*unit), work))

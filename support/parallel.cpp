@@ -9,6 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "support/interrupt.h"
+
 namespace assay {
 
 std::size_t available_cores() {
@@ -29,6 +31,7 @@ void parallel_for(std::size_t count, std::size_t threads,
   const auto take_turns = [&] {
     for (std::size_t index = next++; index < count; index = next++) {
       try {
+        check_interrupt();
         work(index);
       } catch (...) {
         next = count;
@@ -41,7 +44,12 @@ void parallel_for(std::size_t count, std::size_t threads,
   {
     const std::size_t wanted = std::min(count, threads == 0 ? available_cores() : threads);
     std::vector<std::jthread> others;
-    while (others.size() + 1 < wanted) others.emplace_back(take_turns);
+    while (others.size() + 1 < wanted) {
+      others.emplace_back([&, token = interrupt_token()] {
+        heed_interrupts(token);
+        take_turns();
+      });
+    }
     take_turns();
   }
   if (fault) std::rethrow_exception(fault);

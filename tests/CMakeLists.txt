@@ -83,6 +83,7 @@ assay_script_tests(Kinds kinds/reading_test.py Corpora Predictions)
 assay_script_tests(OtherTools other_tools/logs_test.py Inspect Promptfoo)
 assay_script_tests(OtherTools other_tools/sklearn_test.py Tables Linear Examples)
 assay_script_tests(OtherTools other_tools/transformers_test.py Transformers)
+set_tests_properties(OtherTools.Transformers PROPERTIES RESOURCE_LOCK transformers)
 assay_script_tests(Prompts prompts/providers_test.py Conversations Faults)
 assay_script_tests(Prompts prompts/weaknesses_test.py Mistakes Perturbations)
 assay_script_tests(Monitor prompts/monitor_test.py Drift Labels Published)
@@ -109,6 +110,7 @@ endif()
 # Nobody installs a sanitized build, and a program that links with one needs its flags.
 if(ASSAY_FLAKY AND CMAKE_BUILD_TYPE STREQUAL Release)
   assay_script_tests(Install install/install_test.py Library Packages)
+  add_subdirectory(python)
 endif()
 
 # Never built here: it gives clang-tidy the example's flags.

@@ -34,6 +34,43 @@ jobs:
           name: packages-${{ runner.arch }}
           path: packages
 
+  wheel:
+    strategy:
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+        python: ['3.10', '3.11', '3.12'] # The last serves every later version.
+    runs-on: ${{ matrix.runner }}
+    container: python:${{ matrix.python }}-bookworm
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: scripts/wheel wheels
+      - uses: actions/upload-artifact@v6
+        with:
+          name: wheel-${{ matrix.python }}-${{ runner.arch }}
+          path: wheels
+
+  try-wheel:
+    needs: wheel
+    strategy:
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+        python: ['3.10', '3.11', '3.12', '3.13']
+    runs-on: ${{ matrix.runner }}
+    container: python:${{ matrix.python }}-slim-bookworm
+    steps:
+      - uses: actions/download-artifact@v7
+        with:
+          pattern: wheel-*
+          merge-multiple: true
+      - name: Evaluate, with no checkout
+        run: |
+          pip install numpy
+          pip install --no-index --find-links . assay-eval
+          assay eval -c regex -c knn:lexical
+          python -c 'import assay; assert assay.score([0, 1], [0, 0]).accuracy.value == 0.5'
+
   try:
     needs: build
     strategy:
@@ -62,7 +99,7 @@ jobs:
         run: assay eval -c regex -c knn:lexical --html && test -s report.html
 
   publish:
-    needs: try
+    needs: [try, try-wheel]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -74,8 +111,11 @@ jobs:
         run: |
           mkdir release
           cp built/*/*.deb built/*/*.tar.gz built/packages-X64/SOURCES release
+          cp built/*/*.whl release
           sort --unique --key 2 built/*/SHA256SUMS >release/SHA256SUMS
-          cd release && sha256sum --check --strict SHA256SUMS
+          cd release
+          sha256sum -- *.whl >>SHA256SUMS
+          sha256sum --check --strict SHA256SUMS
       - name: Publish
         run: gh release create "$GITHUB_REF_NAME" release/* --verify-tag --generate-notes
         env:

@@ -7,10 +7,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <thread>
 
 #include "support/hash.h"
 #include "support/json/json.h"
+#include "support/net/throttle.h"
 #include "support/text/redact.h"
 
 namespace assay {
@@ -96,7 +96,7 @@ void HubModel::take_turn() {
   lock_ = try_lock(folder_);
   if (!lock_) context_.inform("waiting for another process to download " + name_.repository);
   while (!lock_) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    pause_for(std::chrono::milliseconds(50));
     lock_ = try_lock(folder_);
   }
   remove_drafts(folder_);

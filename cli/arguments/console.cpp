@@ -76,11 +76,15 @@ void Console::write(std::string_view text) {
   if (!written && errno != EPIPE) throw file_error("standard output", "write", errno);
 }
 
-void Console::show_json(const std::function<void(Json&)>& fill) {
+Json json_output(const std::function<void(Json&)>& fill) {
   Json object{{"format", json_format}};
   fill(object);
   redact_keys_in(object);
-  write_pretty_json(object, [&](std::string_view piece) { write_json(piece); });
+  return object;
+}
+
+void Console::show_json(const std::function<void(Json&)>& fill) {
+  write_pretty_json(json_output(fill), [&](std::string_view piece) { write_json(piece); });
 }
 
 void Console::write_json(std::string_view piece) {

@@ -15,6 +15,9 @@
 
 namespace assay::cli {
 
+// What `--json` prints, which `fill` gives its keys.
+Json json_output(const std::function<void(Json&)>& fill);
+
 // The program's two streams: results on standard output, and all else on standard error.
 class Console {
  public:

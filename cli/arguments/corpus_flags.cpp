@@ -120,9 +120,14 @@ SuiteJob read_job(const CorpusEntry& corpus, const std::vector<std::string>& spe
   Context context = invocation.context;
   if (!flags.task.empty()) job.task = context.task = load_task(flags.task, context.limits);
   const ReadOptions reading = reading_in(context, flags.reading);
-  job.corpus = open_corpus(corpus.path, reading);
+  job.corpus =
+      corpus.tables ? read_corpus(*corpus.tables, reading) : open_corpus(corpus.path, reading);
   if (!corpus.name.empty()) job.corpus.name = corpus.name;
-  if (!flags.train.empty()) job.train = open_corpus(flags.train, for_another_corpus(reading));
+  if (corpus.train_tables) {
+    job.train = read_corpus(*corpus.train_tables, for_another_corpus(reading));
+  } else if (!flags.train.empty()) {
+    job.train = open_corpus(flags.train, for_another_corpus(reading));
+  }
   return {std::move(job), flags.experiment};
 }
 

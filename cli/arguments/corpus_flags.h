@@ -23,7 +23,9 @@ struct CorpusEntry {
   std::string name;  // Empty: its own.
   std::string path;
   CorpusFlags flags;
-  std::vector<std::string> classifiers;  // Empty: those of the command.
+  std::vector<std::string> classifiers;      // Empty: those of the command.
+  std::optional<CorpusTables> tables;        // In place of `path`,
+  std::optional<CorpusTables> train_tables;  // and of `flags.train`.
 };
 
 // Those of `corpora` in the config. A flag or a variable beats a corpus's table, which beats the

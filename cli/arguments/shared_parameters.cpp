@@ -113,13 +113,7 @@ std::vector<Parameter> table_parameters(ScoreOptions& options) {
 ExitStatus show_runs(const RunsReport& report, Console& console) {
   for (const std::string& warning : warnings_of(report)) console.notice(warning);
   console.show(report);
-  std::vector<Error> faults;
-  for (const RunSummary& run : report.runs) {
-    if (run.no_score && !report.suite) faults.push_back(run.no_score->error(run.source));
-  }
-  for (const CellFailure& cell : report.suite ? report.suite->failures : std::vector<CellFailure>())
-    faults.emplace_back(fmt::format("{} on {}: {}", cell.classifier, cell.corpus, cell.reason),
-                        cell.hints);
+  const std::vector<Error> faults = faults_of(report);
   for (const Error& fault : faults) console.error(fault);
   return faults.empty() ? ExitStatus::ok : ExitStatus::failed;
 }

@@ -8,10 +8,10 @@
 #include <nlohmann/json.hpp>
 
 #include <array>
-#include <charconv>
 #include <cmath>
 
 #include "corpus/arrow/status.h"
+#include "corpus/formats/number_field.h"
 
 namespace assay {
 namespace {
@@ -24,24 +24,17 @@ const Array& as(const arrow::Array& array) {
 }
 
 template <typename Number>
-void set_number(Number number, const ArrowColumn& column, Field& field, std::string& spelled) {
+void set_number_or_class(Number number, const ArrowColumn& column, Field& field,
+                         std::string& spelled) {
+  if (!std::is_integral_v<Number> || column.class_names.empty())
+    return set_number(number, column.wants_number_alone, field, spelled);
   field.number = static_cast<double>(number);
-  if (std::isnan(field.number)) return;
-  if (std::is_integral_v<Number> && !column.class_names.empty()) {
-    if (field.number == -1) return;
-    if (field.number < 0 || field.number >= column.class_names.size())
-      throw ArrowFault("a class in \"" + column.name + "\" has no name", false);
-    field.type = Field::Type::text;
-    field.value = column.class_names[static_cast<std::size_t>(number)];
-    field.class_names = &column.class_names;
-    return;
-  }
-  field.type = Field::Type::number;
-  if (column.wants_number_alone && field.number >= 0 && field.number <= 1) return;
-  spelled.resize(32);
-  field.value = {spelled.data(),
-                 std::to_chars(spelled.data(), spelled.data() + spelled.size(), number).ptr};
-  if (std::isinf(field.number)) field.number = NAN;
+  if (field.number == -1) return;
+  if (field.number < 0 || field.number >= column.class_names.size())
+    throw ArrowFault("a class in \"" + column.name + "\" has no name", false);
+  field.type = Field::Type::text;
+  field.value = column.class_names[static_cast<std::size_t>(number)];
+  field.class_names = &column.class_names;
 }
 
 void set_text(std::string_view text, Field& field) {
@@ -122,7 +115,7 @@ void read_cell(const arrow::Array& array, std::int64_t row, const ArrowColumn& c
                std::string& spelled) {
   field = {.name = field.name};
   if (array.IsNull(row)) return;
-  const auto number = [&](auto value) { set_number(value, column, field, spelled); };
+  const auto number = [&](auto value) { set_number_or_class(value, column, field, spelled); };
   const auto list = [&](const auto& lists) {
     set_list(*lists.value_slice(row), column, field, spelled);
   };

@@ -1,6 +1,7 @@
 #include <arrow/array.h>
 #include <arrow/array/builder_binary.h>
 #include <arrow/array/builder_primitive.h>
+#include <arrow/c/bridge.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/table.h>
@@ -56,6 +57,15 @@ class OpenFile final : public ArrowFile {
       batches_ = value_of(arrow::ipc::RecordBatchStreamReader::Open(input, reading));
     }
     columns_ = columns_of(*(indexed_ ? indexed_->schema() : batches_->schema()), options);
+  }
+
+  OpenFile(const std::shared_ptr<arrow::Table>& table, const RecordOptions& options)
+      : pool_(arrow::system_memory_pool(), 0),
+        columns_(columns_of(*table->schema(), options)),
+        stated_rows_(table->num_rows()) {
+    const auto batches = std::make_shared<arrow::TableBatchReader>(table);
+    batches->set_chunksize(rows_a_batch);
+    batches_ = batches;
   }
 
   std::size_t stated_bytes() const override { return stated_bytes_; }
@@ -133,6 +143,13 @@ std::unique_ptr<ArrowFile> open_file(std::string_view bytes, const RecordOptions
   return caught([&] { return std::make_unique<OpenFile>(bytes, options); });
 }
 
+OpenArrow import_stream(void* stream) {
+  const std::shared_ptr<arrow::Table> table = value_of(
+      value_of(arrow::ImportRecordBatchReader(static_cast<ArrowArrayStream*>(stream)))->ToTable());
+  return
+      [table](const RecordOptions& options) { return std::make_unique<OpenFile>(table, options); };
+}
+
 std::shared_ptr<arrow::Array> column_array(const TextTable& table, std::size_t column) {
   arrow::LargeStringBuilder texts(arrow::system_memory_pool());
   arrow::DoubleBuilder numbers(arrow::system_memory_pool());
@@ -169,7 +186,7 @@ std::string to_parquet(const TextTable& table) {
 
 }  // namespace
 
-extern "C"
-    [[gnu::visibility("default")]] const ArrowModule assay_arrow_module_1{open_file, to_parquet};
+extern "C" [[gnu::visibility("default")]] const ArrowModule assay_arrow_module_2{
+    open_file, to_parquet, import_stream};
 
 }  // namespace assay

@@ -16,7 +16,7 @@
 namespace assay {
 
 constexpr const char* arrow_module_file = "libassay_arrow.so";
-constexpr const char* arrow_module_symbol = "assay_arrow_module_1";
+constexpr const char* arrow_module_symbol = "assay_arrow_module_2";
 
 struct ArrowFault : std::runtime_error {
   ArrowFault(const std::string& reason, bool lacks_memory)
@@ -48,10 +48,15 @@ struct TextTable {
   std::vector<std::vector<std::string>> rows;
 };
 
+using OpenArrow = std::function<std::unique_ptr<ArrowFile>(const RecordOptions& options)>;
+
 struct ArrowModule {
   // Parquet, or Arrow's file or stream. `bytes` and `options` must outlive the result.
   std::unique_ptr<ArrowFile> (*open)(std::string_view bytes, const RecordOptions& options);
   std::string (*to_parquet)(const TextTable& table);
+
+  // Takes over an ArrowArrayStream of Arrow's C interface, and copies none of its buffers.
+  OpenArrow (*import_stream)(void* stream);
 };
 
 }  // namespace assay

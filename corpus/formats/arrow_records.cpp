@@ -85,6 +85,25 @@ std::size_t stated_rows(std::string_view bytes, const std::string& file, const L
       file, limits, [&] { return arrow_module().open(bytes, {.limits = limits})->stated_rows(); });
 }
 
+MemoryTable arrow_table(void* stream, const std::string& name) {
+  const auto named = [name](const auto& act) {
+    try {
+      return act();
+    } catch (const ArrowFault& fault) {
+      throw Error(Place{name}, "the table cannot be read: " + as_utf8(fault.what()));
+    }
+  };
+  const OpenArrow open = named([&] { return arrow_module().import_stream(stream); });
+  const auto batches = [=](const RecordOptions& options) -> NextRows {
+    return [=, table = std::shared_ptr(open(options))]() -> SomeRows {
+      const ArrowBatch batch = named([&] { return table->next(); });
+      if (batch.rows == 0) return {};
+      return [=](const TakeRecord& take) { named([&] { batch.each_row(take); }); };
+    };
+  };
+  return {name, named([&] { return open({})->stated_rows(); }), batches};
+}
+
 std::string parquet_bytes(const TextTable& table) {
   try {
     return arrow_module().to_parquet(table);

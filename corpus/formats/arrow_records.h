@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "corpus/formats/arrow_module.h"
-#include "corpus/formats/pieces.h"
+#include "corpus/formats/memory_table.h"
 
 namespace assay {
 
@@ -17,6 +17,9 @@ NextRows arrow_batches(std::string_view bytes, const std::string& file,
 
 // As the file claims; 0 if it does not say.
 std::size_t stated_rows(std::string_view bytes, const std::string& file, const Limits& limits);
+
+// Takes over an ArrowArrayStream, which is how pyarrow and Polars hand over their tables.
+MemoryTable arrow_table(void* stream, const std::string& name);
 
 std::string parquet_bytes(const TextTable& table);
 

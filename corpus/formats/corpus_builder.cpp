@@ -15,6 +15,7 @@
 #include "corpus/ordinal.h"
 #include "corpus/splits.h"
 #include "corpus/votes.h"
+#include "support/interrupt.h"
 #include "support/text/name_table.h"
 #include "support/text/redact.h"
 #include "support/text/text.h"
@@ -66,16 +67,25 @@ void read_texts(const Record& record, std::span<const std::size_t> order, const 
 
 }  // namespace
 
+RecordOptions CorpusBuilder::record_options() const {
+  return {.known_columns = known_columns(options_),
+          .limits = options_.limits,
+          .notify = options_.notify,
+          .table = options_.table,
+          .most_rows = options_.limits.cases,
+          .may_be_labelled_lines = labelled_};
+}
+
 void CorpusBuilder::add_rows(std::unique_ptr<ByteSource> bytes, const RowFile& file) {
-  const RecordOptions options{.known_columns = known_columns(options_),
-                              .limits = options_.limits,
-                              .notify = options_.notify,
-                              .table = options_.table,
-                              .most_rows = options_.limits.cases,
-                              .may_be_labelled_lines = labelled_};
   add_rows(
-      [&](const TakeRecord& take) { read_records(std::move(bytes), file.name, options, take); },
+      [&](const TakeRecord& take) {
+        read_records(std::move(bytes), file.name, record_options(), take);
+      },
       file);
+}
+
+void CorpusBuilder::add_rows(const MemoryTable& table, const RowFile& file) {
+  add_rows([&](const TakeRecord& take) { read_records(table, record_options(), take); }, file);
 }
 
 void CorpusBuilder::add_rows(const SomeRows& rows, const RowFile& file) {
@@ -98,6 +108,7 @@ void CorpusBuilder::add_rows(const SomeRows& rows, const RowFile& file) {
 }
 
 void CorpusBuilder::add_row(const Record& record, Columns& columns, const RowFile& file) {
+  check_interrupt();
   const Place place{file.name, record.line};
   const std::vector<Role>& roles = columns.roles(record);
   delimiter_ = record.delimiter;

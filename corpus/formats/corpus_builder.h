@@ -11,6 +11,7 @@
 #include "corpus/formats/case_times.h"
 #include "corpus/formats/columns.h"
 #include "corpus/formats/label_reading.h"
+#include "corpus/formats/memory_table.h"
 #include "corpus/formats/number_column.h"
 #include "corpus/formats/pieces.h"
 #include "corpus/formats/read_corpus.h"
@@ -34,6 +35,7 @@ class CorpusBuilder {
       : options_(options), labelled_(labelled), times_(options.table) {}
 
   void add_rows(std::unique_ptr<ByteSource> bytes, const RowFile& file);
+  void add_rows(const MemoryTable& table, const RowFile& file);
   void add_rows(const SomeRows& rows, const RowFile& file);
   void add(Case item, const Place& place);
 
@@ -46,6 +48,7 @@ class CorpusBuilder {
     std::size_t line;
   };
 
+  RecordOptions record_options() const;
   void add_row(const Record& record, Columns& columns, const RowFile& file);
   void read_field(const Field& field, Role role, const Place& place, Case& item);
   void read_feature(const Field& field, std::string_view name, const Place& place, Case& item);

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <utility>
 
+#include "support/interrupt.h"
 #include "support/parallel.h"
 
 namespace assay {
@@ -33,6 +34,7 @@ class Turns {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return finished_ == number; });
     try {
+      check_interrupt();
       if (!fault_) finish();
     } catch (...) {
       fault_ = std::current_exception();

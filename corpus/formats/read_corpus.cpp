@@ -12,17 +12,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
+RowFile row_file(std::string name, Split split, const CaseFiles& files) {
+  return {.name = std::move(name),
+          .split = split,
+          .names_file = [&files](std::string_view value) { return files.names_file(value); },
+          .attach_file = [&files](std::string_view file, const Place& place,
+                                  Case& item) { item.file = files.find(file, place); }};
+}
+
 void add_row_file(const Path& path, Split split, const Limits& limits, CorpusBuilder& builder) {
   auto bytes = open_bytes(path, limits);
   // A pipe has no folder of its own, so its paths start from the working one.
   const bool piped = path == "-" || path == "/dev/stdin" || path.parent_path() == "/dev/fd";
   const CaseFiles files(piped ? "." : path.parent_path(), limits);
-  builder.add_rows(std::move(bytes),
-                   {.name = input_name(path),
-                    .split = split,
-                    .names_file = [&](std::string_view value) { return files.names_file(value); },
-                    .attach_file = [&](std::string_view name, const Place& place,
-                                       Case& item) { item.file = files.find(name, place); }});
+  builder.add_rows(std::move(bytes), row_file(input_name(path), split, files));
 }
 
 void add_parallel_files(const Path& texts, const Path& labels, Split split, const Limits& limits,
@@ -100,6 +103,14 @@ Corpus read_cases(Path path, ReadOptions options, bool labelled) {
 
 Corpus read_corpus(const Path& path, const ReadOptions& options) {
   return read_cases(path, options, true);
+}
+
+Corpus read_corpus(const CorpusTables& tables, const ReadOptions& options) {
+  CorpusBuilder builder(options);
+  const CaseFiles files(".", options.limits);
+  for (const auto& [split, table] : tables.parts)
+    builder.add_rows(table, row_file(table.name, split, files));
+  return std::move(builder).finish(tables.name, tables.name);
 }
 
 Corpus read_new_cases(const Path& path, const ReadOptions& options) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "corpus/case.h"
-#include "corpus/formats/records.h"
+#include "corpus/formats/memory_table.h"
 #include "support/error.h"
 #include "support/limits.h"
 
@@ -29,5 +29,14 @@ struct ReadOptions {
 // A corpus in any form of docs/corpora.md: a file, a folder, or "-" for standard input. It has at
 // least one case. A text that lives in a file of its own is left there, and `file` is its path.
 Corpus read_corpus(const Path& path, const ReadOptions& options);
+
+// A corpus that a caller holds: one table, or one for each split.
+struct CorpusTables {
+  std::string name;
+  std::vector<std::pair<Split, MemoryTable>> parts;
+};
+
+// Files that its rows name lie below the working folder.
+Corpus read_corpus(const CorpusTables& tables, const ReadOptions& options);
 
 }  // namespace assay

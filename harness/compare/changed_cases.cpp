@@ -33,7 +33,9 @@ void fill_texts(FixedAndBroken& changed, const LoadedRun& run) {
     for (ChangedCase& each : cases->listed) wanted.emplace(each.id, &each);
   }
   // A pipe cannot be read again.
-  if (wanted.empty() || !std::filesystem::is_regular_file(run_address(run.source.predictions).file))
+  if (wanted.empty() ||
+      (!run.source.is_in_memory() &&
+       !std::filesystem::is_regular_file(run_address(run.source.predictions).file)))
     return;
   std::size_t number = 0;
   reread(run, [&](const Prediction& row) {

@@ -109,8 +109,8 @@ void judge_without_baseline(const Lineage& lineage, const GateOptions& options,
                             GateVerdict& verdict) {
   verdict.why_no_baseline =
       lineage.runs.empty() ? lineage.why_none : "the earlier runs have lost their predictions";
-  const bool bounds_alone = options.baseline.empty() && !options.bounds.empty() &&
-                            !options.max_drop && !options.max_broken;
+  const bool bounds_alone = options.baseline.empty() && options.baseline_runs.empty() &&
+                            !options.bounds.empty() && !options.max_drop && !options.max_broken;
   if (!lineage.may_start) {
     verdict.checks.push_back({"baseline", GateOutcome::inconclusive, verdict.why_no_baseline});
   } else if (!options.allow_missing_baseline && !options.accept && !bounds_alone) {
@@ -245,6 +245,21 @@ void check_no_file_is_lost(const NamedRuns& gated, const GateOptions& options,
                                 join_some(std::vector(lost.begin(), lost.end()))});
 }
 
+void check_no_cell_is_lost(const NamedRuns& gated, const GateOptions& options,
+                           GateVerdict& verdict) {
+  std::vector<std::string> lost;
+  for (const RunSource& earlier : options.baseline_runs) {
+    const auto is_there = [&](const RunSource& run) { return in_one_cell(run, earlier); };
+    if (options.baseline_runs.size() > 1 && std::ranges::none_of(gated.sources, is_there))
+      lost.push_back(title_in_suite(earlier));
+  }
+  if (lost.empty() || std::ranges::count(verdict.checks, "missing-cells", &GateCheck::name) > 0)
+    return;
+  verdict.checks.push_back({"missing-cells",
+                            options.accept ? GateOutcome::accepted : GateOutcome::inconclusive,
+                            "the baseline has runs that are missing here: " + join_some(lost)});
+}
+
 // A history also holds the last runs on corpora that are no longer evaluated.
 bool is_of_an_earlier_corpus(const RunSource& run, const RunSource& newest, const Path& history) {
   return run.record && newest.record && run.corpus != newest.corpus && is_history_folder(history) &&
@@ -311,6 +326,7 @@ GateResult gate_runs(const NamedRuns& gated, const GateOptions& options) {
   }
   for (auto& entry : verdicts) result.verdicts.push_back(std::move(entry.second));
   check_no_file_is_lost(gated, options, result.verdicts.front());
+  check_no_cell_is_lost(gated, options, result.verdicts.front());
   return result;
 }
 

@@ -12,8 +12,8 @@
 namespace assay {
 
 struct GateOptions {
-  Path baseline;                          // A run, a predictions file, or a folder of runs.
-  std::optional<RunSource> baseline_run;  // In place of that.
+  Path baseline;                         // A run, a predictions file, or a folder of runs.
+  std::vector<RunSource> baseline_runs;  // In place of that: one, or those of an evaluation.
   bool allow_missing_baseline = false;
   bool accept = false;  // The change from the earlier runs is meant.
   double alpha = usual_alpha;

@@ -293,7 +293,33 @@ Lineage lineage_in_log(const std::vector<NamedRun>& logged, const RunSource& run
   return {.why_none = fmt::format("{} holds no run \"{}\"", log.string(), name), .may_start = true};
 }
 
+// That of the same name in the same cell, or else the only one there that is gone.
+Lineage lineage_among(Runs earlier, const RunSource& run, const NamedRuns& gated) {
+  if (earlier.size() == 1) return {.runs = earlier};
+  std::erase_if(earlier, [&](const RunSource& other) { return !in_one_cell(other, run); });
+  const auto namesake = std::ranges::find(earlier, run.classifier, &RunSource::classifier);
+  if (namesake != earlier.end()) return {.runs = {*namesake}};
+  std::erase_if(earlier, [&](const RunSource& other) {
+    return std::ranges::count(gated.sources, other.classifier, &RunSource::classifier) > 0;
+  });
+  std::vector<std::string> gone;
+  for (const RunSource& other : earlier) gone.push_back(other.classifier);
+  if (gone.size() > 1) return cannot_tell_which(run.classifier, gone);
+  return {.runs = earlier,
+          .replaced = gone,
+          .why_none = "the baseline has no run of " + title_in_suite(run),
+          .may_start = true};
+}
+
 }  // namespace
+
+bool in_one_cell(const RunSource& a, const RunSource& b) {
+  const auto cell_of = [](const RunSource& run) {
+    const RunSettings settings = run.record ? run.record->settings : RunSettings();
+    return std::tuple(run.corpus, run.seed, settings.per_label, settings.draw);
+  };
+  return cell_of(a) == cell_of(b);
+}
 
 bool lies_below(const Path& path, const Path& folder) {
   const Path way = std::filesystem::weakly_canonical(path).lexically_relative(
@@ -303,7 +329,8 @@ bool lies_below(const Path& path, const Path& folder) {
 
 Lineage lineage_of(const LoadedRun& run, const NamedRuns& gated, const GateOptions& options) {
   const Path& place = options.baseline;
-  if (options.baseline_run) return {.runs = {*options.baseline_run}};
+  if (!options.baseline_runs.empty())
+    return lineage_among(options.baseline_runs, run.source, gated);
   if (place.empty()) return {.why_none = "no --baseline was given", .may_start = true};
   std::error_code absent;
   if (place != "-" && !std::filesystem::exists(run_address(place).file, absent)) {

@@ -19,6 +19,9 @@ struct Lineage {
 
 bool lies_below(const Path& path, const Path& folder);
 
+// Whether they have the same corpus, seed and draw.
+bool in_one_cell(const RunSource& a, const RunSource& b);
+
 // In `options.baseline`: a run, a file of several, or a folder of runs.
 Lineage lineage_of(const LoadedRun& run, const NamedRuns& gated, const GateOptions& options);
 

@@ -89,7 +89,9 @@ class OutcomeSink final : public PredictionSink {
 };
 
 // By the length of its first lines, with a little to spare.
-std::size_t likely_rows(const Path& file, const Limits& limits) {
+std::size_t likely_rows(const RunSource& source, const Limits& limits) {
+  if (source.is_in_memory()) return source.table ? source.table->rows : source.rows->size();
+  const Path& file = source.predictions;
   std::error_code not_a_file;
   const std::size_t size = std::filesystem::file_size(file, not_a_file);
   if (not_a_file || size < mebibyte) return 0;
@@ -132,13 +134,14 @@ void settle_scheme(const RunSource& source, const LoadOptions& options, LabelOpt
 
 // Null if the rows are right as they are. A run's own labels were settled when it was made.
 std::shared_ptr<const Relabelling> relabelling_for(const RunSource& source,
-                                                   const OutcomeBuilder& rows, LabelMap other_names,
-                                                   LabelOptions& labels) {
+                                                   const OutcomeBuilder& rows,
+                                                   std::span<const std::size_t> counts,
+                                                   LabelMap other_names, LabelOptions& labels) {
   const auto is_multi = [](std::optional<TaskKind> kind) { return kind == TaskKind::multi; };
   if (rows.size() == 0 || (source.record && !labels.maps_any() &&
                            is_multi(labels.kind) == is_multi(source.record->task.scheme.kind)))
     return nullptr;
-  const LabelTally tally = rows.tally_labels();
+  const LabelTally tally = rows.tally_labels(counts);
   LabelOptions vouching = labels;
   if (source.record) std::ranges::copy(tally.spellings(), std::back_inserter(vouching.listed));
   LabelReading reading =
@@ -147,6 +150,18 @@ std::shared_ptr<const Relabelling> relabelling_for(const RunSource& source,
   auto relabelling =
       std::make_shared<const Relabelling>(Relabelling{std::move(reading), std::move(other_names)});
   return relabelling->matters() || labels.maps_any() ? relabelling : nullptr;
+}
+
+// From the outcomes of a table's distinct rows to those of all.
+void expand(Outcomes& outcomes, const DistinctRows& distinct) {
+  std::vector<Outcome> rows;
+  rows.reserve(distinct.of_row.size());
+  for (const std::uint32_t number : distinct.of_row) {
+    Outcome& row = rows.emplace_back(outcomes.rows[number]);
+    row.item = row.unit = rows.size() - 1;
+  }
+  outcomes.case_count = outcomes.unit_count = rows.size();
+  outcomes.rows = std::move(rows);
 }
 
 RunSource source_in_log(const NamedRun& run) {
@@ -195,35 +210,50 @@ std::vector<RunSource> find_runs(const std::vector<std::string>& paths) {
 }
 
 LoadedRun load_run(const RunSource& source, const LoadOptions& options) {
-  LoadedRun run{.source = source, .file = options.file};
+  LoadedRun run =
+      source.loaded ? *source.loaded : LoadedRun{.file = options.file, .options = options};
+  run.source = source;
+  if (source.loaded) return run;
   PredictionFileOptions& file = run.file;
+  file.in_memory = source.table;
   settle_scheme(source, options, file.labels);
   std::error_code absent;
-  if (!source.rows && !file.pipe_copy &&
+  if (!source.is_in_memory() && !file.pipe_copy &&
       !std::filesystem::is_regular_file(run_address(source.predictions).file, absent))
     file.pipe_copy = std::make_shared<PipeCopy>(source.predictions, file.limits);
   std::optional<OutcomeBuilder> outcomes;
   const auto read = [&](const PredictionFileOptions& reading) {
     TotalsBuilder totals;
     outcomes.emplace(source.predictions.string(), file);
-    outcomes->expect(source.rows ? 0 : likely_rows(source.predictions, file.limits));
+    outcomes->expect(likely_rows(source, file.limits));
     LabelMap other_names = read_rows(
         source, reading, [&] { return std::make_unique<OutcomeSink>(*outcomes, totals); });
     run.totals = totals.finish();
     return other_names;
   };
+  // A table's distinct rows may stand for all, where a row says nothing of any other.
+  const DistinctRows* distinct = source.table && source.table->rows <= file.most_rows()
+                                     ? source.table->distinct.get()
+                                     : nullptr;
+  LabelMap other_names;
+  std::span<const std::size_t> counts;
+  if (distinct != nullptr) {
+    PredictionFileOptions once = without_notices(file);
+    once.in_memory = {source.table, &distinct->table};
+    other_names = read(once);
+    if (outcomes->size() == distinct->counts.size() && outcomes->has_only_labels())
+      counts = distinct->counts;
+  }
   // Most files need no label changed, so only the others are read twice.
-  LabelMap other_names = read(file);
-  const std::size_t all_rows = outcomes->size();
+  if (counts.empty()) other_names = read(file);
+  const std::size_t all_rows = counts.empty() ? outcomes->size() : distinct->of_row.size();
   LabelOptions settled = file.labels;
-  file.relabelling = relabelling_for(source, *outcomes, std::move(other_names), settled);
+  file.relabelling = relabelling_for(source, *outcomes, counts, std::move(other_names), settled);
   if (file.relabelling) read(without_notices(file));
   const LabelScheme scheme{settled.stated_kind().value_or(TaskKind::single),
                            settled.kind.value_or(TaskKind::ordinal) == TaskKind::ordinal
                                ? settled.order
                                : std::vector<std::string>()};
-  run.totals.unlabelled = all_rows - outcomes->size();
-  if (source.record) run.totals.unlabelled = source.record->corpus.unlabelled;
   OutcomeBuilder& builder = *outcomes;
   const std::string abstention = scheme.kind == TaskKind::multi && options.abstain.empty()
                                      ? abstain_column
@@ -234,6 +264,9 @@ LoadedRun load_run(const RunSource& source, const LoadOptions& options) {
                   [&](const Mistake& mistake) { return mistake.confidence < *floor; });
   }
   run.outcomes = builder.take_outcomes(abstention, scheme);
+  if (!counts.empty() && !file.relabelling) expand(run.outcomes, *distinct);
+  run.totals.unlabelled =
+      source.record ? source.record->corpus.unlabelled : all_rows - run.outcomes.rows.size();
   run.outcomes.floor =
       options.min_confidence.value_or(source.record ? source.record->settings.min_confidence : 0);
   run.ids = builder.take_ids();

@@ -33,6 +33,7 @@ struct LoadedRun {
   NameTable ids;  // By Outcome::item; empty if the rows have no ids.
   Totals totals;
   PredictionFileOptions file;
+  LoadOptions options;       // As they were given.
   bool is_restored = false;  // From a digest, which tells only what was right.
 };
 

@@ -166,12 +166,22 @@ std::vector<std::string> OutcomeBuilder::gold_labels() const {
   return labels;
 }
 
-LabelTally OutcomeBuilder::tally_labels() const {
+bool OutcomeBuilder::has_only_labels() const {
+  const auto has_chances = [](const Outcome& row) {
+    return row.has_confidence() || !std::isnan(row.gold_probability);
+  };
+  return spellings_.size() == class_keys_.size() &&
+         ids_.size() + groups_.size() + slices_.size() == 0 &&
+         std::ranges::none_of(rows_, has_chances);
+}
+
+LabelTally OutcomeBuilder::tally_labels(std::span<const std::size_t> counts) const {
   std::vector<std::pair<std::size_t, std::size_t>> uses(spellings_.size());
-  for (const Outcome& row : rows_) {
-    ++uses[row.gold].first;
-    ++uses[row.predicted].second;
-    if (row.raw != row.predicted) ++uses[row.raw].second;
+  for (std::size_t at = 0; const Outcome& row : rows_) {
+    const std::size_t count = counts.empty() ? 1 : counts[at++];
+    uses[row.gold].first += count;
+    uses[row.predicted].second += count;
+    if (row.raw != row.predicted) uses[row.raw].second += count;
   }
   LabelTally tally;
   for (LabelId id = 0; id < spellings_.size(); ++id) {

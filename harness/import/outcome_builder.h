@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,11 @@ class OutcomeBuilder {
   // The gold labels so far, as they were spelled.
   std::vector<std::string> gold_labels() const;
 
-  LabelTally tally_labels() const;
+  // With `counts`, each row stands for that many.
+  LabelTally tally_labels(std::span<const std::size_t> counts = {}) const;
+
+  // Whether each row is two labels and no more, and no label has two spellings.
+  bool has_only_labels() const;
 
   std::size_t size() const { return rows_.size(); }
 

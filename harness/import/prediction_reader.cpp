@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "corpus/formats/memory_table.h"
 #include "corpus/formats/row_shaper.h"
 #include "harness/import/prediction_rows.h"
 #include "harness/import/relabelling.h"
@@ -29,9 +30,9 @@ RecordOptions prediction_records(const PredictionFileOptions& options) {
   return records;
 }
 
-using OpenBytes = std::function<std::unique_ptr<ByteSource>()>;
+using ReadRecords = std::function<void(const RecordOptions&, const TakeRecord&)>;
 
-SurveyedColumns survey_columns(const OpenBytes& open, const std::string& file,
+SurveyedColumns survey_columns(const ReadRecords& read, const std::string& file,
                                RecordOptions records, const PredictionFileOptions& options) {
   struct Enough : std::exception {};
   records.notify = ignore_notice;
@@ -39,7 +40,7 @@ SurveyedColumns survey_columns(const OpenBytes& open, const std::string& file,
     RowShaper shaper = prediction_shaper(file, options);
     std::size_t rows = 0;
     try {
-      read_records(open(), file, records, [&](const Record& record) {
+      read(records, [&](const Record& record) {
         if (++rows > options.most_rows())
           throw too_many_rows({file, record.line}, options.most_rows());
         if (!take(shaper.shaped(record))) throw Enough();
@@ -75,12 +76,14 @@ class OrderedSink final : public PredictionSink {
 
 LabelMap read_predictions(const Path& file, const PredictionFileOptions& options,
                           const std::function<std::unique_ptr<PredictionSink>()>& make_sink) {
-  const RunAddress address = run_address(file);
-  const OpenBytes open = [&] {
+  const MemoryTable* table = options.in_memory.get();
+  const RunAddress address = table != nullptr ? RunAddress{file} : run_address(file);
+  const auto open = [&] {
     return options.pipe_copy ? options.pipe_copy->open() : open_bytes(address.file, options.limits);
   };
-  auto bytes = std::make_unique<ReadBuffer>(open());
-  if (const ToolLog kind = tool_log_kind(bytes->peek(tool_log_sample_bytes));
+  auto bytes = table != nullptr ? nullptr : std::make_unique<ReadBuffer>(open());
+  if (const ToolLog kind =
+          bytes ? tool_log_kind(bytes->peek(tool_log_sample_bytes)) : ToolLog::none;
       kind != ToolLog::none) {
     const std::unique_ptr<PredictionSink> sink = relabelled(make_sink(), options);
     read_tool_log(kind, std::move(bytes), address, options,
@@ -89,26 +92,30 @@ LabelMap read_predictions(const Path& file, const PredictionFileOptions& options
     return {};
   }
   const std::string name = input_name(address.file);
+  const auto read = [&](const RecordOptions& how, const auto& taker) {
+    if (table != nullptr) return read_records(*table, how, taker);
+    read_records(bytes ? std::move(bytes) : open(), name, how, taker);
+  };
   RecordOptions records = prediction_records(options);
   if (!address.run.empty() && address.file.extension() != ".xlsx")
     throw file_error(file, "read", ENOENT);
   if (!address.run.empty()) records.table.sheet = address.run;
   // A run's own rows are UTF-8 and name their probabilities, and their slices may be called
   // anything.
-  const bool is_own =
-      file.filename().string().starts_with(predictions_name) && is_run_folder(file.parent_path());
+  const bool is_own = table == nullptr && file.filename().string().starts_with(predictions_name) &&
+                      is_run_folder(file.parent_path());
   if (is_own) records.limits.encoding = "UTF-8";
   const SurveyedColumns columns =
-      is_own ? SurveyedColumns{.is_of_a_run = true} : survey_columns(open, name, records, options);
+      is_own ? SurveyedColumns{.is_of_a_run = true} : survey_columns(read, name, records, options);
   records.wants_number_alone = [&](std::string_view column) {
     const Use role = columns.column(column, options).role;
     return role == Use::confidence || role == Use::one_probability;
   };
   std::size_t blank_answers = 0;
-  read_records(std::move(bytes), name, records, [&] {
-    return prediction_row_reader(file, options, columns, relabelled(make_sink(), options),
-                                 blank_answers);
-  });
+  read(records, MakePieceReader([&] {
+         return prediction_row_reader(file, options, columns, relabelled(make_sink(), options),
+                                      blank_answers);
+       }));
   if (blank_answers > 0) {
     options.notify(fmt::format("{}: {} with an empty prediction, counted as wrong under {}",
                                file.string(), counted(blank_answers, "row"), abstain_column));

@@ -10,6 +10,7 @@ namespace assay {
 
 std::vector<Confidence> sorted_confidences(std::span<const Outcome> rows, bool clustered) {
   std::vector<Confidence> confidences;
+  if (std::ranges::none_of(rows, &Outcome::has_confidence)) return confidences;
   if (clustered || std::ranges::any_of(rows, [](const Outcome& row) { return row.weight != 1; })) {
     for (const Outcome& row : rows) {
       if (row.has_confidence() && row.weight > 0)

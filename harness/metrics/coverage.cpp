@@ -147,6 +147,22 @@ std::vector<CoveragePoint> thinned_points(std::span<const Confidence> highest_fl
   return points;
 }
 
+// With no confidences, every floor covers the same rows.
+std::vector<CoveragePoint> lone_point(const Outcomes& outcomes, std::optional<LabelId> abstention) {
+  std::size_t covered = 0;
+  double weight = 0;
+  double right = 0;
+  for (const Outcome& row : outcomes.rows) {
+    if (highest_floor_of(row, outcomes, abstention) <= 1) continue;
+    ++covered;
+    weight += row.weight;
+    right += row.weight * static_cast<double>(row.raw_right());
+  }
+  if (covered == 0) return {};
+  return {{0, covered, std::min(ratio_or_zero(weight, outcomes.rows.size()), 1.0),
+           ratio_or_zero(right, weight)}};
+}
+
 }  // namespace
 
 double roundest_floor(double below, double confidence) {
@@ -166,9 +182,15 @@ Coverage coverage_of(const Outcomes& outcomes, std::span<const Confidence> confi
   const std::size_t rows = outcomes.rows.size();
   const bool all_stated =
       confidences.size() == rows && outcomes.class_count == outcomes.labels.size();
-  Coverage coverage{
-      all_stated ? thinned_points(confidences, rows)
-                 : thinned_points(sorted_highest_floors(outcomes, confidences, abstention), rows)};
+  Coverage coverage;
+  if (confidences.empty()) {
+    coverage.points = lone_point(outcomes, abstention);
+  } else if (all_stated) {
+    coverage.points = thinned_points(confidences, rows);
+  } else {
+    coverage.points =
+        thinned_points(sorted_highest_floors(outcomes, confidences, abstention), rows);
+  }
   const std::vector<CoveragePoint>& points = coverage.points;
   if (points.empty()) return coverage;
   for (const double wanted : {1.0, 0.9, 0.75, 0.5, 0.25}) {

@@ -88,7 +88,7 @@ FloorEffect floor_effect(const Outcomes& outcomes, std::optional<LabelId> absten
     const bool floored = row.predicted != row.raw || row.confidence < outcomes.floor;
     if (floored) ++effect.floored;
     if (!floored && !abstained) answered += row.weight;
-    if (row.raw_right()) ++right;
+    right += static_cast<std::size_t>(row.raw_right());
   }
   effect.answered = std::min(ratio_or_zero(answered, outcomes.rows.size()), 1.0);
   const auto trial_of = [&](std::size_t at) { return Trial{0, outcomes.rows[at].raw_right()}; };

@@ -97,13 +97,25 @@ class OwnColumn {
     return found;
   }
 
+  // Once all is read, since the reference may call its column otherwise.
+  void refuse_if_never_seen() const {
+    if (prediction_column(chosen_).role != Use::one_slice) return;
+    std::vector<std::string> seen;
+    for (const auto& [name, fit] : fits_) {
+      if (fit == Fit::chosen) return;
+      seen.push_back(name);
+    }
+    throw Error(fmt::format("{}: no row has a value for \"{}\"", flag_, chosen_),
+                {suggest(chosen_, seen)});
+  }
+
  private:
   enum class Fit : std::uint8_t { none, usual, chosen };
 
   std::string chosen_;
   RE2 usual_;
   std::string flag_;
-  std::unordered_map<std::string, Fit> fits_;
+  std::map<std::string, Fit> fits_;
 };
 
 // A date such as 13/03/2026 settles the order for those after it.
@@ -189,6 +201,8 @@ class TrafficReader {
   }
 
   Traffic finish() && {
+    texts_.refuse_if_never_seen();
+    confidences_.refuse_if_never_seen();
     for (const auto& [id, given] : given_) {
       if (!given.is_used)
         throw Error(given.place, fmt::format("no verdict has the id \"{}\"", id),

@@ -482,6 +482,17 @@ void to_json(Json& json, const RunsReport& report) {
   if (report.suite) json["suite"] = suite_json(*report.suite);
 }
 
+std::vector<Error> faults_of(const RunsReport& report) {
+  std::vector<Error> faults;
+  for (const RunSummary& run : report.runs) {
+    if (run.no_score && !report.suite) faults.push_back(run.no_score->error(run.source));
+  }
+  for (const CellFailure& cell : report.suite ? report.suite->failures : std::vector<CellFailure>())
+    faults.emplace_back(fmt::format("{} on {}: {}", cell.classifier, cell.corpus, cell.reason),
+                        cell.hints);
+  return faults;
+}
+
 std::vector<std::string> warnings_of(const RunsReport& report) {
   std::vector<std::string> warnings;
   const bool shows_labels =

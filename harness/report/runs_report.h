@@ -62,6 +62,9 @@ std::vector<const RunSummary*> scored_runs(const RunsReport& report);
 void render(const RunsReport& report, Page& page);
 void to_json(Json& json, const RunsReport& report);
 
+// Why each run or cell that is no score is none.
+std::vector<Error> faults_of(const RunsReport& report);
+
 // What the reader of these runs should know before trusting their figures, each thing once.
 std::vector<std::string> warnings_of(const RunsReport& report);
 

@@ -124,6 +124,19 @@ RunSummary run_candidate(const Experiment& experiment, const Candidate& candidat
                      : run_in_store(experiment, candidate, out);
 }
 
+Path store_run(const RunSummary& run, const Path& out) {
+  RunRecord record = run.source.record.value();
+  record.status = RunStatus::running;
+  RunWriter writer(out, record, run.rows->file.limits);
+  if (writer.rows_resumed() > 0) writer.start_afresh();
+  reread(*run.rows, [&](const Prediction& row) { writer.add(row); });
+  RunSummary stored = writer.score(
+      record.findings, {.positive = run.curves ? run.curves->positive : ""}, ignore_notice);
+  stored.learning_curve = run.learning_curve;
+  writer.finish(stored);
+  return writer.folder();
+}
+
 std::vector<RunSummary> run_experiment(Experiment& experiment, const Registry& registry,
                                        const Path& out) {
   std::vector<Candidate> candidates = set_up_candidates(experiment, registry);

@@ -14,4 +14,7 @@ RunSummary run_candidate(const Experiment& experiment, const Candidate& candidat
 std::vector<RunSummary> run_experiment(Experiment& experiment, const Registry& registry,
                                        const Path& out);
 
+// Stores a finished run below `out`, as if it had been made there. Gives its folder.
+Path store_run(const RunSummary& run, const Path& out);
+
 }  // namespace assay

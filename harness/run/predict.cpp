@@ -10,6 +10,7 @@
 #include "corpus/votes.h"
 #include "harness/metrics/citations.h"
 #include "harness/metrics/outcomes.h"
+#include "support/interrupt.h"
 
 namespace assay {
 namespace {
@@ -161,6 +162,7 @@ void FittedClassifier::predict(std::span<const Question> questions, const Task& 
       row = with_variants(std::move(waiting.extract(index).mapped()), questions[index].variants);
     }
     take(index, std::move(row));
+    check_interrupt();
   });
 }
 

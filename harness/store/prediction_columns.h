@@ -14,6 +14,7 @@
 namespace assay {
 
 class PipeCopy;
+struct MemoryTable;
 struct Relabelling;
 
 struct PredictionFileOptions {
@@ -28,6 +29,7 @@ struct PredictionFileOptions {
 
   // What `load_run` found out, so that every later reading gives the same rows.
   std::shared_ptr<const PipeCopy> pipe_copy;
+  std::shared_ptr<const MemoryTable> in_memory;  // In place of the file.
   std::shared_ptr<const Relabelling> relabelling;
 
   std::size_t most_rows() const { return 5 * limits.cases; }

@@ -14,6 +14,9 @@ namespace assay {
 constexpr const char* predictions_name = "predictions.jsonl";
 constexpr const char* metrics_name = "metrics.json";
 
+struct LoadedRun;
+struct MemoryTable;
+
 // A run folder, a predictions file made anywhere, or predictions in memory.
 struct RunSource {
   std::string classifier;  // The run's name for it, else the file's.
@@ -27,6 +30,11 @@ struct RunSource {
   std::string corpus;
   std::string method;  // The classifier's name, without what tells its corpora and seeds apart.
   std::string seed;
+
+  std::shared_ptr<const MemoryTable> table;  // In place of the file, and read as one.
+  std::shared_ptr<const LoadedRun> loaded;   // If set, `load_run` gives this and reads nothing.
+
+  bool is_in_memory() const { return rows || table; }
 };
 
 // "knn on banking77, 8 a label, draw 2".

@@ -73,8 +73,9 @@ RunSource part_of_file(const RunSource& whole, const std::vector<std::string>& b
   return part;
 }
 
-std::vector<RunSource> split_file(const RunSource& whole, const PredictionFileOptions& options,
+std::vector<RunSource> split_file(const RunSource& whole, PredictionFileOptions options,
                                   const std::vector<std::string>& by) {
+  options.in_memory = whole.table;
   std::map<std::vector<std::string>, std::vector<Prediction>> parts;
   read_predictions(whole.predictions, options, [&](const Prediction& row, std::size_t line) {
     std::vector<std::string> values;

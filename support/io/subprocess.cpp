@@ -12,6 +12,7 @@
 #include <csignal>
 #include <thread>
 
+#include "support/interrupt.h"
 #include "support/io/filter.h"
 
 namespace assay {
@@ -122,6 +123,7 @@ void Subprocess::write_some() {
 }
 
 std::optional<std::string> Subprocess::exchange(std::chrono::milliseconds patience) {
+  check_interrupt();
   write_some();
   std::array<pollfd, 2> watched{
       {{output_.get(), POLLIN, 0}, {unsent_.empty() ? -1 : input_.get(), POLLOUT, 0}}};

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <thread>
 
 #include "support/hash.h"
+#include "support/net/throttle.h"
 #include "support/text/text.h"
 
 namespace assay {
@@ -96,7 +96,7 @@ Received Downloader::fetch(const Download& download) {
         wait > longest_wait_seconds) {
       throw error_of(response, download);
     }
-    std::this_thread::sleep_for(std::chrono::duration<double>(wait));
+    pause_for(std::chrono::duration<double>(wait));
   }
 }
 

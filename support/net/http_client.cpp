@@ -8,6 +8,7 @@
 #include <exception>
 #include <memory>
 
+#include "support/interrupt.h"
 #include "support/io/environment.h"
 #include "support/text/text.h"
 #include "support/version.h"
@@ -64,7 +65,8 @@ std::size_t on_body(char* bytes, std::size_t /*one*/, std::size_t size, void* co
 }
 
 int on_tick(void* context, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
-  return static_cast<Transfer*>(context)->stop.stop_requested() ? 1 : 0;
+  const bool is_stopped = static_cast<Transfer*>(context)->stop.stop_requested();
+  return is_stopped || interrupt_token().stop_requested() ? 1 : 0;
 }
 
 Fault fault_of(CURLcode code, CURL* handle) {
@@ -207,6 +209,7 @@ HttpResponse HttpClient::send(const HttpRequest& request, const std::stop_token&
   lock.lock();
   idle_.push_back(handle);
   if (transfer.sink_fault) std::rethrow_exception(transfer.sink_fault);
+  if (transfer.response.fault == Fault::stopped) check_interrupt();
   return std::move(transfer.response);
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/interrupt.h"
+
 namespace assay {
 
 Throttle::Throttle(std::size_t most_in_flight, std::optional<double> per_minute)
@@ -41,7 +43,12 @@ void Throttle::leave(Clock::time_point entered, bool rate_limited) {
 bool pause_for(std::chrono::duration<double> time, const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+  std::stop_source either;
+  const auto wake = [&] { either.request_stop(); };
+  const std::stop_callback on_stop(stop, wake);
+  const std::stop_callback on_interrupt(interrupt_token(), wake);
+  std::condition_variable_any().wait_for(lock, either.get_token(), time, [] { return false; });
+  check_interrupt();
   return !stop.stop_requested();
 }
 

@@ -33,6 +33,6 @@ class Throttle {
 };
 
 // Sleeps, unless it is stopped first. True if the whole time passed.
-bool pause_for(std::chrono::duration<double> time, const std::stop_token& stop);
+bool pause_for(std::chrono::duration<double> time, const std::stop_token& stop = {});
 
 }  // namespace assay

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/interrupt.h"
 #include "support/numerics/softmax.h"
 
 namespace assay {
@@ -65,6 +66,7 @@ bool DualLogistic::solve(double c, double tolerance, std::size_t max_passes) {
   std::vector<Row*> unsettled;
   double negligible_gap = 0;
   for (std::size_t pass = 0; pass < max_passes; ++pass) {
+    check_interrupt();
     random_.shuffle(rows_);
     double gap = 0;
     double objective = 0;

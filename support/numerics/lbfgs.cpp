@@ -7,6 +7,8 @@
 #include <optional>
 #include <utility>
 
+#include "support/interrupt.h"
+
 namespace assay {
 namespace {
 
@@ -88,6 +90,7 @@ Minimum minimise(const Objective& objective, std::vector<double> start,
   std::deque<Correction> history;
   std::size_t steps = 0;
   for (; steps < options.max_steps && !converged(); ++steps) {
+    check_interrupt();
     find_descent(at.gradient, history, direction);
     if (!search_line(objective, at, direction, options.noise, next)) {
       if (history.empty()) break;

@@ -73,6 +73,7 @@ class Page:
         self.requests = []  # Every address asked for but the page's own, blob: and data:.
         self._devtools = devtools
         self._own = set()
+        self._frame = {}
         self._downloads = Path(tempfile.mkdtemp(dir=devtools.folder))
         self._context = devtools.call("Target.createBrowserContext")
         target = devtools.call("Target.createTarget", url="about:blank", **self._context)
@@ -119,6 +120,12 @@ class Page:
         self.wait("location.protocol === 'file:' && document.readyState === 'complete'")
         self.settle()
 
+    def enter_frame(self):
+        """From here on, the page is its one frame, which must lie at the top left."""
+        [child] = self.call("Page.getFrameTree")["frameTree"]["childFrames"]
+        world = self.call("Page.createIsolatedWorld", frameId=child["frame"]["id"])
+        self._frame = {"contextId": world["executionContextId"]}
+
     def back(self):
         history = self.call("Page.getNavigationHistory")
         entry = history["entries"][history["currentIndex"] - 1]
@@ -130,9 +137,8 @@ class Page:
         """The value of an expression, awaited. Given arguments, it is a function to call."""
         if arguments:
             script = f"({script})(...JSON.parse({json.dumps(json.dumps(arguments))}))"
-        answer = self.call(
-            "Runtime.evaluate", expression=script, awaitPromise=True, returnByValue=True
-        )
+        settings = {"awaitPromise": True, "returnByValue": True, **self._frame}
+        answer = self.call("Runtime.evaluate", expression=script, **settings)
         if "exceptionDetails" in answer:
             raise BrowserError(f"{describe(answer['exceptionDetails'])}\nin {script}")
         return answer["result"].get("value")

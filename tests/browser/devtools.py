@@ -31,7 +31,7 @@ FLAGS = [
     "--disable-domain-reliability",
     "--disable-sync",
     "--disable-features=MediaRouter,OptimizationHints,Translate,NetworkTimeServiceQuerying,"
-    "WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,IsolateSandboxedIframes",
     "--no-pings",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND",

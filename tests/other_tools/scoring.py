@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -10,6 +11,13 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parents[1]
 PROGRAM = os.environ.get("ASSAY_TEST_PROGRAM", PROJECT / "build/assay")
+
+
+def python_with_transformers():
+    """Of this Python's version, so that the wheel serves it too."""
+    version = "python={}.{}".format(*sys.version_info)
+    tool = [PROJECT / "scripts/conda-tool", "transformers", "5", "pytorch-cpu", version]
+    return Path(subprocess.check_output(tool, text=True).strip()).with_name("python")
 
 
 class ScoringTest(unittest.TestCase):

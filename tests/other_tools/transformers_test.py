@@ -2,11 +2,9 @@
 
 import json
 import shutil
-import subprocess
 import unittest
-from pathlib import Path
 
-from scoring import PROJECT, ScoringTest
+from scoring import PROJECT, ScoringTest, python_with_transformers
 
 FAMILY = PROJECT / "tests/classifiers/family"
 
@@ -14,8 +12,7 @@ FAMILY = PROJECT / "tests/classifiers/family"
 @unittest.skipUnless(shutil.which("micromamba"), "transformers is installed with micromamba")
 class Transformers(ScoringTest):
     def rows(self, cases, arguments, *flags):
-        tool = [PROJECT / "scripts/conda-tool", "transformers", "5", "pytorch-cpu"]
-        python = Path(subprocess.check_output(tool, text=True).strip()).with_name("python")
+        python = python_with_transformers()
         example = PROJECT / "examples/python/transformers_model.py"
         command = f"exec:'{python}' '{example}' '{FAMILY}/roberta' {arguments}"
         self.write("cases.jsonl", "".join(json.dumps(case) + "\n" for case in cases))

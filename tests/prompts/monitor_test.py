@@ -116,6 +116,10 @@ class Drift(MonitorTest):
         rows = [{"said": "gym pass", "predicted": row["predicted"]} for row in traffic(1)]
         self.assertIn("texts could not be compared", self.against(rows)["findings"][0])
         self.assertTrue(self.against(rows, "--text-column", "said")["drift"])
+        for flag in ("--text-column", "--confidence-column"):
+            refusal = self.refusal("monitor", "t.jsonl", "--reference", "r.jsonl", flag, "saidd")
+            self.assertIn(f'{flag}: no row has a value for "saidd"', refusal)
+            self.assertIn('"said"', refusal)
 
     def test_a_rare_label_cannot_vanish_unseen(self):
         self.lines(

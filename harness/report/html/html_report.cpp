@@ -55,7 +55,7 @@ Json run_json(const RunSummary& run, const HtmlOptions& options) {
                       {"luck", describe_luck(run.figures.accuracy().value, run.expected_accuracy)}};
   json["floors"] = floors_json(*run.rows);
   const Outcomes& outcomes = run.rows->outcomes;
-  if (outcomes.rows.size() > outcomes.case_count && !run.source.rows) {
+  if (outcomes.rows.size() > outcomes.case_count && !run.source.is_in_memory()) {
     Json stability = StabilityReport{stability_of(run.source.path, {}, options.load.file)};
     stability.erase("cases");
     json["stability"] = std::move(stability);

@@ -1,0 +1,28 @@
+# Copies to the folder `licences` those of what a package carries, from Debian's own files.
+function(add_licence package)
+  set(copyright "/usr/share/doc/${package}/copyright")
+  configure_file("${copyright}" "${licences}/${package}" COPYONLY)
+  # Debian's file only points to the well-known texts.
+  file(READ "${copyright}" text)
+  string(REGEX MATCHALL "/usr/share/common-licenses/[-.A-Za-z0-9]*[A-Za-z0-9]" known "${text}")
+  foreach(file IN LISTS known)
+    cmake_path(GET file FILENAME name)
+    configure_file("${file}" "${licences}/common-licenses/${name}" COPYONLY)
+  endforeach()
+endfunction()
+
+function(add_licences_of)
+  foreach(library IN LISTS ARGN)
+    file(REAL_PATH "${library}" real)
+    cmake_path(GET real FILENAME name)
+    execute_process(COMMAND dpkg-query --search "*/${name}" OUTPUT_VARIABLE owner)
+    if(NOT owner MATCHES "^([^:]+):")
+      message(FATAL_ERROR "No licence is known for ${real}: make packages on Debian or Ubuntu.")
+    endif()
+    add_licence("${CMAKE_MATCH_1}")
+  endforeach()
+  # These are compiled in. Boost's licence asks for no notice in a binary.
+  foreach(package libcli11-dev libeigen3-dev nlohmann-json3-dev)
+    add_licence(${package})
+  endforeach()
+endfunction()
