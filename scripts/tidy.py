@@ -49,7 +49,10 @@ def text_reached(source: Path) -> bytes:
 def compile_units() -> list[tuple[list[Path], list[str]]]:
     """The sources of each, with its include paths and definitions."""
     units = []
-    files = [*ROOT.glob("build/wheel-*/module/compile_commands.json"), ROOT / "build/compile_commands.json"]
+    files = [
+        *ROOT.glob("build/wheel-*/module/compile_commands.json"),
+        ROOT / "build/compile_commands.json",
+    ]
     for entry in (entry for file in files for entry in json.loads(file.read_text())):
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
         kept = [word for word in words if word.startswith(("-I", "-isystem", "-D"))]

@@ -16,10 +16,13 @@ class BoundableValues {
  public:
   explicit BoundableValues(const RunSummary& run) {
     const Figures& figures = run.figures;
+    const bool has_confidences =
+        figures.calibration.count >= 0.9 * figures.floor.answered * figures.rows;
     for (const Figure& figure : figure_table()) {
       if (!figures.values.suits(figure)) continue;
       const std::string name(figure.name);
-      const std::optional<Estimate> value = figures.values[name];
+      const std::optional<Estimate> value =
+          figure.of_confidences && !has_confidences ? std::nullopt : figures.values[name];
       if (figure.is_of_counts()) {
         add_estimate(name, value);
         continue;
@@ -161,9 +164,10 @@ double figure_of(const RunSummary& run, const std::string& figure) {
              : "such as accuracy, macro_f1, recall:LABEL, ece, errors, dropped_citations or cost"});
   }
   if (!found->second) {
-    throw Error(fmt::format("the {} of {} is not known, so its bound cannot be judged", figure,
-                            run.source.classifier),
-                {"calibration needs confidences, and a cost needs a price"});
+    throw Error(
+        fmt::format("the {} of {} is not known, so its bound cannot be judged", figure,
+                    run.source.classifier),
+        {"calibration needs confidences for nine answers in ten, and a cost needs a price"});
   }
   return *found->second;
 }

@@ -217,7 +217,8 @@ Comparison compare(const Pairing& pairing, const LoadedRun& a, const LoadedRun& 
                         .changed = fixed_and_broken(pairing, a, b),
                         .cases_only_in_a = pairing.cases_only_in_a,
                         .cases_only_in_b = pairing.cases_only_in_b,
-                        .gold_changes = pairing.gold_changes};
+                        .gold_changes = pairing.gold_changes,
+                        .gold_changes_left_out = pairing.gold_changes_left_out};
   comparison.p_holm = comparison.p_value;
   count_answers(pairing, comparison);
   if (const auto error = pairing.leading().standard_error();
@@ -244,10 +245,10 @@ std::vector<Comparison> compare_all(std::span<const LoadedRun> runs,
     for (std::size_t b = a + 1; b < runs.size(); ++b) {
       const Pairing pairing = pair_runs(runs[a], runs[b]);
       if (pairing.cases == 0) {
-        throw Error(
-            fmt::format("{} and {} share no case", runs[a].source.path.string(),
-                        runs[b].source.path.string()),
-            {"cases are paired by id; check that both runs are of one corpus", ids_from_texts});
+        throw Error(fmt::format("{} and {} share no case", runs[a].source.path.string(),
+                                runs[b].source.path.string()),
+                    {"cases are paired by id; check that both runs are of one corpus",
+                     why_unpaired(pairing)});
       }
       comparisons.push_back(compare(pairing, runs[a], runs[b], options));
     }

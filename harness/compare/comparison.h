@@ -60,6 +60,7 @@ struct Comparison {
   std::size_t cases_only_in_a = 0;
   std::size_t cases_only_in_b = 0;
   std::vector<GoldChange> gold_changes;
+  bool gold_changes_left_out = false;
   std::string headline;  // What the reader must know first, such as why it is not judged.
 };
 

@@ -30,7 +30,7 @@ std::optional<std::string> too_few_shared(const Pairing& pairing, const LoadedRu
       "only {} of the run's {} pair up with the baseline's {}, which is under {} ({})",
       with_commas(pairing.cases), counted(run.outcomes.case_count, "case"),
       with_commas(earlier.outcomes.case_count), options.min_shared ? "--min-shared" : "half",
-      ids_from_texts);
+      why_unpaired(pairing));
 }
 
 void check_paired_tests(const Pairing& pairing, double alpha, Checks& checks) {

@@ -11,6 +11,7 @@
 
 #include "harness/metrics/joined_labels.h"
 #include "support/disjoint_sets.h"
+#include "support/text/text.h"
 
 namespace assay {
 namespace {
@@ -215,6 +216,14 @@ void refuse_other_kinds(const LoadedRun& a, const LoadedRun& b) {
 
 }  // namespace
 
+std::string why_unpaired(const Pairing& pairing) {
+  if (!pairing.gold_changes_left_out)
+    return "a corpus with no id column takes its ids from its texts, so an edited text is a new "
+           "case";
+  return fmt::format("{} have another gold label, as when rows are numbered anew",
+                     counted(pairing.gold_changes.size(), "id"));
+}
+
 std::string case_id(const LoadedRun& run, std::uint32_t item) {
   return run.ids.size() > 0 ? std::string(run.ids[item]) : std::to_string(item + 1);
 }
@@ -232,20 +241,31 @@ Pairing pair_runs(const LoadedRun& a, const LoadedRun& b) {
   const std::vector<std::uint32_t> match = match_cases(a, b, by_position);
   Buckets cases_a = rows_by_case(a.outcomes);
   Buckets cases_b = rows_by_case(b.outcomes);
-  pairing.rows.reserve(b.outcomes.rows.size());
+  const auto golds_of = [&](std::uint32_t item) {
+    return std::pair(label_a[a.outcomes.rows[cases_a[match[item]].front()].gold],
+                     label_b[b.outcomes.rows[cases_b[item].front()].gold]);
+  };
   for (std::uint32_t item = 0; item < match.size(); ++item) {
     if (match[item] == unmatched) continue;
     ++pairing.cases;
+    const auto [before, gold] = golds_of(item);
+    if (before == gold) continue;
+    if (by_position)
+      throw cannot_pair(a, b, fmt::format("their gold labels differ in row {}", item + 1));
+    pairing.gold_changes.push_back(
+        {case_id(b, item), pairing.labels[before], pairing.labels[gold]});
+  }
+  // If ids name other cases, a's answers would seem wrong, and any b would seem no worse.
+  const std::size_t changes = pairing.gold_changes.size();
+  pairing.gold_changes_left_out = changes >= 10 && 20 * changes > pairing.cases;
+  if (pairing.gold_changes_left_out) pairing.cases -= changes;
+  pairing.rows.reserve(b.outcomes.rows.size());
+  for (std::uint32_t item = 0; item < match.size(); ++item) {
+    if (match[item] == unmatched) continue;
+    const auto [before, gold] = golds_of(item);
+    if (before != gold && pairing.gold_changes_left_out) continue;
     const std::span<const std::uint32_t> rows_a = cases_a[match[item]];
     const std::span<const std::uint32_t> rows_b = cases_b[item];
-    const LabelId before = label_a[a.outcomes.rows[rows_a.front()].gold];
-    const LabelId gold = label_b[b.outcomes.rows[rows_b.front()].gold];
-    if (before != gold && by_position) {
-      throw cannot_pair(a, b, fmt::format("their gold labels differ in row {}", item + 1));
-    }
-    if (before != gold)
-      pairing.gold_changes.push_back(
-          {case_id(b, item), pairing.labels[before], pairing.labels[gold]});
     for (std::size_t turn = 0; turn < std::lcm(rows_a.size(), rows_b.size()); ++turn) {
       const std::uint32_t at_a = rows_a[turn % rows_a.size()];
       const std::uint32_t at_b = rows_b[turn % rows_b.size()];

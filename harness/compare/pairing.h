@@ -35,7 +35,7 @@ struct GoldChange {
   std::string after;
 };
 
-// The cases that two runs share. Where a gold label changed, both are judged by b's.
+// The cases that two runs share. Where a gold label was corrected, both are judged by b's.
 struct Pairing {
   std::vector<std::string> labels;  // As in Outcomes, with `(abstain)` and `(error)` always there.
   std::size_t class_count = 0;
@@ -47,7 +47,8 @@ struct Pairing {
   std::size_t cases_only_in_a = 0;
   std::size_t cases_only_in_b = 0;
   std::vector<GoldChange> gold_changes;
-  PairedDifference overall;  // In accuracy.
+  bool gold_changes_left_out = false;  // They are too many to be corrections.
+  PairedDifference overall;            // In accuracy.
   std::optional<PairedDifference>
       of_leader;               // In the merit of the figure that leads, if it is another.
   bool knows_mistakes = true;  // Else one run is known only to be right or wrong.
@@ -57,8 +58,8 @@ struct Pairing {
   const PairedDifference& leading() const { return of_leader ? *of_leader : overall; }
 };
 
-constexpr const char* ids_from_texts =
-    "a corpus with no id column takes its ids from its texts, so an edited text is a new case";
+// A likely reason why few cases pair up.
+std::string why_unpaired(const Pairing& pairing);
 
 // By id. Runs without ids are paired by position, and refused unless their gold labels agree.
 Pairing pair_runs(const LoadedRun& a, const LoadedRun& b);

@@ -89,6 +89,7 @@ class ColumnSurvey {
           {"name the columns for their labels, add the predictions, or give --predicted-map "
            "0=LABEL and so on"});
     }
+    refuse_mixed_up_names(group, file);
     for (const Member& member : group)
       found.by_name[std::string(names_[member.at])] = {Use::one_probability, 0, member.label};
     if (group.size() == 1 && labels_.size() == 2) found.other_label = other_than(group[0].label);
@@ -259,6 +260,32 @@ class ColumnSurvey {
       if (own != group.end() && std::ranges::any_of(group, beats_it)) ++against;
     }
     return against * 10 <= rows_.size();
+  }
+
+  // A threshold may overrule the likeliest label, but never gives each label another's place.
+  void refuse_mixed_up_names(std::span<const Member> group, const std::string& file) const {
+    constexpr std::size_t fewest_rows = 10;
+    std::map<std::string, std::map<std::string, std::size_t>> answers;  // By the likeliest label.
+    std::size_t rows = 0;
+    for (const Row& row : rows_) {
+      if (group.size() < 2 || row.predicted.empty() || std::isnan(row[group.front().at])) continue;
+      const auto chance = [&](const Member& member) { return row[member.at]; };
+      ++answers[std::ranges::max_element(group, {}, chance)->label][row.predicted];
+      ++rows;
+    }
+    std::map<std::string, std::string> column_of;
+    for (const auto& [likeliest, counts] : answers) {
+      if (counts.size() > 1 || !column_of.emplace(counts.begin()->first, likeliest).second) return;
+    }
+    for (const auto& [answer, column] : column_of) {
+      if (rows < fewest_rows || column_of.size() < 2 ||
+          subject_key(answer) == subject_key(column) || answer.starts_with('['))
+        continue;
+      throw Error(Place{file},
+                  fmt::format(R"(wherever "{}" has the highest probability, "{}" is predicted)",
+                              column, answer),
+                  {"name the probabilities in the model's own order, which is its classes_"});
+    }
   }
 
   // Columns 0, 1, 2 for other labels, as `DataFrame(model.predict_proba(X))` names them.

@@ -187,8 +187,11 @@ void render_circumstances(const Comparison& comparison, Page& page) {
     relabelled.push_back(fmt::format("{} ({} → {})", change.id, change.before, change.after));
   }
   if (!relabelled.empty()) {
-    page.paragraph("Gold labels changed, and both runs are judged by the second's: " +
-                   join_some(relabelled, 10));
+    const std::string effect =
+        comparison.gold_changes_left_out
+            ? "in so many cases that their ids may name others, so they are left out"
+            : "and both runs are judged by the second's";
+    page.paragraph("Gold labels changed, " + effect + ": " + join_some(relabelled, 10));
   }
   Table table{{name_column(""), name_column("before"), name_column("after")}};
   for (const Change& change : comparison.changes) {
@@ -288,6 +291,7 @@ void to_json(Json& json, const Comparison& comparison) {
     json["gold_changes"].push_back(
         {{"id", change.id}, {"a", label_json(change.before)}, {"b", label_json(change.after)}});
   }
+  json["gold_changes_left_out"] = comparison.gold_changes_left_out;
   for (const PartDifference& part : comparison.classes)
     json["per_class"][part.value] = part_json(part);
   for (const PartDifference& part : comparison.slices)

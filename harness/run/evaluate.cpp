@@ -75,7 +75,6 @@ RunSummary run_in_memory(const Experiment& experiment, const Candidate& candidat
   record.findings = candidate.classifier->findings();
   record.seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-  std::ranges::sort(rows, {}, [](const Prediction& row) { return std::tie(row.repeat, row.id); });
   RunSource source = predictions_in_memory(record.classifier, std::move(rows));
   source.corpus = record.corpus.name;
   source.method = record.classifier;

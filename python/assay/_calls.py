@@ -8,20 +8,24 @@ from typing import Any
 
 from . import _engine
 from ._arrays import Arrays
-from ._classifiers import classifiers_of
+from ._classifiers import Estimator, classifiers_of
 from ._corpora import corpora_of, corpus_of
 from ._errors import Error
 from ._models import Model
 from ._progress import Listener
 from ._results import Comparison, Evaluation, Gate, Result, Run, Scored
-from ._tables import is_path, is_table, table_of
+from ._tables import is_path, is_table, refuse_other_orders, table_of
 from ._values import is_a, text_of
+
+OURS = {"cv": "folds", "random_state": "seed", "n_jobs": "jobs", "pos_label": "positive"}
 
 
 def flag_texts(options: Mapping[str, Any]) -> dict[str, list[str]]:
     """As they would be typed: a list repeats its flag, and a dict gives KEY=VALUE."""
     texts = {}
     for key, value in options.items():
+        if key in OURS:
+            raise Error(f'unknown option "{key}"', [f'did you mean "{OURS[key]}"?'])
         try:
             if isinstance(value, Mapping):
                 texts[key] = [f"{text_of(name)}={text_of(item)}" for name, item in value.items()]
@@ -32,6 +36,17 @@ def flag_texts(options: Mapping[str, Any]) -> dict[str, list[str]]:
         except TypeError as fault:
             raise Error(f"{key}= takes texts and numbers, and {fault}") from None
     return texts
+
+
+def add_label_order(data: Any, options: dict[str, Any]) -> None:
+    """Of a scale, from the one column of ordered categories that pandas has."""
+    if options.get("kind") == "ordinal" and is_a(
+        data, "pandas", "DataFrame", "Series", "Categorical"
+    ):
+        types = data.dtypes if data.ndim == 2 else [data.dtype]
+        orders = {tuple(each.categories) for each in types if getattr(each, "ordered", False)}
+        if len(orders) == 1:
+            options.setdefault("label_order", orders.pop())
 
 
 def runs_of(given: Sequence[Any]) -> list[Any]:
@@ -104,7 +119,14 @@ def evaluate(
     """
     listed = classifiers_of(classifiers)
     models = {name: model for name, model in listed if isinstance(model, Model)}
+    add_label_order(corpus, options)
     with Listener(quiet) as listener:
+        for name, model in models.items():
+            if train is None and isinstance(model, Estimator) and model.forgets():
+                listener.warn(
+                    f"{name} is fitted, but clones of it learn anew from this corpus; "
+                    "to score it as it is, give sklearn.frozen.FrozenEstimator(model)"
+                )
         corpora = corpora_of(corpus, listener)
         training = None if train is None else corpus_of(train, "train", listener)
         try:
@@ -121,7 +143,9 @@ def forecast(corpus: Any, classifiers: Any, *, train: Any = None, **options: Any
     with Listener() as listener:
         corpora = corpora_of(corpus, listener)
         training = None if train is None else corpus_of(train, "train", listener)
-        return Result(_engine.evaluate(corpora, training, listed, True, flag_texts(options), listener))
+        return Result(
+            _engine.evaluate(corpora, training, listed, True, flag_texts(options), listener)
+        )
 
 
 def load(*runs: Any, quiet: bool = False, **options: Any) -> Evaluation:
@@ -175,7 +199,10 @@ def score(
         slices = slices.to_dict()
     if slices is not None and not hasattr(slices, "items") or hasattr(slices, "dtype"):
         slices = {getattr(slices, "name", None) or "slice": slices}
-    arrays += [(f'slices["{key}"]', f"slices.{key}", v) for key, v in (() if slices is None else slices.items())]
+    arrays += [
+        (f'slices["{key}"]', f"slices.{key}", v)
+        for key, v in (() if slices is None else slices.items())
+    ]
     given: Any
     if y_pred is None and probabilities is None:
         is_whole = is_path(y_true) or is_table(y_true) or isinstance(y_true, Scored)
@@ -183,9 +210,15 @@ def score(
             raise Error("y_pred is missing", ["give it, or only a table or file of predictions"])
         [given] = [table_of(y_true, name, True)] if name and is_table(y_true) else runs_of([y_true])
     else:
-        columns = Arrays(y_true, classes)
+        refuse_other_orders([("y_true", y_true), *((name, values) for name, _, values in arrays)])
+        add_label_order(y_true, options)
+        columns = Arrays(
+            y_true, classes, has_predictions=y_pred is not None and probabilities is not None
+        )
         for argument, column, values in arrays:
             columns.add(argument, column, values)
+        if columns.positive is not None:
+            options.setdefault("positive", columns.positive)
         given = columns.table(name or "predictions")
     with Listener(quiet) as listener:
         runs = checked(_engine.score([given], flag_texts(options), listener), listener, {}).runs
@@ -202,7 +235,9 @@ def compare(*runs: Any, quiet: bool = False, **options: Any) -> Any:
     """
     with Listener(quiet) as listener:
         found = _engine.compare(runs_of(runs), flag_texts(options), listener)
-        return checked(found, listener, {}) if isinstance(found, _engine.Runs) else Comparison(found)
+        return (
+            checked(found, listener, {}) if isinstance(found, _engine.Runs) else Comparison(found)
+        )
 
 
 def gate(run: Any, baseline: Any = None, *, quiet: bool = False, **options: Any) -> Gate:

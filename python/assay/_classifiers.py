@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import copy
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from ._errors import Error
 from ._models import Batch, Doom, Model, Task, Texts, describe, text_from
-from ._values import is_a
+from ._values import is_a, typed_labels
 
 FORMS = 'give a SPEC such as "knn", a function, a scikit-learn estimator or a transformers pipeline'
 
@@ -17,6 +16,14 @@ FORMS = 'give a SPEC such as "knn", a function, a scikit-learn estimator or a tr
 class Estimator(Model):
     learns = is_free = True
     size = 4096
+
+    def forgets(self) -> bool:
+        """Whether it has been fitted, and its clones will not have."""
+        if not is_a(self.model, "sklearn.base", "BaseEstimator"):
+            return False
+        from sklearn.base import clone
+
+        return hasattr(self.model, "classes_") and not hasattr(clone(self.model), "classes_")
 
     def fresh(self, seed: int) -> Any:
         if not hasattr(self.model, "get_params"):
@@ -36,18 +43,15 @@ class Estimator(Model):
             self.classes = sorted({label for own in labels for label in own})
             targets: Any = [[int(label in own) for label in self.classes] for own in labels]
         else:
-            targets = [own[0] for own in labels]
             # Settings such as class_weight name the labels as the user's data has them.
-            if all(re.fullmatch("0|-?[1-9][0-9]{0,17}", label) for label in set(targets)):
-                targets = [int(label) for label in targets]
-            elif set(targets) <= {"true", "false", "True", "False"}:
-                targets = [label.lower() == "true" for label in targets]
+            typed = typed_labels(own[0] for own in labels)
+            targets = [typed[own[0]] for own in labels]
         try:
             self.fitted = self.fresh(task.seed)
             self.fitted.fit([text_from(text) for text in texts], numpy.array(targets))
         except Exception as fault:
             self.first_exception = fault
-            mend = "it is given a list of texts, as make_pipeline(TfidfVectorizer(), ...) takes"
+            mend = "it gets texts and no frame, as make_pipeline(TfidfVectorizer(), ...) takes"
             if task.takes_sets:
                 mend += ", and a matrix of labels, as OneVsRestClassifier takes"
             return [f"fit raised {describe(fault)[:500]}", mend]
@@ -57,11 +61,15 @@ class Estimator(Model):
         import numpy
 
         given = self.fitted.predict(texts)
-        chances = self.fitted.predict_proba(texts) if hasattr(self.fitted, "predict_proba") else None
+        chances = (
+            self.fitted.predict_proba(texts) if hasattr(self.fitted, "predict_proba") else None
+        )
         classes = self.classes if task.takes_sets else getattr(self.fitted, "classes_", None)
         if task.takes_sets:
             marks = given.toarray() if hasattr(given, "toarray") else given
-            given = [[c for c, mark in zip(self.classes, row, strict=True) if mark] for row in marks]
+            given = [
+                [c for c, mark in zip(self.classes, row, strict=True) if mark] for row in marks
+            ]
             if isinstance(chances, list):  # For each label, the chances of its values.
                 pairs = zip(chances, self.fitted.classes_, strict=True)
                 chances = numpy.transpose([each @ numpy.asarray(values) for each, values in pairs])

@@ -6,6 +6,8 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from ._values import typed_labels
+
 if TYPE_CHECKING:
     from ._results import Run
 
@@ -34,8 +36,9 @@ def leaderboard_row(run: Row) -> Row:
 
 
 def label_rows(run: Run) -> list[Row]:
+    typed = typed_labels(run._json["per_class"])
     return [
-        place_of(run) | {"label": label} | flat(figures, last=["support"])
+        place_of(run) | {"label": typed[label]} | flat(figures, last=["support"])
         for label, figures in run._json["per_class"].items()
     ]
 
@@ -49,10 +52,15 @@ def case_frame(run: Run) -> Any:
     for name, is_number in zip(header, holds_numbers, strict=True):
         if is_number:
             frame[name] = frame[name].astype(float)
-    for name in ("label", "predicted", "raw_predicted") if run.kind == "multi" else ():
-        frame[name] = frame[name].map(
-            lambda cell: json.loads(cell) if cell.startswith("[") else cell, na_action="ignore"
-        )
+    typed, has_sets = typed_labels(run._json["per_class"]), run.kind == "multi"
+
+    def labels_in(cell: str) -> Any:
+        if has_sets and cell.startswith("["):
+            return [typed.get(label, label) for label in json.loads(cell)]
+        return typed.get(cell, cell)
+
+    for name in ("label", "predicted", "raw_predicted"):
+        frame[name] = frame[name].map(labels_in, na_action="ignore")
     for at, (name, value) in enumerate(place_of(run).items()):
         if name not in frame:
             frame.insert(at, name, value)

@@ -62,7 +62,9 @@ def facts(value: Any, seen: dict[int, Any]) -> Iterator[str]:
         if hasattr(value, "get_params"):
             parts.append(value.get_params(deep=False))
         else:
-            parts += [v for v in getattr(value, "__dict__", {}).values() if isinstance(v, str | float)]
+            parts += [
+                v for v in getattr(value, "__dict__", {}).values() if isinstance(v, str | float)
+            ]
             parts.append(getattr(value, "__wrapped__", None))
     for part in parts:
         yield from facts(part, seen)

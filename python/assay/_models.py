@@ -149,6 +149,8 @@ class Asking:
             try:
                 kind, content = "", spell(with_confidence_named(each))
                 content.encode()
+                if content == "null" and each is not None:
+                    raise ValueError(f"it is {each}")
             except Exception as fault:
                 kind, content = "malformed", f"the answer is no label: {describe(fault)}"
             self.deliver(case, kind, content, "", None if self.model.size else seconds)

@@ -6,12 +6,22 @@ import functools
 import math
 import types
 import typing
+from collections.abc import Callable
 from typing import Any
 
+from ._values import text_of
 
-@functools.cache
-def types_of(record: type) -> dict[str, Any]:
-    return typing.get_type_hints(record)
+types_of: Callable[[type], dict[str, Any]] = functools.cache(typing.get_type_hints)
+
+
+class ByName(dict[str, Any]):
+    """JSON's keys are texts, so the label 1 is found under "1"."""
+
+    def __missing__(self, key: Any) -> Any:
+        for name in (text_of(key), text_of(key).lower()):
+            if not isinstance(key, str) and name in self:
+                return self[name]
+        raise KeyError(key)
 
 
 def typed(value: Any, declared: Any) -> Any:
@@ -24,7 +34,7 @@ def typed(value: Any, declared: Any) -> Any:
     if not isinstance(value, dict):
         return value
     if typing.get_origin(declared) is dict:
-        return {key: typed(item, parts[1]) for key, item in value.items()}
+        return ByName({key: typed(item, parts[1]) for key, item in value.items()})
     if value.keys() == {"value", "low", "high"}:
         return Estimate(value)
     is_record = isinstance(declared, type) and issubclass(declared, Record)

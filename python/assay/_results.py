@@ -62,7 +62,7 @@ class Result(Record):
         return str(self._held().markdown())
 
     def _repr_markdown_(self) -> str | None:
-        return self._shown and self._shown.markdown()
+        return None if self._shown is None else self._shown.markdown()
 
 
 class Scored(Result):
@@ -245,7 +245,9 @@ class Evaluation(Scored):
             corpora = ", ".join(self.suite.corpora)
             return _engine.printable(f"<Evaluation of {names} on {corpora}, {len(self)} runs>")
         lines = [run._headline() for run in self._ranked()]
-        return "<Evaluation " + ";\n            ".join(lines[:10] + ["..."] * (len(lines) > 10)) + ">"
+        return (
+            "<Evaluation " + ";\n            ".join(lines[:10] + ["..."] * (len(lines) > 10)) + ">"
+        )
 
 
 class Comparison(Result):

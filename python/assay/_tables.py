@@ -37,9 +37,11 @@ def is_table(value: Any) -> bool:
 
 def holds_tables(named: Mapping[Any, Any]) -> bool:
     """Whether it is of splits, and not a row or a table's columns."""
-    return bool(named) and all(
-        _engine.names_a_split(str(key)) and is_table(value) for key, value in named.items()
-    ) or is_a(named, "datasets", "DatasetDict")
+    return (
+        bool(named)
+        and all(_engine.names_a_split(str(key)) and is_table(value) for key, value in named.items())
+        or is_a(named, "datasets", "DatasetDict")
+    )
 
 
 def cells_in(values: Any, name: str) -> Any:
@@ -93,6 +95,19 @@ def column_of(name: str, cells: Any, is_kept: bool) -> Column:
     return name, cells.copy() if is_kept and may_change(cells) else cells
 
 
+def refuse_other_orders(named: list[tuple[Any, Any]]) -> None:
+    """pandas would pair such rows by their index, and scikit-learn by their position."""
+    indexed = [(name, v.index) for name, v in named if is_a(v, "pandas", "Series", "DataFrame")]
+    for name, index in indexed[1:]:
+        first_name, first = indexed[0]
+        if len(index) == len(first) and not index.equals(first) and first.is_unique:
+            if index.is_unique and index.isin(first).all():
+                raise Error(
+                    f"{first_name} and {name} have the same index in another order",
+                    ["pair them by it with .reindex(), or by position with .to_numpy()"],
+                )
+
+
 def table_of_columns(name: str, columns: list[Column], keeps_empty_rows: bool) -> _engine.Table:
     rows = len(columns[0][1]) if columns else 0
     for other, cells, *_ in columns:
@@ -130,6 +145,7 @@ def table_of(data: Any, name: str, is_kept: bool = False) -> _engine.Table:
         return _engine.table_of_stream(name, data.__arrow_c_stream__())
     elif isinstance(data, Mapping):
         named = list(data.items())
+        refuse_other_orders(named)
     elif isinstance(data, list | tuple):
         named = columns_of_rows(data, name)
     else:

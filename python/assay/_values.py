@@ -6,8 +6,9 @@ import enum
 import json
 import math
 import os
+import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 
@@ -53,6 +54,16 @@ def plain(value: Any) -> Any:
 def text_of(value: Any) -> str:
     made = plain(value)
     return made if isinstance(made, str) else str(made)
+
+
+def typed_labels(labels: Iterable[str]) -> dict[str, Any]:
+    """Each as pandas would have read it: whole numbers or flags, if all are."""
+    distinct = set(labels)
+    if all(re.fullmatch("0|-?[1-9][0-9]{0,17}", label) for label in distinct):
+        return {label: int(label) for label in distinct}
+    if distinct <= {"true", "false", "True", "False"}:
+        return {label: label.lower() == "true" for label in distinct}
+    return {label: label for label in distinct}
 
 
 def spell(value: Any) -> str:

@@ -66,8 +66,8 @@ NB_MODULE(_engine, module) {
   nanobind::register_exception_translator(translate);
   module.attr("version") = std::string(version());
   module.attr("default_corpus") = default_corpus;
-  nanobind::class_<MemoryTable>(module, "Table");
-  nanobind::class_<CorpusTables>(module, "Corpus");
+  const nanobind::class_<MemoryTable> table(module, "Table");
+  const nanobind::class_<CorpusTables> corpus(module, "Corpus");
   nanobind::class_<cli::Console>(module, "Terminal")
       .def(nanobind::init<>())
       .def("progress", [](cli::Console& console, const std::string& work, std::size_t done,

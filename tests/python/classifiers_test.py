@@ -9,6 +9,7 @@ import pytest
 from conftest import WORDS, by_words, tickets
 from sklearn import metrics
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
@@ -181,7 +182,9 @@ def test_a_function_runs_on_the_callers_thread_and_may_call_assay():
 
 
 def test_several_texts_are_kept_apart():
-    cases = [{"premise": c["text"], "hypothesis": c["label"] + "?", "label": c["label"]} for c in CASES]
+    cases = [
+        {"premise": c["text"], "hypothesis": c["label"] + "?", "label": c["label"]} for c in CASES
+    ]
     result = assay.evaluate(cases, lambda text: text.texts["hypothesis"][:-1])
     assert result.accuracy.value == 1
 
@@ -208,13 +211,35 @@ def test_an_estimator_is_cloned_and_never_learns_what_it_is_asked():
 def test_a_pipeline_gives_scikit_learns_own_figures(spell):
     texts, gold = [case["text"] for case in CASES], [spell(case["label"]) for case in CASES]
     model = make_pipeline(TfidfVectorizer(), LogisticRegression(class_weight={gold[0]: 2}))
-    test, train = ({"text": texts[part], "label": gold[part]} for part in (slice(30), slice(30, 90)))
+    test, train = (
+        {"text": texts[part], "label": gold[part]} for part in (slice(30), slice(30, 90))
+    )
     result = assay.evaluate(test, model, train=train)
     assert not hasattr(model[-1], "classes_")
     model.fit(train["text"], train["label"])
     assert result.accuracy.value == pytest.approx(model.score(test["text"], test["label"]))
     loss = metrics.log_loss(test["label"], model.predict_proba(test["text"]))
     assert result.calibration.log_loss == pytest.approx(loss, abs=1e-4)
+
+
+def test_a_fitted_estimator_learns_anew_unless_it_is_frozen():
+    texts, gold = [case["text"] for case in CASES], [case["label"] for case in CASES]
+    model = make_pipeline(TfidfVectorizer(), LogisticRegression(C=100)).fit(texts, gold)
+    with pytest.warns(assay.AssayWarning, match="FrozenEstimator"):
+        assert assay.evaluate(CASES, model).accuracy.value < 0.95
+    assert (
+        assay.evaluate(CASES, FrozenEstimator(model)).accuracy.value
+        == model.score(texts, gold)
+        == 1
+    )
+
+
+def test_nan_is_a_failure_and_none_an_abstention():
+    for answer, errors in ((np.nan, 1), (None, 0)):
+        function = dict.fromkeys((case["text"] for case in CASES), "login") | {
+            FAULTY["text"]: answer
+        }
+        assert assay.evaluate(CASES, function.get).errors == errors
 
 
 def test_an_estimator_needs_no_probabilities():
@@ -225,7 +250,10 @@ def test_an_estimator_needs_no_probabilities():
 
 def test_sets_of_labels():
     cases = [
-        {"text": f"{a['text']} {b['text']}", "label": sorted({by_words(a["text"]), by_words(b["text"])})}
+        {
+            "text": f"{a['text']} {b['text']}",
+            "label": sorted({by_words(a["text"]), by_words(b["text"])}),
+        }
         for a, b in zip(CASES, tickets(seed=1)[::-1], strict=True)
     ]
     model = make_pipeline(TfidfVectorizer(), OneVsRestClassifier(LogisticRegression(C=100)))

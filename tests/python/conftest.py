@@ -58,7 +58,9 @@ def program_json(*arguments, status=0):
     return json.loads(program(*arguments, "--json", status=status).stdout)
 
 
-def without(value, *keys):
-    if isinstance(value, dict):
-        return {key: without(item, *keys) for key, item in value.items() if key not in keys}
-    return [without(item, *keys) for item in value] if isinstance(value, list) else value
+def leaves(value, place=""):
+    """Each value of the JSON by its place, so that a failure shows just what differs."""
+    if not isinstance(value, dict | list) or not value:
+        return {place: value}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {at: leaf for key, item in items for at, leaf in leaves(item, f"{place}/{key}").items()}

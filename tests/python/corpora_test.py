@@ -20,8 +20,12 @@ FORMS = {
     "Arrow": pa.Table.from_pylist,
     "Arrow, a stream": lambda cases: pa.Table.from_pylist(cases).to_reader(7),
     "Dataset": datasets.Dataset.from_list,
-    "Dataset, with classes": lambda cases: datasets.Dataset.from_list(cases).class_encode_column("label"),
-    "Dataset, chosen rows": lambda cases: datasets.Dataset.from_list(2 * cases).select([*range(89, -1, -1)]),
+    "Dataset, with classes": lambda cases: datasets.Dataset.from_list(cases).class_encode_column(
+        "label"
+    ),
+    "Dataset, chosen rows": lambda cases: datasets.Dataset.from_list(2 * cases).select(
+        [*range(89, -1, -1)]
+    ),
     "columns": lambda cases: {key: np.array([case[key] for case in cases]) for key in cases[0]},
 }
 
@@ -41,7 +45,10 @@ def test_splits_are_kept(holder):
     splits = holder({name: datasets.Dataset.from_list(rows) for name, rows in parts.items()})
     result = assay.evaluate(splits, "knn:lexical")
     assert result.n == 30
-    assert result.confusion == assay.evaluate(parts["test"], "knn:lexical", train=parts["train"]).confusion
+    assert (
+        result.confusion
+        == assay.evaluate(parts["test"], "knn:lexical", train=parts["train"]).confusion
+    )
 
 
 def test_parquet_is_read_beside_pyarrow():

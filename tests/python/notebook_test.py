@@ -8,11 +8,11 @@ from pathlib import Path
 import assay
 import nbformat
 import pytest
+from chromium import Chromium
 from conftest import BUILD, PROJECT, tickets
+from devtools import NO_BROWSER, find_browser
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
-from chromium import Chromium
-from devtools import NO_BROWSER, find_browser
 from page_test_case import every_view, listed
 from pages import blocks
 
@@ -40,7 +40,9 @@ def notebook_of(*sources):
 
 def test_the_example_compares_three_classifiers():
     outputs = execute(nbformat.read(PROJECT / "examples/python/compare.ipynb", 4))
-    [shown] = [each.data for each in outputs if "<iframe" in each.get("data", {}).get("text/html", "")]
+    [shown] = [
+        each.data for each in outputs if "<iframe" in each.get("data", {}).get("text/html", "")
+    ]
     accuracy = dict(re.findall(r"([\w-]+): accuracy ([\d.]+)", shown["text/plain"]))
     assert accuracy.keys() == {"tf-idf", "knn", "distilbert"}
     assert float(accuracy["distilbert"]) > float(accuracy["tf-idf"])
@@ -61,8 +63,8 @@ def test_progress_is_shown_and_then_cleared():
             seen.append(message["content"].get("data", {}).get("text/html", ""))
             return super().process_message(message, *others)
 
-    code = "import assay, time\n_ = assay.evaluate('reviews.csv', lambda t: time.sleep(0.01) or 'positive')"
-    outputs = execute(notebook_of(code), Watching)
+    code = "_ = assay.evaluate('reviews.csv', lambda text: time.sleep(0.01) or 'positive')"
+    outputs = execute(notebook_of("import assay, time", code), Watching)
     assert any('max="100"></progress> lambda' in html for html in seen)
     assert "<progress" not in str(outputs)
 
@@ -71,7 +73,9 @@ def test_progress_is_shown_and_then_cleared():
 def test_the_page_works_inside_another():
     corpora = {"first": tickets(), "second": tickets(60)}
     html = assay.evaluate(corpora, ["knn:lexical", "majority"])._repr_html_()
-    Path("host.html").write_text(f"<!doctype html><meta charset=utf-8><body style='margin: 0'>{html}")
+    Path("host.html").write_text(
+        f"<!doctype html><meta charset=utf-8><body style='margin: 0'>{html}"
+    )
     with Chromium() as browser:
         page = browser.open("host.html")
         page.enter_frame()
@@ -82,7 +86,7 @@ def test_the_page_works_inside_another():
         page.type("invoice")
         assert 0 < len(listed(page)) < 45
         page.evaluate("location.hash = 'view=cases&column=1'")
-        time.sleep(1)
+        time.sleep(1)  # The frame loads anew, which ends its scripts.
         page.enter_frame()
         assert len(listed(page)) == 60
         page.assert_clean()

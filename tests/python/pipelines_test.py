@@ -23,7 +23,9 @@ for line in sys.stdin:
 """
 
 
-@pytest.mark.skipif(not shutil.which("micromamba"), reason="transformers is installed with micromamba")
+@pytest.mark.skipif(
+    not shutil.which("micromamba"), reason="transformers is installed with micromamba"
+)
 def test_fine_tuned_and_zero_shot(folder):
     known = json.loads((FAMILY / "reference.json").read_text())
     labels, zero_shot = known["labels"], known["roberta"]["zero_shot"]
@@ -54,4 +56,6 @@ def test_fine_tuned_and_zero_shot(folder):
         str(at): pytest.approx(dict(zip(labels, expected, strict=True)), abs=1e-4)
         for at, expected in enumerate(known["roberta"]["pairs"])
     }
-    assert chances("zero-shot-classification") == dict.fromkeys(zero_shot, pytest.approx(zero_shot, abs=1e-4))
+    assert chances("zero-shot-classification") == dict.fromkeys(
+        zero_shot, pytest.approx(zero_shot, abs=1e-4)
+    )

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import assay
+import numpy as np
 import pytest
 from conftest import by_words, program, tickets
 
@@ -49,6 +50,27 @@ def test_a_gate_fails_a_test_in_its_own_words(result):
     said = " ".join(program("gate", new, "--baseline", old, status=1).stdout.split())
     assert gate.reasons and all(reason in str(caught.value) for reason in gate.reasons)
     assert gate.runs[0].checks[0].finding in said
+
+
+@pytest.mark.parametrize("share", [0.5, 0.1])
+def test_rows_that_are_numbered_anew_do_not_sink_the_baseline(share):
+    random = np.random.default_rng(0)
+
+    def run(accuracy):
+        gold = random.random(400) < share
+        return assay.score(gold, gold ^ (random.random(400) > accuracy), ids=range(400))
+
+    old, new = run(0.95), run(0.8)
+    assert not assay.gate(new, baseline=old)
+    comparison = assay.compare(old, new)
+    assert comparison.gold_changes_left_out and comparison.verdict == "worse"
+
+
+def test_a_few_confidences_do_not_pass_a_bound_on_calibration():
+    gold, said = [0, 1] * 200, [0, 1] * 100 + [1, 0] * 100
+    run = assay.score(gold, said, confidence=[0.99] * 20 + [None] * 380)
+    with pytest.raises(assay.Error, match="nine answers in ten"):
+        assay.gate(run, max={"ece": 0.05})
 
 
 def test_a_gate_with_nothing_to_check_is_refused(result):

@@ -1,14 +1,15 @@
 """Python and the program give the same JSON for the same input and seed."""
 
 import random
+import re
 from pathlib import Path
 
 import assay
 import pytest
-from conftest import WORDS, program, program_json, tickets, without, write_lines
+from conftest import WORDS, leaves, program, program_json, tickets, write_lines
 
-# What differs between two runs of the program too.
-OF_THE_MOMENT = ("path", "started", "finished", "seconds", "latency", "run")
+# Times, and where the cases and the runs lie.
+OF_THE_MOMENT = re.compile(r"/(path|record|time|seconds)$")
 
 
 def with_each(**columns):
@@ -57,22 +58,24 @@ def flags_of(options):
     ]
 
 
-def assert_same(ours, theirs, *other_keys):
-    ignored = (*OF_THE_MOMENT, *other_keys)
-    assert without(ours.to_dict(), *ignored) == without(theirs, *ignored)
+def assert_same(ours, theirs):
+    ours, theirs = (
+        {place: leaf for place, leaf in leaves(each).items() if not OF_THE_MOMENT.search(place)}
+        for each in (ours.to_dict(), theirs)
+    )
+    assert ours == theirs
 
 
 @pytest.mark.parametrize("task", TASKS)
-@pytest.mark.filterwarnings("ignore::assay.AssayWarning")
 def test_evaluate_compare_gate_and_load(task):
     cases, options = TASKS[task]
     options = options | {"seed": 7}
-    file = write_lines("cases.jsonl", cases)
+    file = write_lines("tickets.jsonl", cases)
     theirs = program_json("eval", file, "-c", "knn:lexical", "-c", "majority", *flags_of(options))
     assert theirs["runs"][0]["accuracy"]["value"] > 0.3
 
     assert_same(assay.evaluate(file, ["knn:lexical", "majority"], **options), theirs)
-    ours = assay.evaluate(cases, ["knn:lexical", "majority"], **options)
+    ours = assay.evaluate({"tickets": cases}, ["knn:lexical", "majority"], **options)
     assert_same(ours, theirs)
 
     paths = [run["path"] for run in theirs["runs"]]
@@ -109,7 +112,9 @@ def test_score(task):
         }
         for case in cases
     ]
-    [theirs] = program_json("score", write_lines("predictions.jsonl", rows), *flags_of(options))["runs"]
+    [theirs] = program_json("score", write_lines("predictions.jsonl", rows), *flags_of(options))[
+        "runs"
+    ]
     gold, said, confidence, groups, weights = zip(*(row.values() for row in rows), strict=True)
     ours = assay.score(gold, said, confidence, groups, sample_weight=weights, **options)
     assert_same(ours, theirs)

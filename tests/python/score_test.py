@@ -6,7 +6,6 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from conftest import without
 from sklearn import metrics
 
 NAMES = np.array(["billing", "delivery", "login", "rückgabe"])
@@ -46,11 +45,12 @@ def test_figures_equal_scikit_learns(form):
     assert run.mcc.value == pytest.approx(metrics.matthews_corrcoef(gold, said))
     assert run.kappa.value == pytest.approx(metrics.cohen_kappa_score(gold, said))
     assert run.macro_f1.low < run.macro_f1.value < run.macro_f1.high
-    assert [row[:4] for row in run.confusion.counts[:4]] == metrics.confusion_matrix(gold, said).tolist()
+    assert [row[:4] for row in run.confusion.counts[:4]] == metrics.confusion_matrix(
+        gold, said
+    ).tolist()
 
 
 @pytest.mark.parametrize("seed", range(12))
-@pytest.mark.filterwarnings("ignore::assay.AssayWarning")
 def test_arrays_of_numbers_which_are_counted_first_give_what_lists_give(seed):
     gold, said = labels(300, seed, kinds=2 + seed % 4)
     if seed % 3 == 1:
@@ -60,7 +60,7 @@ def test_arrays_of_numbers_which_are_counted_first_give_what_lists_give(seed):
     options = [{}, {"kind": "ordinal"}, {"label_map": {0: 1}}, {"abstain": 1}][seed % 4]
     ours = assay.score(gold, said, **options)
     theirs = assay.score(gold.tolist(), said.tolist(), **options)
-    assert without(ours.to_dict(), "path") == without(theirs.to_dict(), "path")
+    assert ours == theirs
     assert ours.to_pandas("cases").equals(theirs.to_pandas("cases"))
     assert assay.compare(ours, theirs, quiet=True).broken_count == 0
 
@@ -83,8 +83,64 @@ def test_matrices_of_marks_are_sets_of_labels():
     said = (gold ^ (random.random((200, 4)) < 0.15)).astype(int)
     run = assay.score(gold.astype(int), said, classes=NAMES)
     assert run.micro_f1.value == pytest.approx(metrics.f1_score(gold, said, average="micro"))
+    listed = [NAMES[row].tolist() for row in gold]
+    assert assay.score(listed, said, classes=NAMES).micro_f1 == run.micro_f1
     assert run.hamming_loss.value == pytest.approx(metrics.hamming_loss(gold, said))
-    assert run.per_class["login"].recall.value == pytest.approx(metrics.recall_score(gold[:, 2], said[:, 2]))
+    assert run.per_class["login"].recall.value == pytest.approx(
+        metrics.recall_score(gold[:, 2], said[:, 2])
+    )
+
+
+@pytest.mark.parametrize("spelled", [NAMES, np.arange(1, 5), np.arange(12).astype(str)])
+def test_columns_with_no_names_are_not_guessed(spelled):
+    gold = np.tile(spelled, 10)
+    classes = np.unique(gold)
+    chances = (gold[:, None] == classes) * 0.5 + 0.5 / len(classes)
+    with pytest.raises(assay.Error, match="classes=model.classes_"):
+        assay.score(gold, probabilities=chances)
+    assert assay.score(gold, probabilities=chances, classes=classes).accuracy.value == 1
+    assert assay.score(gold, probabilities=np.log(chances), classes=classes).accuracy.value == 1
+
+
+def test_probabilities_under_the_wrong_names_are_refused_but_a_threshold_is_not():
+    gold, _ = labels()
+    chances = np.random.default_rng(1).dirichlet([1] * 4, len(gold))
+    with pytest.raises(assay.Error, match='"rückgabe" has the highest probability, "billing" is'):
+        assay.score(
+            NAMES[gold], NAMES[chances.argmax(1)], probabilities=chances, classes=NAMES[::-1]
+        )
+    said = np.where(chances[:, 3] > 0.05, 3, chances.argmax(1))
+    run = assay.score(gold, said, probabilities=chances)
+    assert run.calibration.log_loss == pytest.approx(metrics.log_loss(gold, chances))
+
+
+def test_a_lone_probability_is_of_the_second_class():
+    gold, chances = ["ham", "spam"] * 20, [0.2, 0.9] * 20
+    assert assay.score(gold, probabilities=chances, classes=["ham", "spam"]).accuracy.value == 1
+
+
+def test_series_in_another_order_are_refused():
+    gold = pd.Series(labels()[0])
+    shuffled = gold.sample(frac=1, random_state=0)
+    with pytest.raises(assay.Error, match="y_true and y_pred have the same index in another order"):
+        assay.score(gold, shuffled)
+    with pytest.raises(assay.Error, match="text and label have the same index"):
+        assay.evaluate({"text": gold.astype(str), "label": shuffled})
+
+
+def test_whole_numbers_come_back_as_they_went_in():
+    gold, said = labels()
+    run = assay.score(gold, said)
+    assert run.per_class[1].support == (gold == 1).sum()
+    assert run.to_pandas("cases")["predicted"].tolist() == said.tolist()
+    assert run.to_pandas("labels")["label"].tolist() == [0, 1, 2, 3]
+
+
+def test_ordered_categories_give_the_scale():
+    gold = pd.Series(pd.Categorical(["cold", "warm", "hot"], ["cold", "warm", "hot"], ordered=True))
+    assert assay.score(gold, ["hot", "warm", "hot"], kind="ordinal").mae.value == pytest.approx(
+        2 / 3
+    )
 
 
 def test_a_result_does_not_change_with_its_arrays():

@@ -110,8 +110,10 @@ function caveats(pair) {
     pair.gold_changes.length > 0 &&
       h(
         "p.notice",
-        `${counted(pair.gold_changes.length, "gold label")} changed. The figures judge both runs by those of `,
-        named(pair.b),
+        `${counted(pair.gold_changes.length, "gold label")} changed. `,
+        pair.gold_changes_left_out
+          ? "Their ids may name other cases, so they are left out"
+          : ["The figures judge both runs by those of ", named(pair.b)],
         ".",
       ),
   ];
