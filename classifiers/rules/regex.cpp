@@ -15,22 +15,21 @@ namespace {
 class Regex : public Classifier {
  public:
   Regex(RuleFile file, const Context& context)
-      : rules_(std::move(file)),
-        jobs_(context.jobs),
-        decide_(context.task.takes_sets() ? all_that_match : weigh) {}
+      : rules_(std::move(file)), jobs_(context.jobs), takes_sets_(context.task.takes_sets()) {}
 
   Identity identity() const override { return {{"rules", rules_.hash()}}; }
 
   void classify(std::span<const Query> queries, const Deliver& deliver) override {
     parallel_for(queries.size(), jobs_, [&](std::size_t index) {
-      deliver(index, decide_(rules_.match(queries[index].text)));
+      const std::vector<RuleMatch> matches = rules_.match(queries[index].text);
+      deliver(index, takes_sets_ ? all_that_match(matches) : weigh(matches, rules_.calibration()));
     });
   }
 
  private:
   RuleSet rules_;
   std::size_t jobs_;
-  Verdict (*decide_)(std::span<const RuleMatch>);
+  bool takes_sets_;
 };
 
 RuleFile rules_for(const Spec& spec, const Context& context) {

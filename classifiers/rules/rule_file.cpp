@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "corpus/data.h"
@@ -68,10 +69,39 @@ std::optional<Rule> parse_rule(const TomlValue& table, const Resolve& resolve) {
   return rule;
 }
 
+std::size_t parse_lines(const std::optional<TomlValue>& value, std::size_t usual) {
+  if (!value) return usual;
+  if (value->integer() < 0 || value->integer() > 100)
+    throw Error(value->place(), fmt::format("\"{}\" must be between 0 and 100", value->key()));
+  return value->integer();
+}
+
+std::vector<CalibrationPoint> parse_calibration(const TomlValue& list) {
+  std::vector<CalibrationPoint> points;
+  for (const TomlValue& item : list.items()) {
+    item.allow_only({"score", "confidence"});
+    const CalibrationPoint point{item.at("score").number(), item.at("confidence").number()};
+    if (!(point.confidence > 0 && point.confidence < 1) ||
+        !(point.score > (points.empty() ? 0 : points.back().score)))
+      throw Error(item.place(),
+                  "scores must rise from above 0, and a confidence lie between 0 and 1");
+    points.push_back(point);
+  }
+  return points;
+}
+
 Discount parse_discount(const TomlValue& table, const Resolve& resolve) {
-  table.allow_only({"pattern", "unless", "factor", "before", "labels"});
   Discount discount;
-  discount.patterns = parse_patterns(table.at("pattern"));
+  if (table.find("away_from")) {
+    table.allow_only({"away_from", "unless", "fence", "reach", "factor", "labels"});
+    discount.away_from = parse_patterns(table.at("away_from"));
+    discount.fence = parse_patterns(table.find("fence"));
+    discount.reach = parse_lines(table.find("reach"), 10);
+  } else {
+    table.allow_only({"pattern", "unless", "factor", "before", "labels", "away_from"});
+    discount.patterns = parse_patterns(table.at("pattern"));
+    discount.before = parse_lines(table.find("before"), 0);
+  }
   discount.unless = parse_patterns(table.find("unless"));
   discount.labels = parse_labels(table.find("labels"), resolve);
   if (const auto factor = table.find("factor")) {
@@ -79,12 +109,6 @@ Discount parse_discount(const TomlValue& table, const Resolve& resolve) {
     if (discount.factor < 0 || discount.factor > 1) {
       throw Error(factor->place(), "\"factor\" must be between 0 and 1");
     }
-  }
-  if (const auto before = table.find("before")) {
-    if (before->integer() < 0 || before->integer() > 100) {
-      throw Error(before->place(), "\"before\" must be between 0 and 100");
-    }
-    discount.before = before->integer();
   }
   return discount;
 }
@@ -111,8 +135,11 @@ class RuleReader {
 
   void read(const TaskFile& file, RuleHome home, const Resolve& resolve) {
     const TomlValue root = TomlValue::parse(file.content, file.origin, limits_);
-    root.allow_only({"rule", "discount", "include", "relabel"});
+    root.allow_only({"rule", "discount", "include", "relabel", "calibration"});
+    if (const auto points = root.find("calibration"); points && result_.calibration.empty())
+      result_.calibration = parse_calibration(*points);
     hash_.add_field(file.content);
+    if (home == RuleHome::built_in) built_in_.insert(file.origin);
     for (const TomlValue& table : items_of(root, "rule")) {
       if (auto rule = parse_rule(table, resolve)) result_.rules.push_back(std::move(*rule));
     }
@@ -123,6 +150,8 @@ class RuleReader {
       include(name, Path(file.origin).parent_path(), home, relabelled(root, resolve));
     }
   }
+
+  bool is_built_in(const TomlValue& value) const { return built_in_.contains(value.place().file); }
 
   RuleFile finish() {
     result_.hash = hash_.finish();
@@ -161,6 +190,7 @@ class RuleReader {
   RuleFile result_;
   Sha256 hash_;
   std::vector<std::string> included_;
+  std::set<std::string> built_in_;
 };
 
 }  // namespace
@@ -168,8 +198,10 @@ class RuleReader {
 RuleFile read_rule_file(const TaskFile& file, RuleHome home, const Task& task,
                         const Limits& limits) {
   RuleReader reader(limits);
-  reader.read(file, home, [&](const TomlValue& label) {
+  reader.read(file, home, [&](const TomlValue& label) -> std::optional<std::string> {
     if (const Label* found = task.find_label(label.spelled())) return found->name;
+    if (reader.is_built_in(label))
+      return std::nullopt;  // A task may have only some of their labels.
     throw Error(label.place(),
                 fmt::format("\"{}\" is not a label of the task \"{}\"", label.spelled(), task.name),
                 {suggest(label.spelled(), task.label_names())});

@@ -19,7 +19,7 @@ struct Pattern {
 using Patterns = std::vector<Pattern>;
 
 struct Rule {
-  std::string label;    // As the rule's own file has it: `overrides` and discounts go by this.
+  std::string label;    // As the rule's own file has it. `overrides` and discounts name either.
   std::string verdict;  // The task's label that it speaks for.
   double weight = 1;
   std::string explanation;
@@ -37,12 +37,24 @@ struct Discount {
   double factor = 0;
   std::size_t before = 0;           // It reaches this many lines up, too.
   std::vector<std::string> labels;  // Empty for every label.
+  // In place of `patterns`: it lessens every line that has none of these within `reach` lines, on
+  // its own side of any `fence`.
+  Patterns away_from;
+  Patterns fence;
+  std::size_t reach = 0;
+};
+
+// How often a verdict with this score and no rival is right.
+struct CalibrationPoint {
+  double score = 0;
+  double confidence = 0;
 };
 
 struct RuleFile {
   std::vector<Rule> rules;
   std::vector<Discount> discounts;
-  std::string hash;  // Of the file and all that it includes.
+  std::vector<CalibrationPoint> calibration;  // By rising score.
+  std::string hash;                           // Of the file and all that it includes.
 };
 
 enum class RuleHome { disk, built_in };

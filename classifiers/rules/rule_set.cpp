@@ -8,7 +8,15 @@ namespace assay {
 namespace {
 
 // Each rule, and after them each discount, has a group of patterns for each of these.
-enum Part : std::size_t { pattern, unless, with, without, parts };
+enum Part : std::uint8_t {
+  pattern,
+  unless,
+  with,
+  without,
+  parts,
+  away_from = with,
+  fence = without
+};
 
 std::size_t group_of(std::size_t owner, Part part) { return owner * parts + part; }
 
@@ -18,18 +26,32 @@ std::vector<Patterns> pattern_groups(const RuleFile& file) {
     groups.insert(groups.end(), {rule.patterns, rule.unless, rule.with, rule.without});
   }
   for (const Discount& discount : file.discounts) {
-    groups.insert(groups.end(), {discount.patterns, discount.unless, {}, {}});
+    groups.insert(groups.end(),
+                  {discount.patterns, discount.unless, discount.away_from, discount.fence});
   }
   return groups;
 }
 
-bool contains(const std::vector<std::string>& labels, const std::string& label) {
-  return std::ranges::find(labels, label) != labels.end();
+bool is_among(const std::vector<std::string>& labels, const Rule& rule) {
+  return std::ranges::count(labels, rule.label) + std::ranges::count(labels, rule.verdict) > 0;
 }
 
 bool matches_with_no_exception(SearchedText& text, std::size_t line, std::size_t owner) {
   return text.matches(line, group_of(owner, pattern)) &&
          !text.matches(line, group_of(owner, unless));
+}
+
+// The end of the text is as good as a match, since a failure often ends it.
+bool is_away(SearchedText& text, std::size_t line, std::size_t owner, std::size_t reach) {
+  if (text.matches(line, group_of(owner, unless))) return false;
+  for (const bool downwards : {true, false}) {
+    for (std::size_t step = 0; step <= (downwards ? reach : std::min(reach, line)); ++step) {
+      const std::size_t at = downwards ? line + step : line - step;
+      if (at == text.line_count() || text.matches(at, group_of(owner, away_from))) return false;
+      if (step > 0 && text.matches(at, group_of(owner, fence))) break;
+    }
+  }
+  return true;
 }
 
 }  // namespace
@@ -53,8 +75,8 @@ bool RuleSet::holds(SearchedText& text, std::size_t line, std::size_t rule) cons
 bool RuleSet::is_overridden(SearchedText& text, std::size_t line, const Rule& rule) const {
   return std::ranges::any_of(text.candidates(line), [&](int candidate) {
     const std::optional<std::size_t> other = rule_led_by(candidate);
-    return other && contains(file_.rules[*other].overrides, rule.label) &&
-           holds(text, line, *other);
+    return other && is_among(file_.rules[*other].overrides, rule) &&
+           file_.rules[*other].label != rule.label && holds(text, line, *other);
   });
 }
 
@@ -63,7 +85,13 @@ double RuleSet::discount(SearchedText& text, std::size_t line, const Rule& rule)
   double factor = 1;
   for (std::size_t index = 0; index < file_.discounts.size(); ++index) {
     const Discount& discount = file_.discounts[index];
-    if (!discount.labels.empty() && !contains(discount.labels, rule.label)) continue;
+    if (!discount.labels.empty() && !is_among(discount.labels, rule)) continue;
+    if (!discount.away_from.empty()) {
+      if (discount.factor < factor &&
+          is_away(text, line, file_.rules.size() + index, discount.reach))
+        factor = discount.factor;
+      continue;
+    }
     const std::size_t last = line + std::min(discount.before, text.line_count() - 1 - line);
     for (std::size_t below = line; below <= last && discount.factor < factor; ++below) {
       if (matches_with_no_exception(text, below, file_.rules.size() + index))

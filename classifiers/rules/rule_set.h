@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,7 @@ class RuleSet {
   explicit RuleSet(RuleFile file);
 
   const std::string& hash() const { return file_.hash; }
+  std::span<const CalibrationPoint> calibration() const { return file_.calibration; }
 
   // Each rule at most once, the weightiest first.
   std::vector<RuleMatch> match(std::string_view whole) const;

@@ -36,9 +36,18 @@ std::vector<Tally> tally(std::span<const RuleMatch> matches) {
   return tallies;
 }
 
-double confidence(std::span<const Tally> tallies) {
+double odds_against_lone(double score, std::span<const CalibrationPoint> points) {
+  if (points.empty()) return 1 / (2 + score);
+  const auto above = std::ranges::upper_bound(points, score, {}, &CalibrationPoint::score);
+  if (above == points.end()) return 1 / points.back().confidence - 1;
+  const CalibrationPoint below = above == points.begin() ? CalibrationPoint() : *std::prev(above);
+  const double share = (score - below.score) / (above->score - below.score);
+  return 1 / std::lerp(below.confidence, above->confidence, share) - 1;
+}
+
+double confidence(std::span<const Tally> tallies, std::span<const CalibrationPoint> calibration) {
   const double best = tallies.front().score;
-  double odds_against = 1 / (2 + best);
+  double odds_against = odds_against_lone(best, calibration);
   for (const Tally& rival : tallies.subspan(1)) odds_against += std::pow(rival.score / best, 3);
   return 1 / (1 + odds_against);
 }
@@ -50,11 +59,11 @@ void add_new(std::vector<std::string>& texts, std::string_view text, std::size_t
 
 }  // namespace
 
-Verdict weigh(std::span<const RuleMatch> matches) {
+Verdict weigh(std::span<const RuleMatch> matches, std::span<const CalibrationPoint> calibration) {
   if (matches.empty()) return {.explanation = "no rule matches"};
   const std::vector<Tally> tallies = tally(matches);
   const Tally& best = tallies.front();
-  Verdict verdict{.label = std::string(best.label), .confidence = confidence(tallies)};
+  Verdict verdict{.label = std::string(best.label), .confidence = confidence(tallies, calibration)};
   std::vector<std::string> reasons;
   for (const RuleMatch* match : best.matches) {
     add_new(verdict.citations, trim(match->line), most_citations);

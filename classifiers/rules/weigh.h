@@ -11,8 +11,9 @@ namespace assay {
 //
 //   score       w1 + 0.3 w2 + 0.09 w3 + ... over a label's rules: many weak signs, which tend to
 //               come together, do not outweigh a strong one
-//   confidence  1 / (1 + 1 / (2 + s) + sum of (r / s)^3), for the best score s and each rival's r
-Verdict weigh(std::span<const RuleMatch> matches);
+//   confidence  1 / (1 + d + sum of (r / s)^3), for the best score s and each rival's r. The odds d
+//               against a lone s are read off `calibration`, or without one are 1 / (2 + s)
+Verdict weigh(std::span<const RuleMatch> matches, std::span<const CalibrationPoint> calibration);
 
 // Where a case may have several labels: each that has a rule that holds, or none.
 Verdict all_that_match(std::span<const RuleMatch> matches);

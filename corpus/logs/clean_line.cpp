@@ -1,5 +1,7 @@
 #include "corpus/logs/clean_line.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -25,7 +27,9 @@ std::size_t escape_length(std::string_view text) {
     at += inside ? 1 : 0;
     return inside;
   };
-  if (skip(']', ']')) return std::min(text.find_first_of("\a\x1b", at), text.size());
+  // Buildkite's timestamps are the second kind.
+  if (skip(']', ']') || skip('_', '_'))
+    return std::min(text.find_first_of("\a\x1b", at), text.size());
   const char last_parameter = skip('[', '[') ? '?' : '/';
   while (skip(' ', last_parameter)) continue;
   skip('0', '~');
@@ -35,7 +39,8 @@ std::size_t escape_length(std::string_view text) {
 std::string_view without_codes(std::string_view line, std::string& scratch) {
   const auto find_code = [&](std::size_t from) {
     from = find_control(line, from);
-    while (from < line.size() && line[from] == '\t') from = find_control(line, from + 1);
+    while (from < line.size() && (line[from] == '\t' || line[from] == '^'))
+      from = find_control(line, from + 1);
     return from;
   };
   std::size_t code = find_code(0);
@@ -47,6 +52,15 @@ std::string_view without_codes(std::string_view line, std::string& scratch) {
     if (code == line.size()) return {scratch.data(), size};
     plain = code + (line[code] == escape ? escape_length(line.substr(code)) : 1);
   }
+}
+
+// As `gh run view --log` and `cat -v` write them.
+std::string_view without_written_codes(std::string_view line, std::string& scratch) {
+  if (line.find("^[[") == std::string_view::npos) return line;
+  static const RE2 code(R"(\^\[\[[\d;]*[mK])", RE2::Latin1);
+  scratch = std::string(line);
+  while (RE2::GlobalReplace(&scratch, code, "") > 0) continue;
+  return scratch;
 }
 
 // Takes `shape` off the front of `text`; a 0 in it stands for any digit.
@@ -140,7 +154,7 @@ std::string_view clean_plain_line(std::string_view line) {
 }
 
 std::string_view clean_line(std::string_view line, std::string& scratch) {
-  line = without_codes(line, scratch);
+  line = without_written_codes(without_codes(line, scratch), scratch);
   while (!line.empty() && (line.back() == ' ' || line.back() == '\t')) line.remove_suffix(1);
   while (take_stamp_or_mark(line) || take_job_and_step(line)) continue;
   return line;

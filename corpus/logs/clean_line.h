@@ -9,7 +9,7 @@ namespace assay {
 // space. The result points into `line` or `scratch`. Cleaning it again changes nothing.
 std::string_view clean_line(std::string_view line, std::string& scratch);
 
-// The same for a line that is known to hold no control character, not even a tab.
+// The same for a line that is known to hold nothing that `find_control` finds.
 std::string_view clean_plain_line(std::string_view line);
 
 }  // namespace assay

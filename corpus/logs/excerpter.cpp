@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "support/limits.h"
+#include "support/text/text.h"
 
 namespace assay {
 
@@ -18,7 +19,11 @@ Excerpter::Excerpter(std::size_t budget)
 
 void Excerpter::take(std::string_view text) {
   const StepMark mark = step_mark(text);
-  if (mark != StepMark::none) follow(mark);
+  if (mark == StepMark::timer) {
+    follow_timer(text);
+  } else if (mark != StepMark::none) {
+    follow(mark);
+  }
   if (is_section_marker(text)) return;
   has_cuts_ = has_cuts_ || is_cut_mark(text);
 
@@ -37,6 +42,10 @@ void Excerpter::take(std::string_view text) {
     texts_.append(text);
   }
   line.size = texts_.size() - line.offset;
+  if (mark == StepMark::command_passed || mark == StepMark::command_failed) {
+    close_step(Outcome::succeeded);
+    timer_.clear();
+  }
   const std::size_t held = texts_.size() + lines_.size() * sizeof(HeldLine);
   if (held > room_) forget_lines();
 }
@@ -61,6 +70,7 @@ void Excerpter::follow(StepMark mark) {
         }
       }
       [[fallthrough]];
+    case StepMark::command_failed:
     case StepMark::job_failed:
       step_failed_ = any_failed_ = true;
       [[fallthrough]];
@@ -69,14 +79,26 @@ void Excerpter::follow(StepMark mark) {
   }
 }
 
+// A script may start timers of its own, which are no steps.
+void Excerpter::follow_timer(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, ':');
+  if (parts.size() < 3) return;
+  if (parts[1] == "start" && timer_.empty()) {
+    timer_ = parts[2];
+    follow(StepMark::step);
+  } else if (parts[1] == "end" && parts[2] == timer_) {
+    timer_.clear();
+  }
+}
+
 std::span<Excerpter::HeldLine> Excerpter::lines_from(std::size_t number) {
   return {std::ranges::lower_bound(lines_, number, {}, &HeldLine::number), lines_.end()};
 }
 
-void Excerpter::close_step() {
+void Excerpter::close_step(Outcome unless_failed) {
   for (HeldLine& line : lines_from(step_start_)) {
     if (line.outcome == Outcome::open) {
-      line.outcome = step_failed_ ? Outcome::failed : Outcome::passed;
+      line.outcome = step_failed_ ? Outcome::failed : unless_failed;
     }
   }
   step_start_ = total_;
@@ -144,7 +166,7 @@ void Excerpter::forget_lines() {
     }
   };
   for (const Outcome outcome :
-       {Outcome::open, Outcome::passed, Outcome::failed, Outcome::clean_up}) {
+       {Outcome::open, Outcome::passed, Outcome::succeeded, Outcome::failed, Outcome::clean_up}) {
     keep(outcome);
   }
   std::ranges::sort(kept);
@@ -169,9 +191,19 @@ Excerpt Excerpter::finish() {
   splitter_.finish();
   find_rare_signals();
   close_step();
-  const Outcome outcome = any_failed_ ? Outcome::failed : Outcome::passed;
-  const bool any_has_it = std::ranges::find(lines_, outcome, &HeldLine::outcome) != lines_.end();
-  const auto telling = [&](const HeldLine& line) { return !any_has_it || line.outcome == outcome; };
+  // A step such as `exit $STATUS` fails for what an earlier one did.
+  const auto speaks = [&](const HeldLine& line) {
+    const std::string_view text = text_of(line);
+    return line.outcome == Outcome::failed && !text.empty() && !echoes_a_command(text) &&
+           step_mark(text) != StepMark::command_failed;
+  };
+  const bool failure_speaks = std::ranges::any_of(lines_, speaks);
+  const bool is_all_clean_up = std::ranges::all_of(
+      lines_, [](const HeldLine& line) { return line.outcome == Outcome::clean_up; });
+  const auto telling = [&](const HeldLine& line) {
+    return failure_speaks ? line.outcome == Outcome::failed
+                          : is_all_clean_up || line.outcome != Outcome::clean_up;
+  };
   const std::vector<NumberedLine> lines = lines_where(telling);
   Excerpt excerpt{.failed = any_failed_,
                   .specific = std::ranges::any_of(lines, &NumberedLine::is_specific)};
@@ -180,7 +212,7 @@ Excerpt Excerpter::finish() {
   // failed step explains nothing. An excerpt stays as it is.
   const std::size_t start = excerpt.specific ? lines.front().number : 0;
   const auto wider = [&](const HeldLine& line) {
-    return has_cuts_ || (line.outcome != Outcome::clean_up && line.number >= start);
+    return has_cuts_ || telling(line) || (line.outcome == Outcome::passed && line.number >= start);
   };
   std::optional<std::string> whole;
   if (std::ranges::any_of(lines_, wider)) whole = render_whole(wider);

@@ -34,7 +34,8 @@ class Excerpter {
 
  private:
   // That of a line's step. `open` is for the step in hand, and for a log without steps.
-  enum class Outcome : std::uint8_t { open, passed, failed, clean_up };
+  // One that `passed` was not said to fail; one that `succeeded` was said to end with status 0.
+  enum class Outcome : std::uint8_t { open, passed, succeeded, failed, clean_up };
 
   struct HeldLine {
     std::size_t number;
@@ -47,7 +48,8 @@ class Excerpter {
   void take(std::string_view text);
   void follow(StepMark mark);
   std::span<HeldLine> lines_from(std::size_t number);
-  void close_step();
+  void follow_timer(std::string_view text);
+  void close_step(Outcome unless_failed = Outcome::passed);
   std::string_view text_of(const HeldLine& line) const {
     return {texts_.data() + line.offset, line.size};
   }
@@ -68,6 +70,7 @@ class Excerpter {
   std::size_t sifted_ = 0;  // Lines before this number have been searched for rare signals.
   std::size_t step_start_ = 0;
   std::size_t clean_up_start_ = 0;
+  std::string timer_;  // Of the command in hand.
   bool in_clean_up_ = false;
   bool step_failed_ = false;
   bool any_failed_ = false;

@@ -6,6 +6,7 @@
 #include "corpus/logs/clean_line.h"
 #include "corpus/logs/control_characters.h"
 #include "corpus/logs/signal.h"
+#include "corpus/logs/steps.h"
 
 namespace assay {
 namespace {
@@ -16,7 +17,7 @@ bool is_progress(std::string_view drawn, std::string_view next) {
   const bool redrawn = drawn.size() <= 4 || drawn.find('%') != std::string_view::npos ||
                        drawn.find("=>") != std::string_view::npos ||
                        drawn.substr(0, stem) == next.substr(0, stem);
-  return redrawn && !drawn.starts_with("section_") && signal_of(drawn) == Signal::none;
+  return redrawn && !is_section_marker(drawn) && signal_of(drawn) == Signal::none;
 }
 
 }  // namespace

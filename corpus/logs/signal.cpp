@@ -28,7 +28,8 @@ constexpr std::string_view stems =
 constexpr std::string_view rare_words =
     "no spac|quota e|of memo|ofmemo|memoryer|cannot allo|oomkil|oom?ki|killed|sigkil|too man|"
     "unavai|connection refu|connection rese|timed o|i/o tim|timeouter|timeoutex|deadlin|"
-    "resolve hos|not conn|to conn|is unre|name reso|gatewa|data race|race con|deadlo|threadsan|"
+    "resolve hos|not conn|to conn|te conn|is unre|name reso|gatewa|data race|race "
+    "con|deadlo|threadsan|"
     "shutdown sig|lost communic|evicte|system fai|from daem|offlin|in isol|tooman|rate li|such ho|"
     "handshak|ms exce|concurrent m|concurrentm|already in|is lock|bad_allo|channelclo|"
     "previous te|earlier te|another te|dependent|new thr|native thr|pollut|leaked|econn?|etimed|"
@@ -60,14 +61,14 @@ const WordSearch& trouble_search() {
 
 constexpr const char* pass_pattern =
     R"(^\s*(ok\s|PASS\b|--- (PASS|SKIP)|=== (RUN|PAUSE|CONT|NAME)|✓|✔|√|Passed \S+ \[|\[ *(OK|RUN|PASSED) *\]|)"
-    R"(Start +\d+: )|\.\.\. ?(ok|ignored|skipped)$|\S (PASSED|SKIPPED|XFAIL)( +\[ *\d+%\]| \(.*\))?$|)"
+    R"(Start +\d+: )|\.\.\. ?(ok|ignored|skipped)$|\.\. ok +\d+ ms|\S (PASSED|SKIPPED|XFAIL)( +\[ *\d+%\]| \(.*\))?$|)"
     R"(\] PASSED |\.\.\. +Passed +[\d.]+ sec)";
 
 constexpr const char* cause_pattern =
     R"((?i)no space left|quota exceeded|out of memory|OutOfMemory|MemoryError|cannot allocate|)"
     R"(\boom.?kill|\bkilled\b|\bSIGKILL|too many (open files|requests|clients|connections)|)"
     R"(temporarily unavailable|connection (refused|reset)|\btimed out|i/o timeout|\wTimeout(Error|Exception)|)"
-    R"(deadline exceeded|(could not|unable to|cannot) (resolve host|connect)|is unreachable|)"
+    R"(deadline exceeded|(could not|unable to|cannot) (resolve host|connect|create connection)|is unreachable|)"
     R"(failure in name resolution|service unavailable|bad gateway|gateway time|\bdata race|)"
     R"(race condition|\bdeadlock|ThreadSanitizer|shutdown signal|lost communication|\bevicted|)"
     R"(system failure|error response from daemon|(agent|node) (went|is) offline|in isolation|)"
@@ -90,10 +91,11 @@ constexpr const char* generic_pattern =
     R"((?i)^\W*(error\W+)?(process completed with exit code|script returned exit code|)"
     R"(job failed: (command terminated with )?exit (code|status)|exit (code|status):? \d|)"
     R"((the )?(process|command) .*(failed with|exited with|returned a non-zero) (exit )?code|)"
-    R"(could not compile|aborting due to|test failed, to rerun|build fail(ed|ure)|finished: failure|)"
+    R"(exited with code|done\. your build exited with [1-9]|could not compile|aborting due to|test failed, to rerun|build fail(ed|ure)|finished: failure|)"
     R"(failure: build failed|test result: failed|tests run: \d|(failed )?\d+ (tests? )?failed|)"
     R"(fail(ed)?\W*$|ninja: build stopped|errors while running ctest|re-run maven|)"
     R"(to see the full stack trace of the errors|for more information about the errors|(-> )?\W*help 1)|)"
+    R"(" (failed and )?exited with [1-9]\d*( during \w*)?\.$|)"
     R"(^g?make(\[\d+\])?: \*\*\* .*Error \d+$|^(?-i:FAIL)\t|^\[ERROR\]$|^=+ \d+ failed|)"
     R"(^npm (ERR!|error)( (code ELIFECYCLE|errno \d|A complete log|Test failed).*)?$)";
 

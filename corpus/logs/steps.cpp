@@ -1,5 +1,7 @@
 #include "corpus/logs/steps.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 #include <string>
@@ -39,6 +41,26 @@ constexpr auto line_openings = std::to_array<Opening>({
     {"[Pipeline] { (Declarative: Post Actions)", StepMark::clean_up},
     {"[Pipeline] // stage", StepMark::clean_up_end},
     {"[Pipeline] End of Pipeline", StepMark::clean_up_end},
+    // Travis
+    {"travis_time:", StepMark::timer},
+    {"No output has been received in the last", StepMark::step_failed},
+    {"The job exceeded the maximum", StepMark::step_failed},
+    // CircleCI
+    {"#!/bin/bash -eo pipefail", StepMark::step},
+    {"#!/bin/bash --login -eo pipefail", StepMark::step},
+    {"#!/bin/sh -eo pipefail", StepMark::step},
+    {"====>> ", StepMark::step},
+    {"CircleCI received exit code 0", StepMark::command_passed},
+    {"Exited with code ", StepMark::step_failed},
+    {"Too long with no output", StepMark::step_failed},
+    // Azure Pipelines, which marks errors as GitHub does
+    {"##[section]Starting: Finalize Job", StepMark::clean_up},
+    {"##[section]Starting: Post-job", StepMark::clean_up},
+    {"##[section]Starting: Stop Containers", StepMark::clean_up},
+    // Buildkite
+    {"~~~ Uploading artifacts", StepMark::clean_up},
+    {"🚨 Error: The command ", StepMark::job_failed},
+    {"🚨 Error: ", StepMark::step_failed},
 });
 
 // Sections with other names are the user's own, inside a step.
@@ -55,8 +77,9 @@ constexpr auto section_openings = std::to_array<Opening>({
 
 constexpr auto reporting_words = std::to_array<std::string_view>(
     {"upload", "codecov", "coveralls", "reporter", "test-report", "test report", "junit-report",
-     "publish-unit-test", "test results", "slack", "notify", "docker logs", "compose logs",
-     "compose down", "kubectl logs"});
+     "publish-unit-test", "test results", "testresults", "publishbuildartifacts",
+     "publishpipelineartifact", "slack", "notify", "docker logs", "compose logs", "compose down",
+     "kubectl logs"});
 
 // Nearly every line is turned away by its first two bytes.
 constexpr std::size_t opening_slot(std::string_view text) {
@@ -80,19 +103,39 @@ StepMark step_or_report(std::string_view title) {
   return std::ranges::any_of(reporting_words, occurs) ? StepMark::report : StepMark::step;
 }
 
+// Travis quotes the command, which may have many lines, before its status.
+StepMark status_mark(std::string_view line) {
+  static const RE2 status(R"(" (?:failed and )?exited with (\d+)(?: during \w*)?\.$)", RE2::Latin1);
+  int number = 0;
+  if (line.find("exited with ") == std::string_view::npos ||
+      !RE2::PartialMatch({line.data(), line.size()}, status, &number))
+    return StepMark::none;
+  return number == 0 ? StepMark::command_passed : StepMark::command_failed;
+}
+
 }  // namespace
 
 StepMark step_mark(std::string_view line) {
+  if (line.ends_with('.')) {
+    if (const StepMark mark = status_mark(line); mark != StepMark::none) return mark;
+  }
   if (opens_with(line, "section_start:")) {
     return find_opening(line.substr(line.rfind(':') + 1), section_openings);
   }
   if (line.size() < 2 || !opening_slots[opening_slot(line)]) return StepMark::none;
   if (opens_with(line, "##[group]Run ")) return step_or_report(line);
-  return find_opening(line, line_openings);
+  const StepMark mark = find_opening(line, line_openings);
+  if (mark != StepMark::none) return mark;
+  if (opens_with(line, "##[section]Starting: ")) return step_or_report(line);
+  if (!opens_with(line, "~~~ Running ") && !opens_with(line, "~~~ Preparing ")) return mark;
+  const bool is_after = line.ends_with("pre-exit hook") || line.ends_with("post-command hook") ||
+                        line.ends_with("-artifact hook");
+  return is_after ? StepMark::clean_up : StepMark::step;
 }
 
 bool is_section_marker(std::string_view line) {
-  return (opens_with(line, "section_start:") || opens_with(line, "section_end:")) &&
+  return (opens_with(line, "section_start:") || opens_with(line, "section_end:") ||
+          opens_with(line, "travis_time:") || opens_with(line, "travis_fold:")) &&
          line.find(' ') == std::string_view::npos;
 }
 

@@ -69,6 +69,17 @@ class Choice {
     }
   }
 
+  // A message runs on, as a trace or a diff, until an empty line that no indented one follows.
+  void take_message(std::size_t at, std::size_t most) {
+    const auto is_indented = [&](std::size_t line) {
+      return line < lines_.size() && lines_[line].text.find_first_of(" \t") == 0;
+    };
+    for (std::size_t next = at; next <= at + most && next < lines_.size(); ++next) {
+      const std::string_view text = lines_[next].text;
+      if ((text.empty() && !is_indented(next + 1)) || tells_of_a_pass(text) || !take(next)) return;
+    }
+  }
+
   std::vector<NumberedLine> lines() const {
     std::vector<NumberedLine> chosen;
     for (std::size_t at = 0; at < lines_.size(); ++at) {
@@ -143,17 +154,26 @@ std::vector<NumberedLine> choose_lines(std::span<const NumberedLine> lines, std:
   for (const std::size_t at : last_unlike(lines, Signal::hint, 1)) choice.take(at);
   choice.allow(0.25);
   choice.take_around(anchor, 12, 12);
-  choice.allow(0.1);
-  choice.take_around(last, 8, 0);
+  choice.allow(0.2);
+  choice.take_around(last, 24, 0);
   choice.allow(0.15);
-  const auto first = std::ranges::find_if(lines, &NumberedLine::is_specific);
-  choice.take_around(first - lines.begin(), 2, 8);
+  const std::size_t first = std::ranges::find_if(lines, &NumberedLine::is_specific) - lines.begin();
+  choice.take_around(first, 2, 8);
   choice.allow(0.15);
   for (const std::size_t at : causes) choice.take_around(at, 2, 5);
   choice.allow(0.25);
   const std::vector<std::size_t> failures = last_unlike(lines, Signal::failure, 12);
   for (const std::size_t at : failures) choice.take(at);
   for (const std::size_t at : failures) choice.take_around(at, 1, 4);
+  choice.allow(0.4);
+  for (const std::size_t most : {12, 100}) {
+    choice.take_message(anchor, most);
+    choice.take_message(first, most);
+    for (const std::size_t at : failures) choice.take_message(at, most);
+  }
+  // Most checkers print their findings last, in words that no pattern knows.
+  choice.allow(0.15);
+  choice.take_around(last, all, 0);
   choice.allow(1);
   choice.take_around(anchor, all, all);
   return choice.lines();
@@ -182,7 +202,7 @@ std::string render_lines(std::span<const NumberedLine> lines, std::size_t total,
   return text;
 }
 
-std::size_t line_allowance(std::size_t budget) { return std::max<std::size_t>(budget / 10, 64); }
+std::size_t line_allowance(std::size_t budget) { return std::max<std::size_t>(budget / 6, 64); }
 
 bool is_cut_mark(std::string_view line) {
   return opens_with(line, "[... ") && line.ends_with(" ...]");

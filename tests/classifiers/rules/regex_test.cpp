@@ -105,6 +105,33 @@ TEST_F(OwnRules, AreDiscountedAsFarAsTheDiscountReaches) {
   EXPECT_EQ(ask(*rules, "refund\nnever mind").label, "Billing");
 }
 
+TEST_F(OwnRules, AreDiscountedAwayFromWhatTheyBelongTo) {
+  const auto rules = load(rule("bug", "pattern = 'crash'") +
+                          "[[discount]]\naway_from = 'FAIL'\nreach = 2\nfence = 'PASS'");
+  for (const char* text : {"crash\n.\nFAIL\n.\n.", "FAIL\n.\ncrash\n.\n.\n.", "crash\n."})
+    EXPECT_EQ(ask(*rules, text).label, "bug") << text;
+  for (const char* text : {"crash\n.\n.\nFAIL", "crash\nPASS\nFAIL", "FAIL\nPASS\ncrash\n.\n.\n."})
+    EXPECT_FALSE(ask(*rules, text).label) << text;
+}
+
+TEST_F(OwnRules, TakeTheirConfidenceFromTheirCalibration) {
+  const auto rules = load(
+      "calibration = [{score = 1, confidence = 0.6}, {score = 3, confidence = 0.8}]\n" +
+      rule("bug", "pattern = 'crash'\nweight = 2") + rule("bug", "pattern = 'dump'\nweight = 9"));
+  EXPECT_DOUBLE_EQ(*ask(*rules, "crash").confidence, 0.7);
+  EXPECT_DOUBLE_EQ(*ask(*rules, "dump").confidence, 0.8);
+  EXPECT_THAT(refusal("calibration = [{score = 1, confidence = 1.5}]"),
+              HasSubstr("rules.toml:1: "));
+}
+
+TEST_F(OwnRules, CanIncludeBuiltInOnesForSomeOfTheirLabels) {
+  const auto rules = load("include = 'ci-failures'\n[relabel]\ngenuine_bug = 'bug'");
+  EXPECT_EQ(ask(*rules, "AssertionError: 1 != 2").label, "bug");
+  EXPECT_FALSE(ask(*rules, "Unable to locate package a").label);
+  EXPECT_THAT(refusal("include = 'ci-failures'\n[relabel]\ngenuine_bug = 'bugs'"),
+              HasSubstr("rules.toml:3: \"bugs\" is not a label"));
+}
+
 TEST_F(OwnRules, ChangeIdentityWithAFileThatTheyInclude) {
   scratch.write("more.toml", rule("bug", "pattern = 'crash'"));
   const Identity before = load("include = 'more.toml'")->identity();
@@ -230,6 +257,17 @@ TEST(BuiltInRules, LabelEachKindOfFailure) {
     const bool answers = verdict.confidence.value_or(0) >= context.task.min_confidence;
     EXPECT_EQ(answers ? *verdict.label : "unknown", heading.substr(0, heading.find(':')))
         << heading << ": " << verdict.explanation;
+  }
+}
+
+TEST(BuiltInRules, AreUnsureOfABareExceptionAndAllowARerun) {
+  for (const auto& [task, label] :
+       {std::pair("ci-failures", "genuine_bug"), {"flaky-or-real", "real"}}) {
+    const Context context{.task = load_task(task)};
+    const Verdict verdict = ask(*make("regex", context), "java.lang.NullPointerException: name");
+    EXPECT_EQ(verdict.label, label);
+    EXPECT_LT(verdict.confidence, 0.8);
+    EXPECT_THAT(context.task.find_label(label)->mitigation, HasSubstr("one rerun tells"));
   }
 }
 

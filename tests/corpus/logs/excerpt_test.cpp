@@ -78,6 +78,11 @@ TEST(Excerpt, StripsTimestampsAndTerminalCodes) {
             "red\n  indented\njenkins\n link\nfrom gh\n\ndue at 10:00:00 sharp\n");
 }
 
+TEST(Excerpt, StripsColourCodesThatWereWrittenOut) {
+  EXPECT_EQ(excerpt("^[[0K^[[32;1mgreen^[[m\n^^[[0m[[0mtwice\n  ^~~\ngrep '^[[:alpha:]]'\n"),
+            "green\ntwice\n  ^~~\ngrep '^[[:alpha:]]'\n");
+}
+
 TEST(Excerpt, KeepsOnlyTheLastStateOfAProgressBar) {
   EXPECT_EQ(excerpt("get 1%\rget 50%\rget 100%\r\nnext\n"), "get 100%\nnext\n");
   EXPECT_EQ(excerpt("get 1%\rerror: at 2%\rget 3%\n"), "error: at 2%\nget 3%\n");
@@ -154,6 +159,55 @@ TEST(Excerpt, LeavesOutJenkinsPostActions) {
             "[Pipeline] End of Pipeline\nFinished: FAILURE\n");
 }
 
+std::string travis_command(const std::string& id, const std::string& output, int status) {
+  return "travis_time:start:" + id + "\r\x1b[0K$ " + id + "\r\n" + output +
+         "travis_time:end:" + id + ":start=1\r\x1b[0K\x1b[31;1mThe command \"" + id +
+         "\" exited with " + std::to_string(status) + ".\x1b[0m\r\n";
+}
+
+TEST(Excerpt, KeepsTheCommandsThatFailedOnTravis) {
+  EXPECT_EQ(
+      excerpt(travis_command("setup", "error: connection refused\n", 0) +
+              travis_command("lint", "a.md:3 is too long\ntravis_time:start:own\nb.md too\n", 1) +
+              travis_command("tests", "error: out of memory\n", 0) +
+              travis_command("docs", "no index\n", 2)),
+      "[... 3 lines left out ...]\n$ lint\na.md:3 is too long\nb.md too\n"
+      "The command \"lint\" exited with 1.\n[... 3 lines left out ...]\n"
+      "$ docs\nno index\nThe command \"docs\" exited with 2.\n");
+}
+
+TEST(Excerpt, LooksBeforeAFailedCommandThatSaysNothing) {
+  EXPECT_THAT(excerpt(travis_command("tests", noise(900) + "KeyError: a\n", 0) +
+                      travis_command("exit", "", 1)),
+              HasSubstr("KeyError"));
+}
+
+TEST(Excerpt, KnowsTheStepsOfCircleCiAzureAndBuildkite) {
+  struct Marks {
+    std::string step, failed, clean_up;
+  };
+  for (const Marks& marks : std::vector<Marks>{
+           {"#!/bin/bash -eo pipefail\n", "Exited with code exit status 1\n", "====>> Upload\n"},
+           {"##[section]Starting: Bash\n", "##[error]Bash exited with code '1'.\n",
+            "##[section]Starting: Finalize Job\n"},
+           {"\x1b_bk;t=1700000000000\a~~~ Running commands\n",
+            "🚨 Error: The command exited with status 1\n",
+            "~~~ Running global pre-exit hook\n"}}) {
+    const std::string text =
+        excerpt(marks.step + "error: ECONNRESET\n" + marks.step + noise(500) + "KeyError: a\n" +
+                marks.failed + marks.clean_up + "error: no space left\n");
+    EXPECT_THAT(text, AllOf(HasSubstr("KeyError"), Not(HasSubstr("ECONNRESET")),
+                            Not(HasSubstr("no space")), Not(HasSubstr("bk;t"))));
+  }
+}
+
+TEST(Excerpt, KeepsAllOfAMessageFarAboveTheEnd) {
+  std::string message = "AssertionError: they differ\n";
+  for (int n = 0; n < 30; ++n) message += "  at frame " + std::to_string(n) + "\n";
+  EXPECT_THAT(excerpt(noise(500) + message + "\n" + noise(500) + "rake aborted!\n" + noise(500)),
+              HasSubstr(message));
+}
+
 TEST(Excerpt, FindsAFailureInTheMiddleOfOneHugeLine) {
   const std::string filler(3'000'000, 'x');
   EXPECT_THAT(
@@ -217,6 +271,11 @@ std::string random_log(Random& random) {
                                        "\n" + exit_line,
                                        noise(20),
                                        "\nPost job cleanup.\n",
+                                       "^[[1m",
+                                       "\ntravis_time:start:a\r",
+                                       "\ntravis_time:end:a:\r",
+                                       "\nThe command \"a\" exited with 0.\n",
+                                       "\nThe command \"a\" exited with 1.\n",
                                        "\nERROR: Job failed\n",
                                        "\nsection_start:1:after_script\r",
                                        "\nsection_start:1:step_script\r",

@@ -28,10 +28,10 @@ TEST(FastPaths, FindTheFirstControlCharacter) {
   Random random(1);
   for (int round = 0; round < 3000; ++round) {
     const std::string text =
-        drawn_from("some words ~|é\x80\x9f\xff| |more text|\x1f|\x7f|\t", 12, random);
+        drawn_from("some words ~|é\x80\x9f\xff| |more text|\x1f|\x7f|\t|^", 12, random);
     const std::size_t from = random.below(text.size() + 1);
     ASSERT_EQ(find_control(text, from),
-              std::min(text.find_first_of("\x1f\x7f\t", from), text.size()));
+              std::min(text.find_first_of("\x1f\x7f\t^", from), text.size()));
   }
 }
 
@@ -39,7 +39,8 @@ TEST(FastPaths, FindTheFirstControlCharacter) {
 constexpr std::string_view telling_phrases =
     "no space left|quota exceeded|out of memory|OutOfMemory|MemoryError|cannot allocate|oomkill|"
     "oom-kill|oom#kill|killed|SIGKILL|too many clients|temporarily unavailable|connection refused|"
-    "connection reset|timed out|i/o timeout|aTimeoutError|aTimeoutException|deadline exceeded|"
+    "cannot create connection|connection reset|timed out|i/o "
+    "timeout|aTimeoutError|aTimeoutException|deadline exceeded|"
     "could not resolve host|could not connect|unable to connect|cannot connect|is unreachable|"
     "failure in name resolution|service unavailable|bad gateway|gateway time|data race|"
     "race condition|deadlock|ThreadSanitizer|shutdown signal|lost communication|evicted|"
