@@ -18,6 +18,8 @@ struct PrettyWriter {
       out.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
     } else if (value.is_structured()) {
       write_items(value, depth);
+    } else if (value.is_string()) {
+      write_text(value.get_ref<const std::string&>());
     } else {
       out += dump_json(value);
     }
@@ -25,6 +27,24 @@ struct PrettyWriter {
       take_piece(out);
       out.clear();
     }
+  }
+
+  // The library takes a byte at a time, and excerpts are long.
+  void write_text(std::string_view text) {
+    const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+    out += '"';
+    for (const char* at = text.begin(); at != text.end();) {
+      const char* const other = std::find_if_not(at, text.end(), is_plain);
+      out.append(at, other);
+      at = std::find_if(other, text.end(), is_plain);
+      if (const std::string_view rest(other, at); rest == "\n") {
+        out += "\\n";
+      } else if (!rest.empty()) {
+        const std::string quoted = dump_json(rest);
+        out.append(quoted, 1, quoted.size() - 2);
+      }
+    }
+    out += '"';
   }
 
   void write_items(const Json& value, std::size_t depth) {
