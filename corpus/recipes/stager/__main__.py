@@ -18,6 +18,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", help="only recipes whose LABEL/NAME holds one of these")
     parser.add_argument("--out", type=Path, help="the corpus's folder; needed with names")
     parser.add_argument("--fresh", action="store_true", help="run even the jobs that are unchanged")
+    parser.add_argument("--keep", action="store_true", help="stage only cases that have no log yet")
     parser.add_argument("--try", dest="once", action="store_true", help="print one variation")
     parser.add_argument("--stage-only", action="store_true", help="prove, but write no corpus")
     parser.add_argument("--jobs", type=int, default=1, help="recipes to stage at once")
@@ -73,12 +74,18 @@ def make_corpus(options: argparse.Namespace) -> int:
     writes = not (options.once or options.stage_only)
     if writes and options.names and not options.out:
         raise RecipeError("part of the corpus needs a folder of its own: add --out, or --try")
+    folder = options.out or corpus.BUILT_IN
+    by_id = {recipes[path].case_id(variation): recipes[path] for path, variation in wanted}
+    kept = corpus.rows_to_keep(folder, by_id) if options.keep else []
+    made = {row["id"] for row in kept}
+    wanted = [(path, n) for path, n in wanted if recipes[path].case_id(n) not in made]
     captures = stage_all(wanted, recipes, options)
     if len(captures) < len(wanted):
         return 1
     if writes:
-        platforms = corpus.deal_platforms(list(recipes.values()))
-        corpus.write_corpus(options.out or corpus.BUILT_IN, captures, platforms)
+        settled = {row["id"]: row["platform"] for row in corpus.read_rows(corpus.BUILT_IN)}
+        platforms = corpus.deal_platforms(list(recipes.values()), settled)
+        corpus.write_corpus(folder, kept, captures, platforms)
     return 0
 
 

@@ -8,22 +8,29 @@ from typing import Any
 
 from .platforms import PLATFORMS, Log, wrap
 from .proof import Capture
-from .recipe import RECIPES, Recipe, test_faults
+from .recipe import RECIPES, Recipe
 
-BUILT_IN = RECIPES.parent / "data/ci-failures-v2"
+BUILT_IN = RECIPES.parent / "data/ci-failures-v3"
 FAR_LINES = 250
 Row = dict[str, Any]
 
 
-def deal_platforms(recipes: list[Recipe]) -> dict[str, str]:
-    """A platform for each case id, dealt so that every label has an even share of each."""
+def deal_platforms(recipes: list[Recipe], settled: dict[str, str]) -> dict[str, str]:
+    """A platform for each case id, so that each label has an even share of each in each split.
+
+    A case keeps the platform that `settled` gives it, so new recipes change no other's log.
+    """
+    cases = [
+        (recipe, case_id, recipe.platform or settled.get(case_id))
+        for recipe in sorted(recipes, key=lambda each: each.group)
+        for case_id in map(recipe.case_id, range(recipe.variations))
+    ]
     dealt: dict[str, str] = {}
-    shares: Counter[tuple[str, str]] = Counter()
-    for recipe in sorted(recipes, key=lambda each: (not each.platform, each.group)):
-        for variation in range(recipe.variations):
-            rarest = min((shares[recipe.label, name], name) for name in PLATFORMS)[1]
-            platform = dealt[recipe.case_id(variation)] = recipe.platform or rarest
-            shares[recipe.label, platform] += 1
+    shares: Counter[tuple[str, str, str]] = Counter()
+    for recipe, case_id, fixed in sorted(cases, key=lambda case: not case[2]):
+        rarest = min((shares[recipe.label, recipe.split, name], name) for name in PLATFORMS)[1]
+        dealt[case_id] = fixed or rarest
+        shares[recipe.label, recipe.split, dealt[case_id]] += 1
     return dealt
 
 
@@ -43,6 +50,17 @@ def read_rows(folder: Path) -> list[Row]:
     return [json.loads(line) for line in lines]
 
 
+def read_steps(folder: Path) -> dict[str, tuple[int, int]]:
+    steps = json.loads((folder / "logs/failing-steps.json").read_text(encoding="utf-8"))
+    return {case_id: (first, last) for case_id, (first, last) in steps.items()}
+
+
+def rows_to_keep(folder: Path, recipes: dict[str, Recipe]) -> list[Row]:
+    """The folder's cases whose id `recipes` has, each in the split where its recipe now is."""
+    rows = read_rows(folder) if (folder / "cases.jsonl").exists() else []
+    return [row | {"split": recipes[row["id"]].split} for row in rows if row["id"] in recipes]
+
+
 def read_log(folder: Path, row: Row) -> str:
     return gzip.decompress((folder / row["file"]).read_bytes()).decode()
 
@@ -54,7 +72,7 @@ def row_of(capture: Capture, log: Log, platform: str) -> Row:
         "file": f"logs/{capture.case_id}.log.gz",
         "label": recipe.label,
         "group": recipe.group,
-        "split": "test" if recipe.name in test_faults() else "train",
+        "split": recipe.split,
         "evidence": capture.evidence,
         "toolchain": recipe.toolchain,
         "platform": platform,
@@ -65,16 +83,20 @@ def row_of(capture: Capture, log: Log, platform: str) -> Row:
     }
 
 
-def write_corpus(folder: Path, captures: list[Capture], platforms: dict[str, str]) -> None:
-    """Replaces the folder's cases by these."""
+def write_corpus(
+    folder: Path, kept: list[Row], captures: list[Capture], platforms: dict[str, str]
+) -> None:
+    """Replaces the folder's cases by those to keep and those captured."""
     (folder / "logs").mkdir(parents=True, exist_ok=True)
-    rows, steps = [], {}
-    for capture in sorted(captures, key=lambda each: each.case_id):
+    rows, steps = list(kept), read_steps(folder) if kept else {}
+    for capture in captures:
         case_id, platform = capture.case_id, platforms[capture.case_id]
         log = wrap(platform, case_id, capture.job, capture.outcomes, bool(capture.recipe.composed))
         rows.append(row_of(capture, log, platform))
         steps[case_id] = log.failing_step
         (folder / rows[-1]["file"]).write_bytes(gzip.compress(log.text.encode(), mtime=0))
+    rows.sort(key=lambda row: row["id"])
+    steps = {row["id"]: steps[row["id"]] for row in rows}
     (folder / "cases.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
     (folder / "logs/failing-steps.json").write_text(json.dumps(steps) + "\n", "utf-8")
     for file in (folder / "logs").glob("????????????.log.gz"):

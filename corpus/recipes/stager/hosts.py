@@ -60,17 +60,20 @@ def read_request(connection: socket.socket) -> str:
 
 def reply(host: str, path: str, behaviour: str) -> bytes:
     """Serves ~/srv/HOST where the job made that folder, and a stock answer elsewhere."""
-    status, body = HTTPStatus.OK, DEFAULT_BODY
+    status, body, kind = HTTPStatus.OK, DEFAULT_BODY, ""
     folder = Path(HOME, "srv", host)
+    file = folder / path.lstrip("/")
     if behaviour.isdigit():
         status = HTTPStatus(int(behaviour))
         body = f"{status.phrase}\n".encode()
+    elif file.is_dir():
+        links = [f'<a href="{each.name}">{each.name}</a>\n' for each in sorted(file.iterdir())]
+        body, kind = "".join(["<!DOCTYPE html>\n", *links]).encode(), "Content-Type: text/html\r\n"
     elif folder.exists():
-        file = folder / path.lstrip("/")
         status, body = (status, file.read_bytes()) if file.is_file() else (HTTPStatus(404), b"")
     head = f"HTTP/1.1 {status.value} {status.phrase}\r\nContent-Length: {len(body)}\r\n"
     sent = body[: len(body) // 2] if behaviour == "truncate" else body
-    return f"{head}Connection: close\r\n\r\n".encode() + sent
+    return f"{head}{kind}Connection: close\r\n\r\n".encode() + sent
 
 
 def answer(peer: socket.socket, host: str, behaviour: str, tls: ssl.SSLContext | None) -> None:

@@ -14,9 +14,12 @@ LABELS = (
     "infra_flake",
     "resource_exhaustion",
     "test_order_dependency",
+    "dependency_error",
+    "configuration_error",
     "genuine_bug",
     "unknown",
 )
+TEST_FOLDER = "test-faults"
 FAULT = re.compile(r"\[-(.*?)-\]", re.DOTALL)
 MEND = re.compile(r"\{\+(.*?)\+\}", re.DOTALL)
 
@@ -31,6 +34,7 @@ class Recipe:
 
     name: str
     label: str
+    split: str
     about: str
     toolchain: str
     difficulty: str = "plain"
@@ -95,7 +99,7 @@ def load(path: Path, variation: int = 0, mended: bool = False) -> Recipe:
     label = path.parent.name
     if label not in LABELS:
         raise RecipeError(f"{path}: put it in a folder named one of {', '.join(LABELS)}")
-    known = {key.name for key in fields(Recipe)} - {"name", "label"}
+    known = {key.name for key in fields(Recipe)} - {"name", "label", "split"}
     if unknown := table.keys() - known:
         raise RecipeError(f"{path}: unknown key {min(unknown)}; use {', '.join(sorted(known))}")
     if missing := {"about", "toolchain"} - table.keys():
@@ -104,14 +108,9 @@ def load(path: Path, variation: int = 0, mended: bool = False) -> Recipe:
         raise RecipeError(f"{path}: give evidence for every label but unknown, which has none")
     if mended and table.get("mend_by_reversing"):
         table["tests"].reverse()
-    return Recipe(name=f"{label}/{path.stem}", label=label, **table)
+    split = "test" if path.parent.parent.name == TEST_FOLDER else "train"
+    return Recipe(name=f"{label}/{path.stem}", label=label, split=split, **table)
 
 
 def recipe_paths() -> list[Path]:
-    return sorted((RECIPES / "faults").glob("*/*.toml"))
-
-
-def test_faults() -> set[str]:
-    """The names of the recipes in the test split."""
-    lines = (RECIPES / "test-faults.txt").read_text(encoding="utf-8").splitlines()
-    return {line for line in lines if line and not line.startswith("#")}
+    return sorted([*RECIPES.glob("faults/*/*.toml"), *RECIPES.glob(f"{TEST_FOLDER}/*/*.toml")])
