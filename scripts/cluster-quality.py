@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-CORPUS = Path(__file__).resolve().parent.parent / "corpus/data/ci-failures-v2"
+CORPUS = Path(__file__).resolve().parent.parent / "corpus/data/ci-failures-v3"
 
 
 def ask(assay: str, *arguments: str) -> Any:

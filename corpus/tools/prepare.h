@@ -12,7 +12,7 @@
 namespace assay {
 
 // The corpus that a command takes when it is given none.
-constexpr const char* default_corpus = "ci-failures-v2";
+constexpr const char* default_corpus = "ci-failures-v3";
 
 // A corpus by path, or a built-in one by name.
 Corpus open_corpus(const std::string& path_or_name, const ReadOptions& options);

@@ -165,8 +165,8 @@ TEST(CorpusExport, ALogInAFileGivesTheSameExcerptAfterATripThroughCsv) {
 
 TEST(CorpusExport, ABuiltInCorpusSurvivesAPipeOfCsv) {
   const Program assay;
-  const std::string direct = assay.run({"corpus", "export", "ci-failures-v2"}).out;
-  assay.write("c.csv", assay.run({"corpus", "export", "ci-failures-v2", "--format", "csv"}).out);
+  const std::string direct = assay.run({"corpus", "export", "ci-failures-v3"}).out;
+  assay.write("c.csv", assay.run({"corpus", "export", "ci-failures-v3", "--format", "csv"}).out);
   EXPECT_GT(direct.size(), 1000);
   EXPECT_TRUE(assay.run({"corpus", "export", "-"}, assay.read("c.csv")).out == direct);
 }
