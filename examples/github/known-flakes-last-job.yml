@@ -21,6 +21,7 @@ jobs:
     runs-on: ubuntu-24.04
     permissions:
       actions: read
+      checks: read
       pull-requests: write
     steps:
       - uses: OWNER/assay@main

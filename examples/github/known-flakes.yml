@@ -9,6 +9,7 @@ on:
 
 permissions:
   actions: read
+  checks: read # Tells a job that hung from one that was cancelled.
   pull-requests: write
 
 jobs:

@@ -77,9 +77,10 @@ WorkflowJob workflow_job_from(const Json& reply) {
                   .url = text_in(reply, "html_url"),
                   .started = time_in(reply, "started_at"),
                   .completed = time_in(reply, "completed_at")};
+  const bool was_stopped = job.conclusion == "timed_out" || job.conclusion == "cancelled";
   for (const Json& step : member_of(reply, "steps")) {
     const std::string conclusion = text_in(step, "conclusion");
-    if (is_failure(conclusion) || (job.conclusion == "timed_out" && conclusion == "cancelled")) {
+    if (is_failure(conclusion) || (was_stopped && conclusion == "cancelled")) {
       job.failed_step = text_in(step, "name");
       break;
     }
@@ -173,6 +174,17 @@ std::vector<WorkflowJob> ActionsApi::failed_jobs(std::int64_t run_id) {
   auto jobs = jobs_at(fmt::format("/runs/{}/jobs?filter=latest&per_page=100", run_id));
   std::erase_if(jobs, [](const WorkflowJob& job) { return !is_failure(job.conclusion); });
   return jobs;
+}
+
+std::vector<std::string> ActionsApi::annotations(std::int64_t job_id) {
+  std::vector<std::string> messages;
+  client_.get_pages(
+      fmt::format("/repos/{}/check-runs/{}/annotations?per_page=100", repository_, job_id),
+      [&](const Json& page) {
+        for (const Json& annotation : page) messages.push_back(text_in(annotation, "message"));
+        return true;
+      });
+  return messages;
 }
 
 std::optional<std::string> ActionsApi::job_log(std::int64_t job_id, const Limits& limits) {

@@ -41,6 +41,7 @@ struct WorkflowJob {
   std::string url;  // Of its page.
   double started = 0;
   double completed = 0;
+  std::string annotation;  // Why it counts as timed out. Stored apart: see `mark_hung_jobs`.
 };
 
 void fields(auto& archive, Either<WorkflowRun> auto& run) {
@@ -87,6 +88,9 @@ class ActionsApi {
 
   // Those of the latest attempt that failed or timed out.
   std::vector<WorkflowJob> failed_jobs(std::int64_t run_id);
+
+  // The messages of a job's annotations. A private repository's need `checks: read`.
+  std::vector<std::string> annotations(std::int64_t job_id);
 
   // Nothing if it has expired or is missing.
   std::optional<std::string> job_log(std::int64_t job_id, const Limits& limits);

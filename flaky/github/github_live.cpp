@@ -7,6 +7,7 @@
 
 #include "corpus/logs/excerpt.h"
 #include "flaky/github/github_zip.h"
+#include "flaky/github/hung_jobs.h"
 #include "support/hash.h"
 #include "support/text/text.h"
 
@@ -75,13 +76,39 @@ std::optional<RunHistory> LiveActions::history(const WorkflowRun& run, Asking as
   // A rerun changes the key, and so is seen.
   const std::string key =
       fmt::format("{} run {} {} {}", cache_format, run.id, run.attempt, run.conclusion);
-  if (RunHistory kept; recall(cache_.get(), key, kept.jobs, kept.attempts)) return kept;
-  if (asking == Asking::stopped) return std::nullopt;
-  RunHistory fetched;
-  // A run may be deleted after it was listed.
-  const bool found = absence_in([&] { fetched = fetch_history(run); }) == 0;
-  if (found && !run.conclusion.empty()) remember(cache_.get(), key, fetched.jobs, fetched.attempts);
-  return fetched;
+  RunHistory history;
+  if (!recall(cache_.get(), key, history.jobs, history.attempts)) {
+    if (asking == Asking::stopped) return std::nullopt;
+    history = {};
+    // A run may be deleted after it was listed.
+    const bool found = absence_in([&] { history = fetch_history(run); }) == 0;
+    if (found && !run.conclusion.empty())
+      remember(cache_.get(), key, history.jobs, history.attempts);
+  }
+  mark_hung_jobs(history,
+                 [&](const WorkflowJob& job) { return time_limit_annotation(job, asking); });
+  return history;
+}
+
+std::optional<std::string> LiveActions::time_limit_annotation(const WorkflowJob& job,
+                                                              Asking asking) {
+  const std::string key = fmt::format("{} annotation {}", cache_format, job.id);
+  if (std::string kept; recall(cache_.get(), key, kept)) return kept;
+  if (asking == Asking::stopped || annotations_refused_) return std::nullopt;
+  std::vector<std::string> messages;
+  try {
+    absence_in([&] { messages = api_.annotations(job.id); });
+  } catch (const RateLimited&) {
+    throw;
+  } catch (const GitHubError& error) {
+    if (error.status() != 403) throw;
+    annotations_refused_ = true;
+    return std::nullopt;
+  }
+  const auto found = std::ranges::find_if(messages, tells_of_time_limit);
+  std::string annotation = found == messages.end() ? "" : *found;
+  remember(cache_.get(), key, annotation);
+  return annotation;
 }
 
 RunHistory LiveActions::fetch_history(const WorkflowRun& run) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 
 #include "flaky/github/github_source.h"
@@ -21,12 +22,14 @@ class LiveActions : public ActionsSource {
 
  private:
   RunHistory fetch_history(const WorkflowRun& run);
+  std::optional<std::string> time_limit_annotation(const WorkflowJob& job, Asking asking);
   std::optional<std::string> excerpt_from_zip(const WorkflowJob& job, FetchedZips& zips);
 
   GitHubClient& client_;
   ActionsApi api_;
   Limits limits_;
   std::unique_ptr<CacheStore> cache_;
+  std::atomic<bool> annotations_refused_ = false;
 };
 
 }  // namespace assay::flaky

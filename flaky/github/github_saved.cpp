@@ -8,6 +8,7 @@
 
 #include "corpus/logs/excerpt.h"
 #include "flaky/github/github_zip.h"
+#include "flaky/github/hung_jobs.h"
 #include "support/io/byte_source.h"
 #include "support/text/text.h"
 
@@ -158,7 +159,13 @@ void SavedActions::add_file(const Path& file, const Path& name) {
   const std::vector<std::int64_t> numbers = numbers_in(plain.string());
   if (kind == ".json" || kind == ".jsonl" || kind == ".ndjson") {
     ReplySplitter splitter(file, limits_, [&](std::string_view object, const Place& place) {
-      add_reply(parse_json(object, place, limits_), place);
+      const Json reply = parse_json(object, place, limits_);
+      add_reply(reply, place);
+      // An annotation does not name its job.
+      const std::string message = text_in(reply, "message");
+      if (tells_of_time_limit(message) && !numbers.empty()) {
+        saved_.put(fmt::format("annotation {}", std::ranges::max(numbers)), message);
+      }
     });
     Limits streamed = limits_;
     streamed.case_bytes = SIZE_MAX;
@@ -263,7 +270,19 @@ std::optional<RunHistory> SavedActions::history(const WorkflowRun& run, Asking /
         "some reruns have no jobs of their first attempt, which counts as a wait for approval; "
         "were the jobs saved with `filter=all`?");
   }
+  mark_hung_jobs(history, [&](const WorkflowJob& job) { return time_limit_annotation(job); });
   return history;
+}
+
+// Some runners write it into the log too.
+std::string SavedActions::time_limit_annotation(const WorkflowJob& job) {
+  if (const auto message = saved_.find(fmt::format("annotation {}", job.id))) return *message;
+  const auto file = saved_.find(fmt::format("log {}", job.id));
+  const std::string excerpt = file ? excerpt_log_file(*file, {.limits = limits_}) : "";
+  for (const std::string_view line : split(excerpt, '\n')) {
+    if (line.starts_with("##[error]The job") && tells_of_time_limit(line)) return std::string(line);
+  }
+  return "";
 }
 
 std::optional<LogExcerpt> SavedActions::log(const WorkflowJob& job, FetchedZips& /*zips*/,

@@ -6,7 +6,7 @@
 namespace assay::flaky {
 
 // A repository's runs from replies of GitHub's API that were saved in a folder. Runs and jobs are
-// known by their content, and logs and zips by the ids in their paths.
+// known by their content, and annotations, logs and zips by the ids in their paths.
 class SavedActions : public ActionsSource {
  public:
   SavedActions(const Path& folder, const Limits& limits, Notify notify);
@@ -24,6 +24,7 @@ class SavedActions : public ActionsSource {
   void add_reply(const Json& reply, const Place& place);
   void add_run(const Json& reply, const Place& place);
   void add_job(const Json& reply, const Place& place);
+  std::string time_limit_annotation(const WorkflowJob& job);
   std::vector<WorkflowRun> attempts_of(std::int64_t run_id) const;
 
   Limits limits_;

@@ -19,6 +19,8 @@ struct RunHistory {
 
   // Earlier attempts, where their jobs do not tell how they ended.
   std::vector<WorkflowRun> attempts;
+
+  std::size_t unexplained = 0;  // Cancelled jobs whose annotations could not be had.
 };
 
 struct LogExcerpt {

@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "flaky/jobs/roll_ups.h"
+
 namespace assay::flaky {
 namespace {
 
@@ -101,7 +103,13 @@ struct Ending {
 };
 
 Ending ending_of(const WorkflowRun& run, const RunHistory& history, int attempt) {
-  if (attempt == run.attempt) return {run.conclusion, run.conclusion.empty() ? 0 : run.updated};
+  if (attempt == run.attempt) {
+    const bool hung = run.conclusion == "cancelled" &&
+                      std::ranges::any_of(history.jobs, [&](const WorkflowJob& job) {
+                        return job.attempt == attempt && job.conclusion == "timed_out";
+                      });
+    return {hung ? "failure" : run.conclusion, run.conclusion.empty() ? 0 : run.updated};
+  }
   const auto stated = std::ranges::find(history.attempts, attempt, &WorkflowRun::attempt);
   if (stated != history.attempts.end() && !stated->conclusion.empty())
     return {stated->conclusion, stated->updated};
@@ -152,11 +160,23 @@ Jobs reruns_of(const Jobs& tries) {
   return {after_failure, pass == tries.end() ? pass : pass + 1};
 }
 
+const ScannedRun& run_of(const WorkflowJob& job, std::span<const ScannedRun> runs) {
+  return *std::ranges::find(runs, job.run_id, [](const ScannedRun& it) { return it.run.id; });
+}
+
+// Leaves the times that a job passed, or failed for a reason of its own.
+void keep_tries(Jobs& series, std::span<const ScannedRun> runs) {
+  double longest = 0;
+  for (const WorkflowJob* job : series) longest = std::max(longest, compute_seconds({job}));
+  std::erase_if(series, [&](const WorkflowJob* job) {
+    return (!passed(job) && !failed(job)) ||
+           only_passes_on_a_failure(*job, run_of(*job, runs).history->jobs, longest);
+  });
+}
+
 // Of its own attempt alone: which other runs' jobs a scan reads depends on what happens later.
 int jobs_alongside(const WorkflowJob& job, std::span<const ScannedRun> runs) {
-  const auto run =
-      std::ranges::find(runs, job.run_id, [](const ScannedRun& it) { return it.run.id; });
-  return std::ranges::count_if(run->history->jobs, [&](const WorkflowJob& other) {
+  return std::ranges::count_if(run_of(job, runs).history->jobs, [&](const WorkflowJob& other) {
     return other.id != job.id && other.attempt == job.attempt && was_started(other) &&
            other.started > 0 && other.started < job.completed &&
            (other.completed == 0 || other.completed > job.started);
@@ -165,8 +185,7 @@ int jobs_alongside(const WorkflowJob& job, std::span<const ScannedRun> runs) {
 
 JobFinding finding_of(const Jobs& tries, std::span<const ScannedRun> runs) {
   const WorkflowJob& failure = **std::ranges::find_if(tries, failed);
-  const WorkflowRun& run =
-      std::ranges::find(runs, failure.run_id, [](const ScannedRun& it) { return it.run.id; })->run;
+  const WorkflowRun& run = run_of(failure, runs).run;
   const Jobs reruns = reruns_of(tries);
   JobFinding finding{.job = {.workflow_id = run.workflow_id,
                              .workflow = run.workflow,
@@ -198,10 +217,11 @@ CommitFindings commit_findings(std::span<const ScannedRun> runs) {
   std::set<AttemptId> reruns;
   for (Jobs& tries : series_of(runs)) {
     for (const WorkflowJob* job : tries) work_by_run[job->run_id].push_back(job);
-    std::erase_if(tries, [](const WorkflowJob* job) { return !passed(job) && !failed(job); });
+    keep_tries(tries, runs);
     if (std::ranges::none_of(tries, failed)) continue;
     const JobFinding& finding = findings.jobs.emplace_back(finding_of(tries, runs));
     if (!finding.job.is_flaky()) continue;
+    findings.costs.compute_seconds += finding.job.compute_seconds;
     for (const WorkflowJob& failure : finding.failures) flaky_runs.insert(failure.run_id);
     for (const WorkflowJob* job : reruns_of(tries)) reruns.emplace(job->run_id, job->attempt);
   }
@@ -212,7 +232,6 @@ CommitFindings commit_findings(std::span<const ScannedRun> runs) {
     if (build.rerun) ++costs.rerun_builds;
     if (!build.flaky) continue;
     costs.waiting_seconds += waiting_seconds(work_by_run[build.id]);
-    costs.compute_seconds += compute_seconds(work_by_run[build.id]);
   }
   costs.builds = runs.size();
   costs.flaky_builds = flaky_runs.size();

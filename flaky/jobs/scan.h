@@ -87,7 +87,7 @@ struct CiCosts {
   std::size_t flaky_builds = 0;
   std::size_t reruns_until_green = 0;
   double waiting_seconds = 0;
-  double compute_seconds = 0;
+  double compute_seconds = 0;  // The sum over the flaky jobs, as in a report.
 };
 
 struct WorkflowCosts {

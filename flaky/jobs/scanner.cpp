@@ -8,6 +8,7 @@
 #include <map>
 #include <mutex>
 
+#include "flaky/github/hung_jobs.h"
 #include "flaky/jobs/commit_findings.h"
 #include "flaky/jobs/scan_file.h"
 #include "support/parallel.h"
@@ -29,11 +30,15 @@ std::string workflow_key(const WorkflowRun& run) {
 }
 
 bool was_rerun(const ScannedRun& scanned) { return scanned.run.attempt > 1; }
-bool has_failed(const ScannedRun& scanned) { return is_failure(scanned.run.conclusion); }
+
+// A build whose job hung may be reported as cancelled.
+bool may_have_failed(const ScannedRun& scanned) {
+  return is_failure(scanned.run.conclusion) || scanned.run.conclusion == "cancelled";
+}
 
 bool may_be_flaky(const Commit& commit) {
   return std::ranges::any_of(commit, was_rerun) ||
-         (commit.size() > 1 && std::ranges::any_of(commit, has_failed));
+         (commit.size() > 1 && std::ranges::any_of(commit, may_have_failed));
 }
 
 bool may_have_jobs(const WorkflowRun& run) {
@@ -131,7 +136,7 @@ class Scanner {
     std::vector<ScannedRun*> wanted;
     for (Commit& commit : batch) {
       const bool is_quiet =
-          std::ranges::none_of(commit, was_rerun) && std::ranges::none_of(commit, has_failed);
+          std::ranges::none_of(commit, was_rerun) && std::ranges::none_of(commit, may_have_failed);
       for (ScannedRun& scanned : commit) {
         if (is_quiet || !may_have_jobs(scanned.run)) {
           scanned.history.emplace();
@@ -157,6 +162,7 @@ class Scanner {
       note(error);
     }
     if (!scanned.history) ++unread_builds_;
+    if (scanned.history) unexplained_jobs_ += scanned.history->unexplained;
   }
 
   CommitFindings examine(const Commit& commit) {
@@ -186,7 +192,7 @@ class Scanner {
       if (!log) return;
       job.log = log->expired ? LogState::expired : LogState::kept;
       if (log->expired) return;
-      job.excerpt = log->text;
+      job.excerpt = with_annotation(log->text, failure);
       job.failed_job_id = failure.id;
       job.failed_step = failure.failed_step;
     } catch (const Error& error) {
@@ -247,6 +253,13 @@ class Scanner {
     if (!listing_is_whole_) missing.emplace_back("part of the list of builds");
     if (unread_builds_ > 0) missing.push_back("the jobs of " + counted(unread_builds_, "build"));
     if (unread_logs_ > 0) missing.push_back(counted(unread_logs_, "log"));
+    if (unexplained_jobs_ > 0) {
+      missing.push_back("the annotations of " + counted(unexplained_jobs_, "cancelled job"));
+      if (asking_ == Asking::allowed) {
+        scan_.faults.push_back(Error("GitHub refuses annotations, which tell whether a job hung",
+                                     {"give the token the permission `checks: read`"}));
+      }
+    }
     if (missing.empty()) return;
     summary.partial = "it lacks " + join(missing, " and ");
     if (!scan_.faults.empty()) summary.partial += fmt::format(": {}", scan_.faults.front().what());
@@ -265,6 +278,7 @@ class Scanner {
   std::atomic<int> faults_in_a_row_ = 0;
   std::atomic<std::size_t> unread_builds_ = 0;
   std::atomic<std::size_t> unread_logs_ = 0;
+  std::atomic<std::size_t> unexplained_jobs_ = 0;
 };
 
 }  // namespace

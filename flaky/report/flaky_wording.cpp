@@ -105,10 +105,9 @@ std::string method_of(const FlakyReport& report) {
       "start to its last end, with the overlap of one build's jobs counted once; compute is the "
       "sum of its tries. ";
   const CiCosts& whole = report.scan.stats;
-  if (report.period.since == report.scan.since && whole.compute_seconds > 0) {
-    text += fmt::format(
-        "With all their other jobs, the flaky builds took {} of waiting and {} of compute. ",
-        time_lost(whole.waiting_seconds), time_lost(whole.compute_seconds));
+  if (report.period.since == report.scan.since && whole.waiting_seconds > 0) {
+    text += fmt::format("With all their other jobs, the flaky builds took {} of waiting. ",
+                        time_lost(whole.waiting_seconds));
   }
   if (report.no_trend.empty()) {
     text += fmt::format("Trends set flaky builds per build in {} against {}{}.",

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "flaky/report/flaky_wording.h"
 #include "harness/report/numbers.h"
 #include "support/text/iso_time.h"
 #include "support/text/text.h"
@@ -18,7 +19,7 @@ std::string with_share(std::size_t part, std::size_t whole) {
                      percent(static_cast<double>(part) / static_cast<double>(whole)));
 }
 
-std::string time_spent(double seconds) { return seconds > 0 ? duration(seconds) : "-"; }
+std::string time_spent(double seconds) { return seconds > 0 ? time_lost(seconds) : "-"; }
 
 std::vector<Cell> costs_row(Cell name, const CiCosts& costs) {
   return {std::move(name),
@@ -83,10 +84,10 @@ void render(const ScanOverview& overview, Page& page) {
                    summary.partial.empty() ? Tone::good : Tone::plain);
   } else {
     page.paragraph(
-        fmt::format("{} in {}. The builds they hit took {} of waiting and {} of compute in all.",
+        fmt::format("{} in {} cost {} of compute. The builds they hit took {} of waiting.",
                     counted(scan.flaky_jobs, "flaky job"), counted(summary.stats.builds, "build"),
-                    duration(summary.stats.waiting_seconds),
-                    duration(summary.stats.compute_seconds)),
+                    time_lost(summary.stats.compute_seconds),
+                    time_lost(summary.stats.waiting_seconds)),
         Tone::strong);
   }
   show_costs(summary, page);

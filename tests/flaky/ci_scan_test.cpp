@@ -23,6 +23,16 @@ StagedJob pass(const std::string& name, int seconds = 60) { return {name, "succe
 StagedJob fail(const std::string& name, int seconds = 60, Log log_is = Log::served) {
   return {name, "failure", seconds, 0, "##[error]read ECONNRESET in " + name, log_is};
 }
+StagedJob cancelled(const std::string& name, const std::string& why) {
+  return {name, "cancelled", 600, 0, "##[error]The operation was canceled.", Log::served, why};
+}
+StagedJob hang(const std::string& name) {
+  return cancelled(name, "The job has exceeded the maximum execution time of 10m0s");
+}
+StagedJob late(StagedJob job) {
+  job.delay = 605;
+  return job;
+}
 StagedAttempt all(std::vector<StagedJob> jobs) { return {std::move(jobs)}; }
 StagedAttempt only(std::vector<StagedJob> jobs) { return {std::move(jobs), "", true}; }
 StagedRun flake(const std::string& sha, Log log_is = Log::served) {
@@ -124,7 +134,7 @@ TEST_F(CiScan, FindsExactlyThePlantedJobsAmong2500Runs) {
                   {"flaky_builds", 6},
                   {"reruns_until_green", 7},
                   {"waiting_seconds", 2120 + 1050 + 70 + 1060 + 1060 + 1020},
-                  {"compute_seconds", 360 + 950 + 70 + 120 + 180 + 1240}}));
+                  {"compute_seconds", 330 + 950 + 150 + 120 + 120 + 40}}));
   EXPECT_EQ(found["workflows"].size(), 3);
   EXPECT_EQ(found["workflows"][1]["costs"]["waiting_seconds"], 1050);
   EXPECT_EQ(found["jobs"][0]["waiting_seconds"], 2120 + 580 + 1060);
@@ -175,6 +185,74 @@ TEST_F(CiScan, AgreesWithTheDefinitionOnRandomHistories) {
     }
   }
   EXPECT_EQ(names_in(scan()["flaky"]), expected);
+}
+
+TEST_F(CiScan, AJobThatHungIsBlamedAndItsRollUpIsNot) {
+  github.add_run({"rolled-up",
+                  {all({hang("test"), pass("lint"), late(fail("ci", 4))}),
+                   only({pass("test"), late(pass("ci", 4))})}});
+  github.add_run({"apart", {all({hang("test")})}});
+  github.add_run({"apart", {all({pass("test")})}});
+  github.add_run({"carried", {all({hang("test"), fail("lint")}), only({pass("lint")})}});
+  const Json found = scan();
+  EXPECT_EQ(names_in(found["flaky"]), (Names{"rolled-up test", "apart test", "carried lint"}));
+  ASSERT_EQ(names_in(found["failed"]), Names{"carried test"});
+  EXPECT_EQ(found["failed"][0]["tries"].size(), 1);
+  const Json job = job_on(found, "rolled-up");
+  EXPECT_EQ(job["tries"][0]["conclusion"], "timed_out");
+  EXPECT_EQ(job["failed_step"], "Run tests");
+  EXPECT_THAT(text_in(job, "excerpt"), HasSubstr("maximum execution time of 10m0s"));
+  EXPECT_EQ(scan()["flaky"], found["flaky"]);
+  EXPECT_EQ(github.count("/annotations$"), 3);
+}
+
+TEST_F(CiScan, AJobThatWasStoppedDidNotHang) {
+  for (const char* why :
+       {"", "The run was canceled by @dev.", "The job was canceled because \"lint\" failed.",
+        "Canceling since a higher priority waiting request for 'ci' exists"}) {
+    github.add_run({fmt::format("on {}", why),
+                    {all({cancelled("test", why), late(fail("all green", 70))}),
+                     all({pass("test"), late(pass("all green", 70))})}});
+  }
+  const Json found = scan();
+  EXPECT_TRUE(found["flaky"].empty() && found["failed"].empty()) << found;
+}
+
+TEST_F(CiScan, ALateJobIsBlamedForAFailureOfItsOwn) {
+  github.add_run({"works",
+                  {all({fail("test"), late(fail("deploy", 5))}),
+                   all({pass("test"), late(pass("deploy", 300))})}});
+  github.add_run(
+      {"alone", {all({pass("test"), late(fail("status", 5))}), only({pass("status", 5)})}});
+  EXPECT_EQ(names_in(scan()["flaky"]), (Names{"works test", "works deploy", "alone status"}));
+}
+
+TEST_F(CiScan, IsPartialIfAnnotationsAreRefused) {
+  github.add_run({"a", {all({hang("test"), fail("lint")}), all({pass("test"), pass("lint")})}});
+  answer("/annotations", {403, R"({"message":"Resource not accessible by integration"})"}, 1);
+  const Finished refused = run(command());
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("checks: read"));
+  EXPECT_EQ(names_in(saved()["flaky"]), Names{"a lint"});
+  EXPECT_EQ(names_in(scan()["flaky"]), (Names{"a lint", "a test"}));
+}
+
+TEST_F(CiScan, ReadsSavedAnnotations) {
+  write("saved/all.json",
+        R"({"id":5,"workflow_id":1,"head_sha":"a","run_attempt":2,"created_at":"2026-03-01"}
+           {"id":71,"run_id":5,"run_attempt":1,"name":"test","conclusion":"cancelled"}
+           {"id":72,"run_id":5,"run_attempt":2,"name":"test","conclusion":"success"})");
+  EXPECT_TRUE(json({"ci", "scan", "--offline", "saved"})["flaky"].empty());
+  write("saved/annotations-71.json", dump_json(Json::array({{{"message", hang("").annotation}}})));
+  EXPECT_EQ(names_in(json({"ci", "scan", "--offline", "saved"})["flaky"]), Names{"a test"});
+}
+
+TEST_F(CiScan, GivesTheSameComputeAsItsReport) {
+  github.add_run(
+      {"a", {all({hang("test"), pass("lint", 900)}), all({pass("test"), pass("lint")})}});
+  EXPECT_THAT(run(command()).out, HasSubstr("11 min of compute"));
+  EXPECT_EQ(saved()["stats"]["compute_seconds"], 660);
+  EXPECT_THAT(run({"ci", "report", "scan.json"}).out, HasSubstr("11 min of compute"));
 }
 
 TEST_F(CiScan, NamesakesAreFlakyWhenFewerOfThemFail) {

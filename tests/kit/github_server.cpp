@@ -22,6 +22,7 @@ constexpr std::int64_t first_job_id = 25'000'000'001;
 constexpr std::int64_t attempt_spacing = 1000;
 constexpr std::int64_t rerun_window = std::int64_t{30} * 86'400;
 constexpr std::string_view actions = "/repos/acme/widgets/actions/";
+constexpr std::string_view check_runs = "/repos/acme/widgets/check-runs/";
 
 ServerResponse refusal(int status, const std::string& message) {
   return {status, dump_json({{"message", message},
@@ -194,6 +195,15 @@ ServerResponse GitHubServer::serve_api(const ServerRequest& request) {
 }
 
 ServerResponse GitHubServer::route(const ServerRequest& request) {
+  if (request.path.starts_with(check_runs) && request.path.ends_with("/annotations")) {
+    const auto job = jobs_.find(number(split(request.path, '/').at(5)));
+    if (job == jobs_.end()) return refusal(404, "Not Found");
+    Json annotations = Json::array();
+    if (const std::string& message = job->second.second.annotation; !message.empty()) {
+      annotations.push_back({{"annotation_level", "failure"}, {"message", message}});
+    }
+    return {200, dump_json(annotations)};
+  }
   if (!request.path.starts_with(actions)) return refusal(404, "Not Found");
   const auto parts = split(std::string_view(request.path).substr(actions.size()), '/');
   if (parts.size() == 1) return parts[0] == "runs" ? list_runs(request) : refusal(404, "Not Found");

@@ -28,6 +28,7 @@ struct StagedJob {
   int delay = 0;  // From the attempt's start.
   std::string log = "##[error]Process completed with exit code 1.\n";
   Log log_is = Log::served;
+  std::string annotation;
 
   // The server sets these.
   std::int64_t id = 0;

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "flaky/github/github_live.h"
+#include "flaky/github/hung_jobs.h"
 #include "flaky/jobs/rerun/record_reruns.h"
 
 namespace assay::flaky {
@@ -92,7 +93,7 @@ class Rerunner {
       FetchedZips zips;
       const LogExcerpt log = source_.log(*failure, zips, Asking::allowed).value();
       job.log = log.expired ? LogState::expired : LogState::kept;
-      job.excerpt = log.text;
+      job.excerpt = log.expired ? "" : with_annotation(log.text, *failure);
     } catch (const RateLimited&) {
       throw;
     } catch (const Error& error) {
