@@ -3,7 +3,8 @@
 
     scripts/cluster-quality.py build/assay train [ANALYZE FLAGS...]
 
-Each log's excerpt becomes the failure of a test of its own. Only the scoring sees `group`.
+Each log's excerpt becomes the failure of a test of its own. Only the scoring sees `group`. The exit
+status is 1 if either share is past its bound.
 """
 
 import json
@@ -17,7 +18,9 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-CORPUS = Path(__file__).resolve().parent.parent / "corpus/data/ci-failures-v3"
+CORPUS = max((Path(__file__).resolve().parent.parent / "corpus/data").glob("ci-failures*/"))
+MOST_SPLIT = 0.25  # Of the pairs of one fault.
+MOST_MERGED = 0.01  # Of the other pairs.
 
 
 def ask(assay: str, *arguments: str) -> Any:
@@ -65,9 +68,14 @@ def main() -> None:
     mixed = sum(count > 1 for count in Counter(cluster for cluster, _ in cells).values())
     broken = sum(count > 1 for count in Counter(fault for _, fault in cells).values())
     print(f"{split}: {len(cases)} logs, {len(faults)} faults, {len(clusters)} clusters")
-    print(f"false merges: {pairs(clusters) - pairs(cells)} of {pairs(clusters)} pairs in a cluster")
-    print(f"false splits: {pairs(faults) - pairs(cells)} of {pairs(faults)} pairs of one fault")
+    merged, others = pairs(clusters) - pairs(cells), comb(len(cases), 2) - pairs(faults)
+    parted, alike = pairs(faults) - pairs(cells), pairs(faults)
+    print(f"false splits: {parted} of {alike} pairs of one fault ({parted / alike:.1%})")
+    print(f"false merges: {merged} of {others} other pairs ({merged / others:.2%})")
+    print(f"pairs in a cluster: {pairs(clusters)}")
     print(f"clusters with several faults: {mixed}; faults in several clusters: {broken}")
+    if parted > MOST_SPLIT * alike or merged > MOST_MERGED * others:
+        sys.exit(f"the bounds are {MOST_SPLIT:.0%} split and {MOST_MERGED:.0%} merged")
 
 
 if __name__ == "__main__":

@@ -105,6 +105,10 @@ if(ASSAY_FLAKY)
   assay_script_tests(Install install/reference_test.py Reference)
   assay_script_tests(Quarantine quarantine/quarantine_test.py Pytest Playwright Release Publishing)
   assay_script_tests(Schemas schemas/schemas_test.py Flakes)
+  foreach(split train test)
+    add_test(NAME ClusterQuality.${split} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+      COMMAND "${ASSAY_TEST_PYTHON}" -B scripts/cluster-quality.py $<TARGET_FILE:assay> ${split})
+  endforeach()
 endif()
 
 # Nobody installs a sanitized build, and a program that links with one needs its flags.

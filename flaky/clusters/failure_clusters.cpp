@@ -6,6 +6,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "support/disjoint_sets.h"
 #include "support/hash.h"
 #include "support/numerics/minhash.h"
 #include "support/parallel.h"
@@ -15,7 +16,6 @@ namespace assay::flaky {
 namespace {
 
 constexpr std::size_t id_digits = 12;
-constexpr std::size_t core_words = 6;
 constexpr std::size_t witnesses = 16;  // Of a group's first members, and of its last.
 constexpr std::size_t groups_tried = 32;
 
@@ -23,6 +23,7 @@ constexpr std::size_t groups_tried = 32;
 struct Wording {
   const FailureFingerprint* print = nullptr;  // Of `example`.
   ErrorWording error;
+  std::string core;
   std::uint32_t example = 0;  // The first seen.
   std::vector<std::uint32_t> failures;
   std::vector<std::uint32_t> tests;
@@ -46,13 +47,15 @@ std::vector<Wording> wordings_in(const TestHistory& history,
         (std::uint64_t{result.failure} << 32) | (print.needs_test ? result.test : 0);
     const auto [known, is_unseen] = by_failure_and_test.try_emplace(key);
     if (!is_unseen) return wordings[known->second];
-    std::string family = family_of(print, print.needs_test ? history.tests[result.test].id : "");
+    const std::string scope = print.needs_test ? history.tests[result.test].id : "";
+    std::string family = family_of(print, scope);
     const auto [found, is_new] =
         by_text.try_emplace(family + '\n' + join(print.words, " "), wordings.size());
     if (is_new) {
       Wording& added = wordings.emplace_back();
       added.print = &print;
       added.error = wording_of(print, std::move(family), settings);
+      added.core = print.core.empty() ? core_of(print, scope) : print.core;
       added.example = result.failure;
       added.first_run = run;
     }
@@ -113,11 +116,27 @@ std::vector<WordingGroup> group_wordings(const std::vector<Wording>& wordings,
   return groups;
 }
 
-// Of nothing that depends on the runs, the tests or the other failures in the report.
-std::string core_id(const Wording& wording) {
-  const std::span<const std::string> words = wording.print->telling;
-  const std::string opening = join(words.first(std::min(core_words, words.size())), " ");
-  return sha256(wording.error.family + '\n' + opening).substr(0, id_digits);
+// Groups that hold a key in common are one.
+std::vector<WordingGroup> joined_by_keys(const std::vector<WordingGroup>& groups,
+                                         const std::vector<Wording>& wordings,
+                                         const std::vector<FailureFingerprint>& prints) {
+  DisjointSets sets(groups.size());
+  std::unordered_map<std::string_view, std::size_t> first_with;
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    for (const std::size_t wording : groups[group]) {
+      for (const std::uint32_t failure : wordings[wording].failures) {
+        for (const std::string& key : prints[failure].keys) {
+          sets.join(group, first_with.try_emplace(key, group).first->second);
+        }
+      }
+    }
+  }
+  std::vector<WordingGroup> joined(groups.size());
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    std::ranges::copy(groups[group], std::back_inserter(joined[sets.first_of(group)]));
+  }
+  std::erase_if(joined, [](const WordingGroup& group) { return group.empty(); });
+  return joined;
 }
 
 // For a cluster whose core an older one has too.
@@ -140,20 +159,26 @@ FailureCluster cluster_of(const WordingGroup& group, const std::vector<Wording>&
   cluster.first_run = oldest.first_run;
   std::map<std::string, std::size_t> cores;
   std::size_t most = 0;
+  std::map<std::uint32_t, std::uint64_t> wording_of_failure;
   for (const std::size_t at : group) {
     const Wording& wording = wordings[at];
-    std::ranges::copy(wording.failures, std::back_inserter(cluster.failures));
+    const std::uint64_t digest =
+        stable_hash(wording.error.text, stable_hash(family_of(*wording.print, "")));
+    for (const std::uint32_t failure : wording.failures) wording_of_failure[failure] = digest;
     std::ranges::copy(wording.tests, std::back_inserter(cluster.tests));
     cluster.occurrences += wording.occurrences;
     cluster.last_run = std::max(cluster.last_run, wording.last_run);
-    const std::string core = core_id(wording);
+    const std::string core = sha256(wording.core).substr(0, id_digits);
     const std::size_t count = cores[core] += wording.occurrences;
     if (count > most) {
       most = count;
       cluster.id = core;
     }
   }
-  sort_distinct(cluster.failures);
+  for (const auto& [failure, digest] : wording_of_failure) {
+    cluster.failures.push_back(failure);
+    cluster.wordings.push_back(digest);
+  }
   sort_distinct(cluster.tests);
   if (taken_ids.contains(cluster.id)) cluster.id = whole_id(oldest);
   while (!taken_ids.insert(cluster.id).second) cluster.id = sha256(cluster.id).substr(0, id_digits);
@@ -171,7 +196,8 @@ std::vector<FailureCluster> cluster_failures(const TestHistory& history,
 
   std::vector<FailureCluster> clusters;
   std::set<std::string> taken_ids;
-  for (const WordingGroup& group : group_wordings(wordings, settings)) {
+  for (const WordingGroup& group :
+       joined_by_keys(group_wordings(wordings, settings), wordings, prints)) {
     clusters.push_back(cluster_of(group, wordings, taken_ids));
   }
   std::ranges::sort(clusters, [](const FailureCluster& a, const FailureCluster& b) {

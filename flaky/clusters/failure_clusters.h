@@ -15,7 +15,8 @@ struct FailureCluster {
   std::string id;                       // The same from one report to the next.
   std::string title;                    // The error's head, on one line.
   std::uint32_t example = 0;            // Of the history's failures.
-  std::vector<std::uint32_t> failures;  // All of them.
+  std::vector<std::uint32_t> failures;  // All of them, ascending.
+  std::vector<std::uint64_t> wordings;  // Of each: equal only if they read the same once masked.
   std::vector<std::uint32_t> tests;
   std::size_t occurrences = 0;
   std::size_t first_run = 0;

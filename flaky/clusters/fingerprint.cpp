@@ -9,6 +9,9 @@
 
 #include "corpus/logs/gist.h"
 #include "corpus/logs/rewrite_rule.h"
+#include "corpus/logs/signal.h"
+#include "flaky/clusters/script_error.h"
+#include "flaky/clusters/statement.h"
 #include "flaky/clusters/trace_parts.h"
 #include "support/text/text.h"
 
@@ -17,6 +20,9 @@ namespace {
 
 constexpr std::size_t title_bytes = 200;
 constexpr std::size_t most_callers = 2;
+constexpr std::size_t core_words = 6;
+constexpr std::size_t short_clause_words = 4;
+constexpr std::size_t least_telling_words = 3;  // Of an error that is one wherever it is raised.
 
 // What `with_placeholders` would keep though it varies, or drop though it tells.
 std::string without_places(std::string text) {
@@ -178,10 +184,100 @@ FailureFingerprint fingerprint_of(const std::string& type, const TraceParts& par
   return print;
 }
 
+std::vector<std::string> telling_in(const std::string& text) {
+  std::vector<std::string> words = words_in(text);
+  std::erase_if(words, std::not_fn(says_something));
+  return words;
+}
+
+// A function that checks or imports for others fails alike for any fault.
+bool has_a_site(const TraceParts& parts, const std::string& statement, bool is_assertion) {
+  if (parts.frames.empty() || parts.frames.front().function.empty()) return false;
+  const bool is_test_helper =
+      parts.frames.front().owner == FrameOwner::test && parts.frames.size() > 1;
+  return !(is_assertion && is_test_helper) && !is_failed_import(statement);
+}
+
+// The keys that join one error across tests, whatever each adds to it.
+void add_keys(FailureFingerprint& print, const std::string& type, const TraceParts& parts) {
+  if (!parts.output.empty()) return;
+  const std::string statement = statement_in(parts.head);
+  const FailureFingerprint own = fingerprint_of(type, {.head = {statement}});
+  const std::string plain = without_values(own.masked);
+  const bool is_assertion = is_assertion_or_timeout(type) || is_assertion_or_timeout(statement);
+  if (has_a_site(parts, statement, is_assertion)) {
+    print.keys.push_back(print.kind + '\n' + name_of(parts.frames.front()) + '\n' +
+                         join(words_in(plain), " "));
+  }
+  // Frameworks wrap any error as a failed assertion, so only the words count here.
+  static const RE2 wrapper(R"(^[\w.]*Assertion\w*( \[\w+\])?: )");
+  std::string message = statement;
+  RE2::Replace(&message, wrapper, "");
+  const bool is_outage = signal_of(message) == Signal::cause && !is_assertion;
+  const bool says_enough = telling_in(plain).size() >= least_telling_words ||
+                           (!own.subject.empty() && !own.telling.empty()) || is_outage ||
+                           is_failed_import(statement);
+  // With no frames, nothing else could tell two of one text apart.
+  const bool is_bare_error =
+      parts.frames.empty() && !is_assertion && own.words.size() > 2 && !own.kind.starts_with('|');
+  if (!is_bare_error && (!says_enough || is_said_of_any_fault(message))) return;
+  print.keys.push_back(own.kind + '\n' + join(own.words, " "));
+  print.core = core_of(own);
+}
+
+// Programs chain their context before an error and its details after, so the clause that says most
+// stands for the line. Which name it is about is left out, as is which fault of a server it met.
+std::optional<FailureFingerprint> script_fingerprint(const TestFailure& failure) {
+  static const RE2 clause(R"((.+?)(?::\s|[;(]|\.\s|\s-\s|$))", RE2::Latin1);
+  static const RE2 server_fault(R"(\b5\d\d\b)");
+  const std::optional<std::string> line = error_of_script(failure.trace);
+  if (!line) return std::nullopt;
+  FailureFingerprint print = fingerprint_of(failure.type, {.head = {*line}});
+  std::vector<std::string> clauses;
+  collect(without_values(print.masked), clause, clauses);
+  std::vector<std::string> longest;
+  for (const std::string& each : clauses) {
+    std::vector<std::string> words = words_in(ascii_lower(each));
+    if (words.size() >= longest.size()) longest = std::move(words);
+  }
+  const bool has_class = !print.kind.starts_with('|');
+  if (longest.empty() && !has_class) longest = print.telling;
+  std::string kind = print.kind;
+  RE2::GlobalReplace(&kind, server_fault, "500");
+  print.needs_test = longest.empty() && !has_class;
+  if (print.needs_test) return print;
+  print.core = kind + "\n\n" + join(longest, " ");
+  print.keys = {print.core};
+  // A name may be a plain word, so a long clause may differ in one.
+  for (std::size_t at = 0; longest.size() > short_clause_words && at < longest.size(); ++at) {
+    std::vector<std::string> others = longest;
+    others[at] = "*";
+    print.keys.push_back(kind + "\n\n" + join(others, " "));
+  }
+  return print;
+}
+
 }  // namespace
 
+std::string core_of(const FailureFingerprint& print, std::string_view scope) {
+  const std::span<const std::string> words = print.telling;
+  return print.kind + '\n' + print.place + '\n' + print.subject + '\n' + std::string(scope) + '\n' +
+         join(words.first(std::min(core_words, words.size())), " ");
+}
+
 FailureFingerprint failure_fingerprint(const TestFailure& failure) {
-  return fingerprint_of(failure.type, trace_parts(failure));
+  // Node's own runner wraps every error in one of its own.
+  constexpr std::string_view wrapped = "failureType: 'testCodeFailure',\n  cause: ";
+  if (const std::size_t at = failure.trace.rfind(wrapped); at != std::string::npos) {
+    return failure_fingerprint({.trace = failure.trace.substr(at + wrapped.size())});
+  }
+  const TraceParts parts = trace_parts(failure);
+  if (!parts.is_stated && is_log_of_a_script(failure.trace)) {
+    if (auto print = script_fingerprint(failure)) return std::move(*print);
+  }
+  FailureFingerprint print = fingerprint_of(failure.type, parts);
+  add_keys(print, failure.type, parts);
+  return print;
 }
 
 FailureFingerprint line_fingerprint(std::string line) {

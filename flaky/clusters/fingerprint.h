@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "flaky/junit/test_history.h"
@@ -23,7 +24,15 @@ struct FailureFingerprint {
 
   // Neither its words nor its frames tell it from another test's failure.
   bool needs_test = false;
+
+  // Failures that share one of these are one bug, whatever else they say.
+  std::vector<std::string> keys;
+
+  std::string core;  // What names its cluster, if its error is one wherever it is raised.
 };
+
+// What names a failure's cluster: all that must be equal, and its first telling words.
+std::string core_of(const FailureFingerprint& print, std::string_view scope = "");
 
 FailureFingerprint failure_fingerprint(const TestFailure& failure);
 FailureFingerprint line_fingerprint(std::string line);

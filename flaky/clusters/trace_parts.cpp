@@ -177,8 +177,10 @@ TraceParts trace_parts(const TestFailure& failure) {
   const TraceLines lines(all);
 
   TraceParts parts{.head = {}, .frames = frames_in(lines)};
+  const std::optional<std::size_t> repeated = place_of_message(lines, message);
+  parts.is_stated = repeated.has_value();
   std::optional<std::size_t> start = python_head(lines);
-  if (!start) start = place_of_message(lines, message);
+  if (!start) start = repeated;
   // A message that the trace lacks may be a mere "test failed", so both count.
   if (!start) parts.head = head_from(message);
   TraceLines error = lines.subspan(start.value_or(0));
