@@ -39,7 +39,10 @@ std::optional<TestBaseline> baseline_of(const TestsAnalyzeFlags& flags, Invocati
   if (flags.baseline.empty()) return std::nullopt;
   std::error_code fault;
   if (std::filesystem::exists(flags.baseline, fault) || fault) {
-    return read_test_baseline(flags.baseline, invocation.context.limits);
+    TestBaseline baseline = read_test_baseline(flags.baseline, invocation.context.limits);
+    // The branch that saves the baseline must itself fail once for what began there.
+    if (!flags.save_baseline.empty()) baseline.failing.clear();
+    return baseline;
   }
   if (!flags.allow_missing_baseline) {
     throw Error(Place{flags.baseline.string()}, "there is no such baseline",
@@ -115,7 +118,7 @@ Command tests_analyze_command() {
            option("--allow-missing-baseline", switch_value(flags->allow_missing_baseline),
                   "If that file is absent, go on as without one"),
            option("--save-baseline", path_value(flags->save_baseline, "FILE"),
-                  "Save the regressions and clusters as known"),
+                  "Save what fails as known; for the default branch"),
            setting("--state", path_value(flags->state, "FILE"),
                    "The quarantine's state (default assay-quarantine.json)"),
            option("--markdown", path_value(flags->markdown, "FILE"),

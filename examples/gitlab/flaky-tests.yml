@@ -43,8 +43,9 @@ non-blocking:
     - assay tests record reports/*.xml --history "$KEPT/runs"
     - find "$KEPT/runs" -type f -mtime +21 -delete && find "$KEPT/runs" -type d -empty -delete
     - assay tests quarantine "$KEPT/runs" --markdown quarantine.md || true # A dry run.
+    - if [ "$KEPT" = .assay-default ]; then save=--save-baseline=$KEPT/baseline.json; fi
     - >-
-      assay tests analyze "$KEPT/runs" --save-baseline "$KEPT/baseline.json"
+      assay tests analyze "$KEPT/runs" ${save:-}
       --baseline .assay-default/baseline.json --allow-missing-baseline
       --markdown tests.md --html flaky-tests.html || [ "$OBSERVE_ONLY" = true ]
   artifacts:

@@ -52,7 +52,8 @@ pipeline {
           find .assay-branch/runs -type f -mtime +21 -delete
           find .assay-branch/runs -type d -empty -delete
           assay tests quarantine .assay-branch/runs --markdown quarantine.md || true # A dry run.
-          assay tests analyze .assay-branch/runs --save-baseline .assay-branch/baseline.json \
+          if [ "${BRANCH_NAME:-main}" = main ]; then save=--save-baseline=.assay-branch/baseline.json; fi
+          assay tests analyze .assay-branch/runs ${save:-} \
             --baseline .assay-default/baseline.json --allow-missing-baseline \
             --markdown tests.md --html flaky-tests.html || [ "$OBSERVE_ONLY" = true ]
         '''

@@ -8,6 +8,7 @@
 #include <sstream>
 #include <string_view>
 
+#include "flaky/junit/junit_origin.h"
 #include "flaky/junit/junit_runner.h"
 #include "flaky/junit/junit_text.h"
 #include "support/io/byte_source.h"
@@ -215,10 +216,21 @@ class ReportReader {
 
   void note_run(const Node& suite, JunitRunner runner) {
     report_.dated |= !suite.attribute("timestamp").empty();
+    const auto property = [&](const char* name) -> std::string {
+      const Node found = suite.child("properties").find_child_by_attribute("name", name);
+      return found.attribute("value").value();
+    };
+    if (report_.host.empty() && runner != JunitRunner::playwright) {
+      report_.host = clean_report_name(suite.attribute("hostname").value(), scratch_);
+    }
+    if (trim(report_.system).empty()) {
+      report_.system = join(std::vector{property("os.name"), property("os.arch"), property("os"),
+                                        property("platform"), property("go.version")},
+                            " ");
+    }
     if (!report_.seed.empty()) return;
-    const Node seed = suite.child("properties").find_child_by_attribute("name", "seed");
-    report_.seed = runner == JunitRunner::rspec ? seed.attribute("value").value()
-                                                : suite.attribute("random_seed").value();
+    report_.seed =
+        runner == JunitRunner::rspec ? property("seed") : suite.attribute("random_seed").value();
   }
 
   static std::string prefix_of(const Suite& suite, std::string_view class_name,
@@ -347,6 +359,23 @@ std::optional<std::string> redacted_junit(const Path& path, const Limits& limits
   std::ostringstream xml;
   document.save(xml, "", pugi::format_raw);
   return xml.str();
+}
+
+std::optional<double> junit_timestamp(const Path& path, const Limits& limits) {
+  constexpr std::size_t start_bytes = 1 << 16;
+  constexpr double year_2000 = 946'684'800;  // Jest dates a suite that did not run to 1970.
+  static const RE2 stamp(R"(<(?:\w+:)?testsuites?(?:\s+[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*'))*?)"
+                         R"(\s+timestamp\s*=\s*["']([^"']*?)(?: UTC| GMT)?["'])",
+                         RE2::Latin1);
+  if (!std::filesystem::is_regular_file(path)) return std::nullopt;  // A pipe is read only once.
+  std::string start(ReadBuffer(open_bytes(path, limits)).peek(start_bytes));
+  std::erase(start, '\0');  // Which leaves the ASCII of UTF-16 and UTF-32.
+  re2::StringPiece rest(start);
+  for (std::string text; RE2::FindAndConsume(&rest, stamp, &text);) {
+    const std::optional<double> time = parse_run_time(text);
+    if (time && *time >= year_2000) return time;
+  }
+  return std::nullopt;
 }
 
 ReportedName JunitReport::name_of(const ReportedTest& test) const {

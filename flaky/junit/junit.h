@@ -53,7 +53,9 @@ struct JunitReport {
   std::size_t passed = 0;  // These three count elements.
   std::size_t failed = 0;
   std::size_t skipped = 0;
-  std::string seed;    // Where the runner writes it.
+  std::string seed;  // Where the runner writes it, as with the next two.
+  std::string host;
+  std::string system;  // The operating system and the processor.
   bool dated = false;  // Whether it has a timestamp, so that no two runs write the same bytes.
 
   ReportedName name_of(const ReportedTest& test) const;
@@ -67,6 +69,9 @@ class NotJunit : public Error {
 
 // Refuses broken XML by its line. The file may be gzipped, and in any usual encoding.
 JunitReport read_junit(const Path& path, const Limits& limits);
+
+// The first `timestamp` of a suite that can be a run's time. Only the file's start is read.
+std::optional<double> junit_timestamp(const Path& path, const Limits& limits);
 
 // A report that `read_junit` takes, in UTF-8 with its secrets masked. Nothing if it holds none.
 std::optional<std::string> redacted_junit(const Path& path, const Limits& limits);

@@ -9,6 +9,8 @@
 #include <cmath>
 #include <map>
 
+#include "flaky/junit/junit.h"
+#include "flaky/junit/platform.h"
 #include "support/io/byte_source.h"
 #include "support/json/json.h"
 #include "support/text/iso_time.h"
@@ -55,7 +57,7 @@ void read_sidecar(const Path& path, const Limits& limits, ReportOrigin& origin) 
   const Json sidecar = parse_json(text, {path.string(), 1}, limits);
   if (!sidecar.is_object()) {
     throw Error({path.string(), 1}, "a sidecar must be a JSON object",
-                {"its keys are commitSha, timestamp, runnerId, seed and dirty"});
+                {"its keys are commitSha, timestamp, runnerId, platform, seed and dirty"});
   }
   const auto fault = [&](const std::string& key, const std::string& wanted) {
     const auto before = std::string_view(text).substr(0, text.find('"' + key + '"'));
@@ -85,6 +87,7 @@ void read_sidecar(const Path& path, const Limits& limits, ReportOrigin& origin) 
     if (!origin.dirty) throw fault("dirty", "true or false");
   }
   origin.runner = field("runnerId");
+  origin.platform = field("platform");
   origin.seed = field("seed");
   origin.digest = field("sha256");
 }
@@ -125,6 +128,9 @@ ReportOrigin origin_of(const JunitFile& file, const Limits& limits) {
       read_sidecar(sidecar, limits, origin);
     }
   }
+  if (!origin.time) origin.own_time = junit_timestamp(file.path, limits);
+  // Many runners give whole seconds, in which quick runs would tie.
+  if (origin.own_time == std::floor(origin.file_time)) origin.own_time = origin.file_time;
   return origin;
 }
 
@@ -137,6 +143,9 @@ std::string sidecar_text(const ReportOrigin& origin) {
   if (!origin.commit.empty()) sidecar["commitSha"] = origin.commit;
   sidecar["timestamp"] = time;
   if (!origin.runner.empty()) sidecar["runnerId"] = origin.runner;
+  if (!origin.platform.empty() && origin.platform != platform_in(origin.runner)) {
+    sidecar["platform"] = origin.platform;
+  }
   if (!origin.seed.empty()) sidecar["seed"] = origin.seed;
   sidecar["dirty"] = origin.dirty.value_or(false);
   sidecar["sha256"] = origin.digest;

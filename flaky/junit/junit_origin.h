@@ -14,15 +14,17 @@ struct ReportOrigin {
   std::string commit;
   std::optional<double> time;  // As a sidecar or a folder states it.
   std::string runner;
+  std::string platform;
   std::string seed;
   std::optional<bool> dirty;
   std::string digest;  // Of the report, if `tests record` filed it.
 
+  std::optional<double> own_time;  // The report's `timestamp`, if `time` is unknown.
   double file_time = 0;
   bool has_sidecar = false;
   Path run_folder;  // The nearest one named SHA_TIMESTAMP.
 
-  double when() const { return time.value_or(file_time); }
+  double when() const { return time.value_or(own_time.value_or(file_time)); }
 };
 
 // Each field from the sidecar, else from the folder's name.

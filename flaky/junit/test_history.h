@@ -45,6 +45,7 @@ struct TestRun {
   std::string commit;  // Empty if unknown.
   double time = 0;     // Seconds since 1970.
   std::string runner;
+  std::string platform;  // Empty if unknown.
   std::string seed;
   bool dirty = false;
   std::vector<TestResult> results;  // By test, each at most once.

@@ -53,7 +53,7 @@ class Review {
     // A runner's clock may be ahead, and no run that is known already came after this moment.
     if (!history_.runs.empty()) now = std::max(now, history_.runs.back().time);
     now_ = std::ceil(now * 1000) / 1000;
-    for (const TestFinding& finding : judge_tests(history_, options.verdicts)) {
+    for (const TestFinding& finding : findings()) {
       if (finding.verdict == TestVerdict::regression) regressions_.push_back(finding.test);
     }
   }
@@ -68,7 +68,7 @@ class Review {
       if (!entry.released) outcome_.waiting.push_back(own);
     }
     forget_before_release(history_, state_);
-    for (const TestFinding& finding : judge_tests(history_, options_.verdicts)) {
+    for (const TestFinding& finding : findings()) {
       if (finding.verdict != TestVerdict::flaky) continue;
       attempt(history_.tests[finding.test].id, [&] { consider_quarantine(finding); });
     }
@@ -81,6 +81,10 @@ class Review {
   }
 
  private:
+  std::vector<TestFinding> findings() const {
+    return judge_tests(history_, options_.verdicts, cluster_failures(history_, {}));
+  }
+
   void attempt(const std::string& test, const std::function<void()>& work) {
     try {
       work();

@@ -30,6 +30,7 @@ void drop_empty_columns(Table& table) {
 Table runs_table(const TestStory& story) {
   Table table{{{"time (UTC)"},
                name_column("commit"),
+               name_column("platform"),
                name_column("runner"),
                name_column("seed"),
                prose_column("result"),
@@ -41,7 +42,7 @@ Table runs_table(const TestStory& story) {
     const std::string time = iso_time(run.time);
     const std::string commit = run.commit.empty() ? "unknown" : abbreviated_commit(run.commit);
     table.rows.push_back({time.substr(0, 10) + " " + time.substr(11, 5),
-                          commit + (run.dirty ? " dirty" : ""), run.runner, run.seed,
+                          commit + (run.dirty ? " dirty" : ""), run.platform, run.runner, run.seed,
                           outcome_of(step.status), step.note,
                           step.cluster != nullptr ? step.cluster->id : ""});
   }

@@ -32,6 +32,7 @@ Json runs_json(const TestHistory& history) {
   for (const TestRun& run : history.runs) {
     runs.push_back({{"time", iso_time(run.time)},
                     {"commit", run.commit},
+                    {"platform", run.platform},
                     {"runner", run.runner},
                     {"seed", run.seed},
                     {"dirty", run.dirty}});

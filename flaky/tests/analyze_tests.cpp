@@ -20,17 +20,29 @@ void list_signatures(TestAnalysis& analysis) {
   }
 }
 
+bool lists_all(const TestBaseline::ListsByTest& lists, const std::string& id,
+               const std::vector<std::string>& sorted) {
+  const auto list = lists.find(id);
+  return list != lists.end() && !sorted.empty() && std::ranges::includes(list->second, sorted);
+}
+
 void compare_with(const TestBaseline& baseline, TestAnalysis& analysis) {
   std::set<std::string> vanished = baseline.regressions;
   for (TestFinding& finding : analysis.findings) {
     const std::string& id = analysis.history.tests[finding.test].id;
     if (!baseline.regressions.contains(id)) {
-      finding.is_new = finding.verdict == TestVerdict::regression;
+      if (finding.verdict != TestVerdict::regression) continue;
+      finding.is_new = !lists_all(baseline.failing, id, finding.open_errors);
+      if (!finding.is_new) finding.reason += "; it already failed so in the baseline";
       continue;
     }
     if (finding.removed && !finding.passes_now) continue;
     vanished.erase(id);
-    if (finding.verdict == TestVerdict::regression) continue;
+    if (finding.verdict == TestVerdict::regression) {
+      finding.is_new =
+          baseline.platforms.contains(id) && !lists_all(baseline.platforms, id, finding.platforms);
+      continue;
+    }
     (finding.passes_now ? analysis.resolved : analysis.unconfirmed).push_back(id);
   }
   std::ranges::sort(analysis.resolved);
@@ -79,8 +91,8 @@ TestAnalysis analyze_tests(TestHistory history, const VerdictSettings& verdicts,
                            const std::optional<TestBaseline>& baseline) {
   TestAnalysis analysis;
   analysis.history = std::move(history);
-  analysis.findings = judge_tests(analysis.history, verdicts);
   analysis.clusters = cluster_failures(analysis.history, clusters);
+  analysis.findings = judge_tests(analysis.history, verdicts, analysis.clusters);
   analysis.has_baseline = baseline.has_value();
   list_signatures(analysis);
   compare_with(baseline.value_or(TestBaseline{}), analysis);

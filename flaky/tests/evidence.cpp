@@ -11,8 +11,6 @@ namespace {
 // One outage fails every test, and a tally for each test on each commit would outweigh the reports.
 constexpr std::size_t most_tallies = 30;
 
-bool failed(const TimelineStep& step) { return step.status == TestStatus::failed; }
-
 }  // namespace
 
 EvidenceReader::EvidenceReader(const TestHistory& history, const TestTimelines& timelines)
@@ -99,8 +97,7 @@ void EvidenceReader::list_failures(std::span<const TimelineStep> steps, TestFind
   }
 }
 
-TestEvidence EvidenceReader::read(TestFinding& finding) {
-  const std::vector<TimelineStep>& steps = timelines_.tests[finding.test].steps;
+TestEvidence EvidenceReader::read(std::span<const TimelineStep> steps, TestFinding& finding) {
   const auto lacks_commit = [&](const TimelineStep& step) {
     return timelines_.commit_of_run[step.run] == no_commit;
   };

@@ -23,6 +23,8 @@ struct TestEvidence {
   std::optional<std::size_t> broken_at;
   std::size_t broken_runs = 0;
   std::size_t clean_broken_runs = 0;
+
+  bool still_fails() const { return streak > 0 || fails_beside_last_pass; }
 };
 
 // Reads one test's timeline after another, each in time that grows with its length alone.
@@ -30,8 +32,8 @@ class EvidenceReader {
  public:
   EvidenceReader(const TestHistory& history, const TestTimelines& timelines);
 
-  // Fills in the finding's counts, tallies and seeds too.
-  TestEvidence read(TestFinding& finding);
+  // Of all of a test's steps, or of some. Fills in the finding's counts, tallies and seeds too.
+  TestEvidence read(std::span<const TimelineStep> steps, TestFinding& finding);
 
  private:
   struct OnCommit {

@@ -3,9 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "flaky/clusters/failure_clusters.h"
 #include "flaky/junit/test_history.h"
 
 namespace assay::flaky {
@@ -41,19 +43,23 @@ struct TestFinding {
   std::size_t failures = 0;  // Runs in which a try failed.
   std::optional<std::size_t> first_failure;
   std::optional<std::size_t> last_failure;
-  std::string since_commit;          // Where a regression began.
-  bool is_new = false;               // A regression that the baseline lacks.
-  std::vector<CommitTally> commits;  // Empty for a test that never failed.
+  std::string since_commit;              // Where a regression began.
+  std::vector<std::string> platforms;    // Or runners: where it is one, if not everywhere.
+  std::vector<std::string> open_errors;  // Digests of those that no pass has followed, sorted.
+  bool is_new = false;                   // A regression that the baseline lacks.
+  std::vector<CommitTally> commits;      // Empty for a test that never failed.
   std::vector<std::string> failing_seeds;
   std::vector<std::string> signatures;  // The ids of its failures' clusters.
   std::size_t commits_left_out = 0;     // Of a long history's tallies.
   std::size_t first_seen = 0;           // In any report, even as skipped.
   std::size_t last_seen = 0;
-  bool passes_now = false;  // Whether it passed the last time that it ran.
-  bool removed = false;     // Whether the tests that ran beside it have gone on without it.
+  bool passes_now = false;  // Whether it passed the last time that it ran, on each platform.
+  std::string TestRun::* paired_by = nullptr;  // What a pair must share beside its commit, if any.
+  bool removed = false;  // Whether the tests that ran beside it have gone on without it.
 };
 
 // A finding for each test, by flake rate and then runs. It leaves `signatures` and `is_new` alone.
-std::vector<TestFinding> judge_tests(const TestHistory& history, const VerdictSettings& settings);
+std::vector<TestFinding> judge_tests(const TestHistory& history, const VerdictSettings& settings,
+                                     std::span<const FailureCluster> clusters);
 
 }  // namespace assay::flaky

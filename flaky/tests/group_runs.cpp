@@ -80,12 +80,14 @@ TestRun run_of(const Members& members, std::vector<NumberedReport>& reports) {
   run.dirty = first.origin.dirty.value_or(false);
   Path source = first.file.path;
   std::set<std::string> runners;
+  std::set<std::string> platforms;
   std::set<std::string> seeds;
   for (const std::size_t member : members) {
     NumberedReport& report = reports[member];
     run.time = std::max(run.time, report.origin.when());
     source = shared_start(source, report.file.path);
-    runners.insert(report.origin.runner);
+    runners.insert(report.origin.runner.empty() ? report.host : report.origin.runner);
+    platforms.insert(report.platform);
     seeds.insert(report.origin.seed.empty() ? report.stated_seed : report.origin.seed);
     const std::vector<TestResult> results = std::move(report.results);
     run.results.insert(run.results.end(), results.begin(), results.end());
@@ -93,6 +95,7 @@ TestRun run_of(const Members& members, std::vector<NumberedReport>& reports) {
   if (members.size() > 1) std::ranges::sort(run.results, {}, &TestResult::test);
   run.source = source.empty() ? "." : source.lexically_normal().string();
   run.runner = listed(std::move(runners));
+  if (platforms.size() == 1) run.platform = *platforms.begin();
   run.seed = listed(std::move(seeds));
   return run;
 }

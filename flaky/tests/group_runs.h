@@ -22,7 +22,9 @@ struct NumberedReport {
   JunitFile file;
   ReportOrigin origin;
   bool is_junit = false;
-  std::string stated_seed;            // In the XML.
+  std::string stated_seed;  // In the XML.
+  std::string host;         // Likewise.
+  std::string platform;
   std::vector<TestResult> results;    // By test.
   std::vector<RepeatedTest> repeats;  // By test.
 };

@@ -13,6 +13,7 @@
 #include "flaky/junit/junit_files.h"
 #include "flaky/junit/junit_origin.h"
 #include "flaky/junit/junit_text.h"
+#include "flaky/junit/platform.h"
 #include "flaky/tests/group_runs.h"
 #include "support/hash.h"
 #include "support/parallel.h"
@@ -174,6 +175,8 @@ TestHistory read_test_history(const TestHistoryOptions& options) {
     try {
       const JunitReport report = read_junit(numbered.file.path, options.limits);
       numbered.stated_seed = report.seed;
+      numbered.host = report.host;
+      numbered.platform = platform_of(numbered.origin, report, numbered.file.path);
       numbering.add(report, age, numbered);
       numbered.is_junit = true;
     } catch (const NotJunit& other) {

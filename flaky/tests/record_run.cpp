@@ -11,6 +11,7 @@
 
 #include "flaky/junit/junit.h"
 #include "flaky/junit/junit_origin.h"
+#include "flaky/junit/platform.h"
 #include "support/hash.h"
 #include "support/io/commit.h"
 #include "support/io/environment.h"
@@ -52,6 +53,11 @@ std::string runner_here() {
                     "AGENT_NAME", "DRONE_RUNNER_HOSTNAME"});
 }
 
+std::string platform_here() {
+  return platform_in(first_set({"RUNNER_OS", "AGENT_OS", "CI_RUNNER_EXECUTABLE_ARCH"}) + ' ' +
+                     first_set({"RUNNER_ARCH", "AGENT_OSARCHITECTURE"}));
+}
+
 bool lies_within(const Path& path, const Path& folder) {
   const Path way = path.lexically_relative(folder);
   return !way.empty() && *way.begin() != "..";
@@ -66,6 +72,9 @@ std::vector<Arrival> read_arrivals(const RunRecording& options) {
     try {
       const JunitReport report = read_junit(file.path, options.limits);
       origin.digest = sha256(read_bytes(file.path));
+      if (!options.runner.empty()) origin.runner = options.runner;
+      if (!options.platform.empty()) origin.platform = options.platform;
+      origin.platform = platform_of(origin, report, file.path);
       arrivals.push_back({.filed = {.report = file.path,
                                     .testcases = report.passed + report.failed + report.skipped,
                                     .failed = report.failed},
@@ -83,11 +92,14 @@ std::vector<Arrival> read_arrivals(const RunRecording& options) {
 void complete_origins(std::vector<Arrival>& arrivals, const RunRecording& options) {
   const Commit here = commit_here();
   double ended = 0;
-  for (const Arrival& arrival : arrivals) ended = std::max(ended, arrival.origin.file_time);
+  std::optional<double> stamped;
+  for (const Arrival& arrival : arrivals) {
+    ended = std::max(ended, arrival.origin.file_time);
+    stamped = std::max(stamped, arrival.origin.own_time);
+  }
   for (Arrival& arrival : arrivals) {
     ReportOrigin& origin = arrival.origin;
     if (!options.commit.empty()) origin.commit = plain_commit(options.commit);
-    if (!options.runner.empty()) origin.runner = options.runner;
     if (!options.seed.empty()) origin.seed = options.seed;
     if (options.dirty) origin.dirty = options.dirty;
     if (options.time) origin.time = options.time;
@@ -98,7 +110,8 @@ void complete_origins(std::vector<Arrival>& arrivals, const RunRecording& option
       origin.dirty = origin.dirty.value_or(here.dirty);
     }
     if (origin.runner.empty()) origin.runner = runner_here();
-    origin.time = origin.time.value_or(ended);
+    if (origin.platform.empty()) origin.platform = platform_here();
+    origin.time = origin.time.value_or(stamped.value_or(ended));
     arrival.filed.commit = origin.commit;
     arrival.filed.dirty = origin.dirty.value_or(false);
     if (origin.commit.empty()) {
@@ -114,7 +127,7 @@ bool is_same_report(const Arrival& arrival, const ReportOrigin& known) {
       origin.commit.empty() == known.commit.empty() &&
       (origin.commit.starts_with(known.commit) || known.commit.starts_with(origin.commit));
   const auto is_then = [&](double a, double b) { return std::abs(a - b) < 0.001; };
-  if (!same_commit) return false;
+  if (!same_commit || (!known.platform.empty() && origin.platform != known.platform)) return false;
   if (arrival.time_given)
     return is_then(origin.when(), known.when()) && origin.runner == known.runner;
   return arrival.dated || is_then(origin.file_time, known.file_time) ||

@@ -19,6 +19,7 @@ struct RunRecording {
   std::string commit;
   std::optional<double> time;
   std::string runner;
+  std::string platform;
   std::string seed;
   std::optional<bool> dirty;
   Limits limits;

@@ -29,13 +29,19 @@ class BaselineReader {
     if (json.contains("tests")) {
       for (const Json& test : list(json, "tests")) {
         if (text_in(test, "verdict").empty()) refuse("a test has no \"verdict\"");
-        if (text_in(test, "verdict") == "regression") baseline.regressions.insert(id_of(test));
+        if (text_in(test, "verdict") != "regression") continue;
+        baseline.regressions.insert(id_of(test));
+        for (const Json& platform : member_of(test, "platforms")) {
+          baseline.platforms[id_of(test)].insert(id_of(platform));
+        }
       }
       if (const Json& earlier = member_of(json, "baseline"); earlier.contains("unconfirmed")) {
         add_ids(list(earlier, "unconfirmed"), baseline.regressions);
       }
     } else {
       add_ids(list(json, "regressions"), baseline.regressions);
+      baseline.platforms = lists_in(json, "platforms");
+      baseline.failing = lists_in(json, "failing");
     }
     add_ids(list(json, "clusters"), baseline.clusters);
     return baseline;
@@ -63,6 +69,16 @@ class BaselineReader {
     for (const Json& entry : entries) ids.insert(id_of(entry));
   }
 
+  TestBaseline::ListsByTest lists_in(const Json& json, const char* key) const {
+    const Json& lists = member_of(json, key);
+    if (!lists.is_null() && !lists.is_object()) refuse(fmt::format("its \"{}\" is no object", key));
+    TestBaseline::ListsByTest read;
+    for (const auto& entry : lists.items()) {
+      add_ids(list(lists, entry.key().c_str()), read[entry.key()]);
+    }
+    return read;
+  }
+
   Place place_;
 };
 
@@ -83,12 +99,19 @@ std::string saved_test_baseline(const TestAnalysis& analysis) {
   TestBaseline baseline;
   baseline.regressions.insert(analysis.unconfirmed.begin(), analysis.unconfirmed.end());
   for (const TestFinding& finding : analysis.findings) {
-    if (finding.verdict != TestVerdict::regression) continue;
-    baseline.regressions.insert(analysis.history.tests[finding.test].id);
+    const std::string& id = analysis.history.tests[finding.test].id;
+    if (finding.verdict == TestVerdict::regression) {
+      baseline.regressions.insert(id);
+      for (const std::string& platform : finding.platforms) baseline.platforms[id].insert(platform);
+    } else if (!finding.removed) {
+      for (const std::string& error : finding.open_errors) baseline.failing[id].insert(error);
+    }
   }
   for (const FailureCluster& cluster : analysis.clusters) baseline.clusters.insert(cluster.id);
   return pretty_json({{"format", baseline_format},
                       {"regressions", one_to_a_line(baseline.regressions)},
+                      {"platforms", baseline.platforms},
+                      {"failing", baseline.failing},
                       {"clusters", one_to_a_line(baseline.clusters)}});
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -13,6 +14,10 @@ namespace assay::flaky {
 struct TestBaseline {
   std::set<std::string> regressions;
   std::set<std::string> clusters;
+
+  using ListsByTest = std::map<std::string, std::set<std::string>>;
+  ListsByTest platforms;  // Of the regressions that are not everywhere.
+  ListsByTest failing;    // The open errors of tests that are no regressions yet.
 };
 
 // From a saved baseline, or from what `tests analyze --json` printed.

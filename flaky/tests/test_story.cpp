@@ -138,7 +138,8 @@ TestStory story_of(const TestAnalysis& analysis, std::uint32_t test) {
   }
   const std::vector<std::uint32_t> commits = number_commits(history.runs);
   TestStory story{&analysis, &*std::ranges::find(analysis.findings, test, &TestFinding::test), {}};
-  Narrator narrator;
+  std::map<std::string, Narrator> narrators;
+  const auto paired_by = story.finding->paired_by;
   for (std::size_t at = 0; at < history.runs.size(); ++at) {
     const TestRun& run = history.runs[at];
     const auto result = std::ranges::lower_bound(run.results, test, {}, &TestResult::test);
@@ -146,6 +147,7 @@ TestStory story_of(const TestAnalysis& analysis, std::uint32_t test) {
     StoryStep& step = story.steps.emplace_back();
     step.run = &run;
     step.status = result->status;
+    Narrator& narrator = narrators[paired_by == nullptr ? "" : run.*paired_by];
     step.note = narrator.note(result->status, commits[at], run.dirty);
     if (result->failure == no_failure) continue;
     step.cluster = cluster_of[result->failure];

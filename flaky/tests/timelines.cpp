@@ -8,10 +8,14 @@ namespace assay::flaky {
 namespace {
 
 // Another shard, a selection of tests or a rerun of an old commit lacks a test too. So one is
-// removed only when half of the others in its last run have since run on newer code.
+// removed only when half of the others in its last run have since run on newer code, and its
+// platform has too.
 void mark_removed(const TestHistory& history, const std::vector<std::size_t>& newest_code,
+                  const std::map<std::string_view, std::size_t>& newest_on_platform,
                   std::vector<TestTimeline>& tests) {
   for (std::size_t run = 0; run < history.runs.size(); ++run) {
+    const std::string& platform = history.runs[run].platform;
+    if (!platform.empty() && newest_on_platform.at(platform) <= run) continue;
     const std::vector<TestResult>& results = history.runs[run].results;
     const std::size_t went_on = std::ranges::count_if(
         results, [&](const TestResult& result) { return newest_code[result.test] > run; });
@@ -39,10 +43,13 @@ TestTimelines timelines_of(const TestHistory& history) {
                           number_commits(history.runs)};
   std::vector<std::size_t> appearances(history.tests.size());
   std::vector<std::size_t> newest_code(history.tests.size());
+  std::map<std::string_view, std::size_t> newest_on_platform;
   for (std::size_t run = 0; run < history.runs.size(); ++run) {
     // Without a commit, the very next run may be another job on the same code.
     const std::uint32_t commit = timelines.commit_of_run[run];
     const std::size_t code = commit != no_commit ? commit : std::max<std::size_t>(run, 1) - 1;
+    std::size_t& newest = newest_on_platform[history.runs[run].platform];
+    newest = std::max(newest, code);
     for (const TestResult& result : history.runs[run].results) {
       if (appearances[result.test]++ == 0) timelines.tests[result.test].first_seen = run;
       timelines.tests[result.test].last_seen = run;
@@ -55,10 +62,10 @@ TestTimelines timelines_of(const TestHistory& history) {
   for (std::uint32_t run = 0; run < history.runs.size(); ++run) {
     for (const TestResult& result : history.runs[run].results) {
       if (result.status == TestStatus::skipped) continue;
-      timelines.tests[result.test].steps.push_back({run, result.status});
+      timelines.tests[result.test].steps.push_back({run, result.failure, result.status});
     }
   }
-  mark_removed(history, newest_code, timelines.tests);
+  mark_removed(history, newest_code, newest_on_platform, timelines.tests);
   return timelines;
 }
 

@@ -13,8 +13,11 @@ constexpr std::uint32_t no_commit = UINT32_MAX;
 // A run in which a test was not skipped.
 struct TimelineStep {
   std::uint32_t run = 0;
+  std::uint32_t failure = no_failure;
   TestStatus status = TestStatus::passed;
 };
+
+inline bool failed(const TimelineStep& step) { return step.status == TestStatus::failed; }
 
 struct TestTimeline {
   std::vector<TimelineStep> steps;  // Oldest first.

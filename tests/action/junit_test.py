@@ -54,6 +54,12 @@ class SuiteTest(RepositoryTest):
 
 
 class TestHistory(SuiteTest):
+    def test_a_pull_request_is_not_blamed_for_mains_first_failure(self):
+        self.on(self.push, "cart")
+        self.commit()
+        self.assertEqual(self.on(self.pull_request, "cart").outputs["result"], "passed")
+        self.on(self.push, "cart", status=1)
+
     def test_a_regression_fails_main_once_and_is_not_laid_on_pull_requests(self):
         self.assertEqual(self.on(self.push).outputs["compared"], "false")
         self.commit()
@@ -133,7 +139,7 @@ class TestReport(SuiteTest):
 
     def test_observing_only_warns_and_a_name_stays_text(self):
         name = "x\n::notice::obeyed <img src=x>"
-        self.on(self.push, name)
+        self.on(self.pull_request, name)
         job = self.on(self.pull_request, name, observe_only="true")
         self.assertEqual(job.outputs["result"], "failed")
         self.assertRegex("\n".join(job.commands()), r"^::warning[^\n]*new regression[^\n]*$")
@@ -204,7 +210,8 @@ class TestExamples(SuiteTest):
     def jenkins(self, branch, failing, observe="false"):
         script = (PROJECT / "examples/jenkins/flaky-tests.Jenkinsfile").read_text().split("'''")[1]
         brought = {".assay-default": self.root / "main", ".assay-branch": self.root / branch}
-        status = self.shell(script, failing, brought, {"OBSERVE_ONLY": observe, "BRANCH": branch})
+        variables = {"OBSERVE_ONLY": observe, "BRANCH": branch, "BRANCH_NAME": branch}
+        status = self.shell(script, failing, brought, variables)
         (self.root / branch).mkdir()
         shutil.move(self.workspace / "history.tgz", self.root / branch)
         return status
@@ -218,6 +225,9 @@ class TestExamples(SuiteTest):
         self.assertEqual(
             build("main", ["total", "cart"]), 0
         )  # The first failure that main has seen.
+        self.commit()
+        self.assertEqual([build("other", ["total", "cart"]) for _ in range(2)], [0, 0])
+        self.assertEqual(build("main", ["total", "cart"]), 1)
 
     def test_gitlab_fails_only_for_a_new_regression(self):
         self.check(self.gitlab)

@@ -36,7 +36,7 @@ TestHistory history_of(std::string_view story) {
 }
 
 TestFinding first_test(const TestHistory& history, const VerdictSettings& settings = {}) {
-  const std::vector<TestFinding> findings = judge_tests(history, settings);
+  const std::vector<TestFinding> findings = judge_tests(history, settings, {});
   return *std::ranges::find(findings, 0U, &TestFinding::test);
 }
 

@@ -28,7 +28,7 @@ void judge_test_history(benchmark::State& state) {
     }
   }
   for ([[maybe_unused]] auto iteration : state) {
-    analysis.findings = judge_tests(history, {});
+    analysis.findings = judge_tests(history, {}, {});
     benchmark::DoNotOptimize(pretty_json(Json(TestsReport{&analysis})));
   }
 }

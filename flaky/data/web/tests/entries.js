@@ -60,6 +60,7 @@ function runsTable(test) {
     { title: "Time (UTC)", text: true, value: (run) => run.at, show: (run) => moment(run.time) },
     text("Outcome", (run) => run.outcome),
     text("Commit", (run) => `${run.commit.slice(0, 10)}${run.dirty ? " (dirty)" : ""}`),
+    rows.some((run) => run.platform) && text("Platform", (run) => run.platform),
     rows.some((run) => run.runner) && text("Runner", (run) => run.runner),
     rows.some((run) => run.seed) && text("Seed", (run) => run.seed),
   ];
