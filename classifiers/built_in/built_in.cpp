@@ -2,6 +2,7 @@
 #include "classifiers/external/exec.h"
 #include "classifiers/external/http.h"
 #include "classifiers/hf/hf.h"
+#include "classifiers/hybrid/hybrid.h"
 #include "classifiers/knn/knn.h"
 #include "classifiers/linear/linear.h"
 #include "classifiers/llm/llm.h"
@@ -17,6 +18,7 @@ Registry built_in_classifiers() {
   registry.add(majority_kind());
   registry.add(regex_kind());
   registry.add(knn_kind());
+  registry.add(hybrid_kind());
   registry.add(linear_kind());
   registry.add(zero_shot_kind());
   registry.add(hf_kind());

@@ -33,12 +33,16 @@ class Regex : public Classifier {
 };
 
 RuleFile rules_for(const Spec& spec, const Context& context) {
+  if (spec.target.empty()) return rules_of_task(spec, context);
+  const Path path = spec.folder / spec.target;
+  return read_rule_file({path.string(), read_text(path, context.limits)}, RuleHome::disk,
+                        context.task, context.limits);
+}
+
+}  // namespace
+
+RuleFile rules_of_task(const Spec& spec, const Context& context) {
   const Task& task = context.task;
-  if (!spec.target.empty()) {
-    const Path path = spec.folder / spec.target;
-    return read_rule_file({path.string(), read_text(path, context.limits)}, RuleHome::disk, task,
-                          context.limits);
-  }
   if (!task.rules) {
     throw spec.error(fmt::format("the task \"{}\" has no rules", task.name),
                      {"name a file of them, as in regex:rules.toml, or set \"rules\" in the task"});
@@ -46,8 +50,6 @@ RuleFile rules_for(const Spec& spec, const Context& context) {
   const RuleHome home = task.origin == "built-in" ? RuleHome::built_in : RuleHome::disk;
   return read_rule_file(*task.rules, home, task, context.limits);
 }
-
-}  // namespace
 
 Kind regex_kind() {
   return {

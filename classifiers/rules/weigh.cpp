@@ -45,10 +45,14 @@ double odds_against_lone(double score, std::span<const CalibrationPoint> points)
   return 1 / std::lerp(below.confidence, above->confidence, share) - 1;
 }
 
+double odds_of_rival(const Tally& rival, const Tally& best) {
+  return std::pow(rival.score / best.score, 3);
+}
+
 double confidence(std::span<const Tally> tallies, std::span<const CalibrationPoint> calibration) {
-  const double best = tallies.front().score;
-  double odds_against = odds_against_lone(best, calibration);
-  for (const Tally& rival : tallies.subspan(1)) odds_against += std::pow(rival.score / best, 3);
+  const Tally& best = tallies.front();
+  double odds_against = odds_against_lone(best.score, calibration);
+  for (const Tally& rival : tallies.subspan(1)) odds_against += odds_of_rival(rival, best);
   return 1 / (1 + odds_against);
 }
 
@@ -76,6 +80,23 @@ Verdict weigh(std::span<const RuleMatch> matches, std::span<const CalibrationPoi
                                        tallies[1].matches.front()->rule->explanation);
   }
   return verdict;
+}
+
+Probabilities label_chances(std::span<const RuleMatch> matches,
+                            std::span<const CalibrationPoint> calibration,
+                            std::span<const std::string> labels) {
+  const std::vector<Tally> tallies = tally(matches);
+  const Tally& best = tallies.front();
+  const double of_best = confidence(tallies, calibration);
+  const double doubt = odds_against_lone(best.score, calibration);
+  Probabilities chances;
+  for (const std::string& label : labels) {
+    const auto own = std::ranges::find(tallies, label, &Tally::label);
+    double odds = own == tallies.end() ? 0 : odds_of_rival(*own, best);
+    if (label != best.label) odds += doubt / static_cast<double>(labels.size() - 1);
+    chances.emplace_back(label, odds * of_best);
+  }
+  return chances;
 }
 
 Verdict all_that_match(std::span<const RuleMatch> matches) {

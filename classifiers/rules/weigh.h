@@ -15,6 +15,12 @@ namespace assay {
 //               against a lone s are read off `calibration`, or without one are 1 / (2 + s)
 Verdict weigh(std::span<const RuleMatch> matches, std::span<const CalibrationPoint> calibration);
 
+// The same terms as probabilities of all `labels`: the others share the odds d. Some rule must
+// hold.
+Probabilities label_chances(std::span<const RuleMatch> matches,
+                            std::span<const CalibrationPoint> calibration,
+                            std::span<const std::string> labels);
+
 // Where a case may have several labels: each that has a rule that holds, or none.
 Verdict all_that_match(std::span<const RuleMatch> matches);
 

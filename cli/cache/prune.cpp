@@ -35,7 +35,8 @@ bool is_of_model(const CacheLot& lot, const std::string& model) {
   const std::string unrevised = name.substr(0, name.find('@'));
   const auto without_kind = [](const std::string& text) {
     const std::string kind = text.substr(0, text.find(':'));
-    constexpr std::array kinds{"ollama", "claude", "openai", "knn", "linear", "zero-shot", "hf"};
+    constexpr std::array kinds{"ollama", "claude", "openai",    "knn",
+                               "hybrid", "linear", "zero-shot", "hf"};
     const bool has_kind = std::ranges::count(kinds, kind) > 0;
     return has_kind ? text.substr(text.find(':') + 1) : text;
   };

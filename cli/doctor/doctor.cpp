@@ -101,7 +101,8 @@ Awaited about_classifier(const Spec& spec, const Registry& registry, const Conte
   Awaited awaited{{.area = "classifiers", .name = spec.name}};
   try {
     check_spec(spec, registry, context);
-    const bool embeds = spec.kind == "knn" || spec.kind == "linear" || spec.kind == "zero-shot";
+    const bool embeds = spec.kind == "knn" || spec.kind == "hybrid" || spec.kind == "linear" ||
+                        spec.kind == "zero-shot";
     const std::size_t colon = embeds ? spec.target.find(':') : std::string::npos;
     const auto api =
         apis.find(colon == std::string::npos ? spec.kind : spec.target.substr(0, colon));

@@ -25,6 +25,14 @@ namespace {
 
 constexpr const char* default_task = "ci-failures";
 
+// The best that needs no download.
+const char* default_spec(const Task& task, bool has_training) {
+  if (!task.rules || has_training) return "knn:lexical";
+  return task.name == default_task && task.origin == "built-in" && !task.takes_sets()
+             ? "hybrid:lexical"
+             : "regex";
+}
+
 // A private key spans lines, and those after it keep their numbers.
 std::string redact_lines(std::string_view log) {
   std::string masked;
@@ -133,9 +141,8 @@ Classified classify_cases(const ClassifyOptions& options, const CasesFor& cases_
     set_scheme(context.task, {*kind, reading.labels.order});
   set_abstention(context.task, {options.abstain, options.min_confidence}, true);
 
-  const Spec spec = options.spec
-                        ? *options.spec
-                        : parse_spec(context.task.rules && !train ? "regex" : "knn:lexical");
+  const Spec spec =
+      options.spec ? *options.spec : parse_spec(default_spec(context.task, train.has_value()));
   const std::unique_ptr<Classifier> classifier = registry.make(spec, context);
   const std::vector<Case> cases = cases_for(context);
 
