@@ -76,7 +76,7 @@ bool RuleSet::is_overridden(SearchedText& text, std::size_t line, const Rule& ru
   return std::ranges::any_of(text.candidates(line), [&](int candidate) {
     const std::optional<std::size_t> other = rule_led_by(candidate);
     return other && is_among(file_.rules[*other].overrides, rule) &&
-           file_.rules[*other].label != rule.label && holds(text, line, *other);
+           holds(text, line, *other);
   });
 }
 

@@ -166,7 +166,7 @@ std::vector<NumberedLine> choose_lines(std::span<const NumberedLine> lines, std:
   for (const std::size_t at : failures) choice.take(at);
   for (const std::size_t at : failures) choice.take_around(at, 1, 4);
   choice.allow(0.4);
-  for (const std::size_t most : {12, 100}) {
+  for (const std::size_t most : {12, 40, 100}) {
     choice.take_message(anchor, most);
     choice.take_message(first, most);
     for (const std::size_t at : failures) choice.take_message(at, most);

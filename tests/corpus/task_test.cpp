@@ -13,7 +13,7 @@ using Names = std::vector<std::string>;
 
 TEST(Task, CiFailuresAbstainsToUnknownUnderAHalf) {
   const Task task = load_task("ci-failures");
-  EXPECT_EQ(task.labels.size(), 7);
+  EXPECT_EQ(task.labels.size(), 9);
   EXPECT_EQ(task.abstain, "unknown");
   EXPECT_EQ(task.min_confidence, 0.5);
 }

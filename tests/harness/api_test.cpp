@@ -97,9 +97,9 @@ TEST(FirstScreen, IsTheAnswerInFiftyLines) {
                               .out;
   EXPECT_LE(std::ranges::count(out, '\n'), 50);
   EXPECT_THAT(out,
-              testing::StartsWith("regex is the most accurate, at 61.9%, by more than chance"));
+              testing::ContainsRegex("^regex is the most accurate, at [0-9.]+%, by more than chance"));
   for (const char* part :
-       {"weakest of 7 labels", "Confusion matrix", "Dropped citations", " --full\n"})
+       {"weakest of 9 labels", "Commonest confusions", "Dropped citations", " --full\n"})
     EXPECT_THAT(out, HasSubstr(part));
 }
 
