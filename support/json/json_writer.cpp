@@ -36,9 +36,10 @@ struct PrettyWriter {
     for (const char* at = text.begin(); at != text.end();) {
       const char* const other = std::find_if_not(at, text.end(), is_plain);
       out.append(at, other);
-      at = std::find_if(other, text.end(), is_plain);
-      if (const std::string_view rest(other, at); rest == "\n") {
-        out += "\\n";
+      at = std::find_if(other, text.end(), [](char c) { return (c & 0x80) == 0; });
+      if (at == other && at != text.end()) ++at;
+      if (const std::string_view rest(other, at); rest == "\n" || rest == "\"" || rest == "\\") {
+        out.append({'\\', rest == "\n" ? 'n' : rest.front()});
       } else if (!rest.empty()) {
         const std::string quoted = dump_json(rest);
         out.append(quoted, 1, quoted.size() - 2);
@@ -55,7 +56,10 @@ struct PrettyWriter {
     for (auto item = value.begin(); item != value.end(); ++item) {
       if (item != value.begin()) out += one_line ? ", " : ",";
       if (!one_line) out.append("\n").append(2 * (depth + 1), ' ');
-      if (value.is_object()) out += dump_json(item.key()) + ": ";
+      if (value.is_object()) {
+        write_text(item.key());
+        out += ": ";
+      }
       write(*item, depth + 1);
     }
     if (!one_line) out.append("\n").append(2 * depth, ' ');

@@ -3,6 +3,9 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
+#include "support/random.h"
+#include "support/text/text.h"
+
 namespace assay {
 namespace {
 
@@ -19,6 +22,18 @@ TEST(PrettyJson, IsTheSameInPiecesAndWithItemsWrittenBefore) {
   EXPECT_GT(pieces, 1);
   EXPECT_TRUE(joined == pretty_json(whole));
   EXPECT_TRUE(Json::parse(joined) == whole);
+}
+
+TEST(PrettyJson, WritesAnyTextAsTheLibraryDoes) {
+  const std::vector<std::string_view> pieces =
+      split("a|\n|\"|\\|\t|\x01|\x7f|é|✓|\xff|\xe2\x9c", '|');
+  Random random(1);
+  for (int round = 0; round < 2000; ++round) {
+    std::string text;
+    for (std::size_t left = random.below(8); left > 0; --left)
+      text += pieces[random.below(pieces.size())];
+    ASSERT_EQ(pretty_json(text), dump_json(text) + '\n') << round;
+  }
 }
 
 }  // namespace
