@@ -71,8 +71,8 @@ std::optional<Rule> parse_rule(const TomlValue& table, const Resolve& resolve) {
 
 std::size_t parse_lines(const std::optional<TomlValue>& value, std::size_t usual) {
   if (!value) return usual;
-  if (value->integer() < 0 || value->integer() > 100)
-    throw Error(value->place(), fmt::format("\"{}\" must be between 0 and 100", value->key()));
+  if (value->integer() < 0 || value->integer() > 1000)
+    throw Error(value->place(), fmt::format("\"{}\" must be between 0 and 1000", value->key()));
   return value->integer();
 }
 

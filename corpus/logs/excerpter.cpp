@@ -45,6 +45,7 @@ void Excerpter::take(std::string_view text) {
   if (mark == StepMark::command_passed || mark == StepMark::command_failed) {
     close_step(Outcome::succeeded);
     timer_.clear();
+    has_statuses_ = true;
   }
   const std::size_t held = texts_.size() + lines_.size() * sizeof(HeldLine);
   if (held > room_) forget_lines();
@@ -209,10 +210,12 @@ Excerpt Excerpter::finish() {
                   .specific = std::ranges::any_of(lines, &NumberedLine::is_specific)};
 
   // Where there is room, the steps after the failure stay, and so do those before it if the
-  // failed step explains nothing. An excerpt stays as it is.
+  // failed step explains nothing. Neither does where the log says which commands failed. An excerpt
+  // stays as it is.
   const std::size_t start = excerpt.specific ? lines.front().number : 0;
   const auto wider = [&](const HeldLine& line) {
-    return has_cuts_ || telling(line) || (line.outcome == Outcome::passed && line.number >= start);
+    return has_cuts_ || telling(line) ||
+           (!has_statuses_ && line.outcome == Outcome::passed && line.number >= start);
   };
   std::optional<std::string> whole;
   if (std::ranges::any_of(lines_, wider)) whole = render_whole(wider);

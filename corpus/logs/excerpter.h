@@ -74,6 +74,7 @@ class Excerpter {
   bool in_clean_up_ = false;
   bool step_failed_ = false;
   bool any_failed_ = false;
+  bool has_statuses_ = false;
   bool has_cuts_ = false;
 };
 
