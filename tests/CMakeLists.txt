@@ -111,6 +111,10 @@ if(ASSAY_FLAKY)
   endforeach()
 endif()
 
+add_test(NAME RealLogs.ExcerptsHoldTheMarkedLines WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  COMMAND "${ASSAY_TEST_PYTHON}" -B scripts/real-logs.py $<TARGET_FILE:assay> --excerpts)
+set_tests_properties(RealLogs.ExcerptsHoldTheMarkedLines PROPERTIES SKIP_RETURN_CODE 77)
+
 # Nobody installs a sanitized build, and a program that links with one needs its flags.
 if(ASSAY_FLAKY AND CMAKE_BUILD_TYPE STREQUAL Release)
   assay_script_tests(Install install/install_test.py Library Packages)

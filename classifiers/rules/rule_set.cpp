@@ -75,8 +75,7 @@ bool RuleSet::holds(SearchedText& text, std::size_t line, std::size_t rule) cons
 bool RuleSet::is_overridden(SearchedText& text, std::size_t line, const Rule& rule) const {
   return std::ranges::any_of(text.candidates(line), [&](int candidate) {
     const std::optional<std::size_t> other = rule_led_by(candidate);
-    return other && is_among(file_.rules[*other].overrides, rule) &&
-           holds(text, line, *other);
+    return other && is_among(file_.rules[*other].overrides, rule) && holds(text, line, *other);
   });
 }
 

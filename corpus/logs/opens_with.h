@@ -6,7 +6,7 @@ namespace assay {
 
 // `starts_with`, for what is asked of every line of a log: the first byte spares nearly every call
 // of memcmp. `start` is not empty.
-constexpr bool opens_with(std::string_view line, std::string_view start) {
+[[gnu::always_inline]] constexpr bool opens_with(std::string_view line, std::string_view start) {
   return !line.empty() && line.front() == start.front() && line.starts_with(start);
 }
 

@@ -25,12 +25,10 @@ namespace {
 
 constexpr const char* default_task = "ci-failures";
 
-// The best that needs no download.
+// The best that needs no download. The built-in corpus adds nothing to the rules on real logs.
 const char* default_spec(const Task& task, bool has_training) {
-  if (!task.rules || has_training) return "knn:lexical";
-  return task.name == default_task && task.origin == "built-in" && !task.takes_sets()
-             ? "hybrid:lexical"
-             : "regex";
+  if (task.rules && !has_training) return "regex";
+  return task.rules && !task.takes_sets() ? "hybrid:lexical" : "knn:lexical";
 }
 
 // A private key spans lines, and those after it keep their numbers.

@@ -19,6 +19,9 @@ std::uint32_t folded_probe(const char* bytes) {
 
 std::size_t slot_of(std::uint32_t probe) { return (probe * 0x9E3779B1U) >> 17; }
 
+// Three more bits of the hash, so that thousands of words leave most of a slot free.
+std::uint8_t bit_of(std::uint32_t probe) { return 1U << (((probe * 0x9E3779B1U) >> 14) & 7); }
+
 // The stretch of a word with the fewest common letters is seldom met by chance.
 std::size_t rarest_stretch(std::string_view word, std::size_t size) {
   const auto commonness = [&](std::size_t at) {
@@ -61,7 +64,7 @@ WordSearch::WordSearch(std::vector<std::string> words)
     return std::pair(slot_of(probe.bytes), ~probe.offset);
   });
   for (const Probe& probe : probes_) {
-    is_used_[slot_of(probe.bytes)] = 1;
+    is_used_[slot_of(probe.bytes)] |= bit_of(probe.bytes);
     ++first_probe_[slot_of(probe.bytes) + 1];
   }
   std::partial_sum(first_probe_.begin(), first_probe_.end(), first_probe_.begin());
@@ -86,7 +89,8 @@ std::size_t WordSearch::search(std::string_view text, std::size_t from, const Fo
   const std::uint32_t short_mask = has_short_words_ ? first_three : 0;
   const auto is_used = [&](std::size_t at) { return is_used_[slot_of(folded_probe(&text[at]))]; };
   const auto check_one = [&](std::size_t at, std::uint32_t bytes) {
-    return is_used_[slot_of(bytes)] == 0 ? text.npos : check(text, at, bytes, from, found);
+    return (is_used_[slot_of(bytes)] & bit_of(bytes)) == 0 ? text.npos
+                                                           : check(text, at, bytes, from, found);
   };
   for (std::size_t at = from + stride - 1; at + probe_bytes <= text.size(); at += stride) {
     // One branch for four places.

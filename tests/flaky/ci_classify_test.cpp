@@ -40,7 +40,8 @@ TEST_F(CiClassify, TheRulesKnowEveryCategory) {
   const std::vector<std::pair<std::string, std::string>> samples{
       {"flaky_test", "[ERROR] CartTest.totals:41 expected: <3> but was: <2>"},
       {"flaky_test", "ConditionTimeoutException: Condition was not fulfilled within 10 seconds."},
-      {"dependency_resolution", "[ERROR] Could not transfer artifact a:b:jar:1 from/to central: Read timed out"},
+      {"dependency_resolution",
+       "[ERROR] Could not transfer artifact a:b:jar:1 from/to central: Read timed out"},
       {"dependency_resolution", "> Could not resolve all files for configuration ':classpath'."},
       {"dependency_resolution",
        "[ERROR] Could not find artifact a:b:jar:2.0-SNAPSHOT in snapshots"},

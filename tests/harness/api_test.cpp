@@ -96,8 +96,8 @@ TEST(FirstScreen, IsTheAnswerInFiftyLines) {
                                     "knn:lexical,k=3", "-c", "majority"})
                               .out;
   EXPECT_LE(std::ranges::count(out, '\n'), 50);
-  EXPECT_THAT(out,
-              testing::ContainsRegex("^regex is the most accurate, at [0-9.]+%, by more than chance"));
+  EXPECT_THAT(
+      out, testing::ContainsRegex("^regex is the most accurate, at [0-9.]+%, by more than chance"));
   for (const char* part :
        {"weakest of 9 labels", "Commonest confusions", "Dropped citations", " --full\n"})
     EXPECT_THAT(out, HasSubstr(part));

@@ -52,12 +52,12 @@ TEST_F(Hybrid, IsKnnWhereNoRuleHolds) {
   EXPECT_EQ(verdict, verdict_on("my password is locked", "knn:lexical"));
 }
 
-TEST(Classify, TakesRulesAndCasesTogetherForALog) {
-  const Program assay;
-  assay.write("job.log", "E: Unable to locate package libfoo-dev\n");
-  const Json found = assay.json({"classify", "job.log"});
-  EXPECT_EQ(found["classifier"], "hybrid:lexical");
-  EXPECT_EQ(found["verdicts"][0]["label"], "dependency_error");
+TEST_F(Hybrid, IsTheDefaultWhereThereAreRulesAndCases) {
+  assay.write("text.txt", "refund");
+  EXPECT_EQ(assay.json({"classify", "text.txt", "--task=task.toml"})["classifier"], "regex");
+  EXPECT_EQ(
+      assay.json({"classify", "text.txt", "--task=task.toml", "--train=train.csv"})["classifier"],
+      "hybrid:lexical");
 }
 
 }  // namespace
