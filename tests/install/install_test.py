@@ -40,7 +40,7 @@ class Installed(unittest.TestCase):
 
     def assert_evaluates_the_built_in_corpus(self, program):
         only = self.evaluate(program, "-c", "majority")
-        self.assertAlmostEqual(only["accuracy"]["value"], 1 / 7)
+        self.assertAlmostEqual(only["accuracy"]["value"], 1 / 9)
         only = self.evaluate(program, PROJECT / "tests/inputs/arrow/shards", "-c", "majority")
         self.assertEqual(only["accuracy"]["value"], 0.75)
 
