@@ -69,10 +69,10 @@ std::optional<Rule> parse_rule(const TomlValue& table, const Resolve& resolve) {
   return rule;
 }
 
-std::size_t parse_lines(const std::optional<TomlValue>& value, std::size_t usual) {
+std::size_t parse_lines(const std::optional<TomlValue>& value, std::size_t usual, int most) {
   if (!value) return usual;
-  if (value->integer() < 0 || value->integer() > 1000)
-    throw Error(value->place(), fmt::format("\"{}\" must be between 0 and 1000", value->key()));
+  if (value->integer() < 0 || value->integer() > most)
+    throw Error(value->place(), fmt::format("\"{}\" must be between 0 and {}", value->key(), most));
   return value->integer();
 }
 
@@ -96,11 +96,11 @@ Discount parse_discount(const TomlValue& table, const Resolve& resolve) {
     table.allow_only({"away_from", "unless", "fence", "reach", "factor", "labels"});
     discount.away_from = parse_patterns(table.at("away_from"));
     discount.fence = parse_patterns(table.find("fence"));
-    discount.reach = parse_lines(table.find("reach"), 10);
+    discount.reach = parse_lines(table.find("reach"), 10, 1000);
   } else {
     table.allow_only({"pattern", "unless", "factor", "before", "labels", "away_from"});
     discount.patterns = parse_patterns(table.at("pattern"));
-    discount.before = parse_lines(table.find("before"), 0);
+    discount.before = parse_lines(table.find("before"), 0, 100);
   }
   discount.unless = parse_patterns(table.find("unless"));
   discount.labels = parse_labels(table.find("labels"), resolve);

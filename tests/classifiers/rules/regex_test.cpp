@@ -152,6 +152,8 @@ TEST_F(OwnRules, AreRefusedWithTheFileAndLine) {
       {rule("bugs", "pattern = 'a'"), "rules.toml:2: \"bugs\" is not a label"},
       {rule("bug", "pattern = 'a'\nwieght = 2"), "rules.toml:4: unknown key \"wieght\""},
       {rule("bug", "pattern = 'a'\nweight = 0"), "rules.toml:4: \"weight\" must be above 0"},
+      {"[[discount]]\npattern = 'a'\nbefore = 101",
+       "rules.toml:3: \"before\" must be between 0 and 100\n"},
       {rule("bug", "pattern = ''"), "rules.toml:3: an empty pattern"},
       {rule("bug", ""), "rules.toml:1: \"pattern\" is missing"},
       {"include = 'rules.toml'", "rules.toml:1: \"rules.toml\" is included twice"},
