@@ -63,10 +63,11 @@ class FineTuned : public Classifier {
       for (auto& answer :
            model_->answer(queries.subspan(at, std::min(step, queries.size() - at)))) {
         std::vector<double>& scores = answer.logits;
-        if (threshold_)
-          std::ranges::transform(scores, scores.begin(),
-                                 [](double logit) { return sigmoid(logit); });
-        if (!threshold_) softmax(scores);
+        if (threshold_) {
+          for (double& score : scores) score = sigmoid(score);
+        } else {
+          softmax(scores);
+        }
         Verdict verdict = outputs_.verdict_from(scores);
         verdict.shortened = answer.was_cut;
         deliver(at++, std::move(verdict));

@@ -54,8 +54,7 @@ class Hybrid : public Classifier {
 
   void classify(std::span<const Query> queries, const Deliver& deliver) override {
     knn_->classify(queries, [&](std::size_t index, Verdict verdict) {
-      const std::vector<RuleMatch> matches = rules_.match(queries[index].text);
-      if (!verdict.error && !matches.empty()) heed(matches, verdict);
+      if (!verdict.error) heed(rules_.match(queries[index].text), verdict);
       deliver(index, std::move(verdict));
     });
   }
@@ -63,12 +62,15 @@ class Hybrid : public Classifier {
  private:
   // The grounds are the rules' wherever one speaks for the label.
   void heed(std::vector<RuleMatch> matches, Verdict& verdict) const {
+    if (matches.empty()) return;
     Verdict both = likeliest_verdict(
         pooled(label_chances(matches, rules_.calibration(), labels_), verdict.probabilities));
-    if (weigh(matches, {}).label != both.label)
+    Verdict of_rules = weigh(matches, {});
+    if (of_rules.label != both.label) {
       std::erase_if(matches, [&](const RuleMatch& one) { return one.rule->verdict != both.label; });
+      if (!matches.empty()) of_rules = weigh(matches, {});
+    }
     if (!matches.empty()) {
-      Verdict of_rules = weigh(matches, {});
       verdict.explanation = std::move(of_rules.explanation);
       verdict.citations = std::move(of_rules.citations);
     } else if (verdict.label != both.label) {
@@ -99,11 +101,10 @@ Kind hybrid_kind() {
               throw spec.error("it gives one label a case", {"use regex or knn"});
             return std::make_unique<Hybrid>(spec, context);
           },
-      .defaults =
-          [](const Task& task) {
-            return std::vector<std::string>(task.rules && !task.takes_sets() ? 1 : 0,
-                                            "hybrid:lexical");
-          },
+      .defaults = [](const Task& task) -> std::vector<std::string> {
+        if (!task.rules || task.takes_sets()) return {};
+        return {"hybrid:lexical"};
+      },
       .idle_setting = std::move(knn.idle_setting),
   };
 }

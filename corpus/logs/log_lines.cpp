@@ -1,6 +1,7 @@
 #include "corpus/logs/log_lines.h"
 
 #include <algorithm>
+#include <iterator>
 #include <unordered_set>
 
 #include "support/text/text.h"
@@ -36,12 +37,14 @@ std::vector<ExcerptLine> lines_of_log(std::string_view log) {
   return lines;
 }
 
+bool may_be_a_cause(const ExcerptLine& line) {
+  return line.signal != Signal::command && line.signal != Signal::warning &&
+         line.signal != Signal::retry && !tells_of_a_pass(line.text);
+}
+
 std::vector<ExcerptLine> possible_causes(const std::vector<ExcerptLine>& lines) {
-  std::vector<ExcerptLine> possible = lines;
-  std::erase_if(possible, [](const ExcerptLine& line) {
-    return line.signal == Signal::command || line.signal == Signal::warning ||
-           line.signal == Signal::retry || tells_of_a_pass(line.text);
-  });
+  std::vector<ExcerptLine> possible;
+  std::ranges::copy_if(lines, std::back_inserter(possible), may_be_a_cause);
   return possible;
 }
 

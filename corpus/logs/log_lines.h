@@ -15,7 +15,8 @@ struct ExcerptLine {
 // The lines of an excerpt. An error that the next line says is tried again counts as a retry.
 std::vector<ExcerptLine> lines_of_log(std::string_view log);
 
-// Those that may tell why it failed: not commands, warnings, retries or tests that passed.
+// Whether it may tell why the job failed: no command, warning, retry or test that passed does.
+bool may_be_a_cause(const ExcerptLine& line);
 std::vector<ExcerptLine> possible_causes(const std::vector<ExcerptLine>& lines);
 
 // Of `possible_causes`, those that report a failure or stand beside one; of many, the first and

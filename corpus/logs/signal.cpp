@@ -28,8 +28,8 @@ constexpr std::string_view stems =
 constexpr std::string_view rare_words =
     "no spac|quota e|of memo|ofmemo|memoryer|cannot allo|oomkil|oom?ki|killed|sigkil|too man|"
     "unavai|connection refu|connection rese|timed o|i/o tim|timeouter|timeoutex|deadlin|"
-    "resolve hos|not conn|to conn|te conn|is unre|name reso|gatewa|data race|race "
-    "con|deadlo|threadsan|"
+    "resolve hos|not conn|to conn|te conn|is unre|name reso|gatewa|data race|"
+    "race con|deadlo|threadsan|"
     "shutdown sig|lost communic|evicte|system fai|from daem|offlin|in isol|tooman|rate li|such ho|"
     "handshak|ms exce|concurrent m|concurrentm|already in|is lock|bad_allo|channelclo|"
     "previous te|earlier te|another te|dependent|new thr|native thr|pollut|leaked|econn?|etimed|"

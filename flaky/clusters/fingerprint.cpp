@@ -75,6 +75,11 @@ bool says_something(const std::string& word) {
          !word.ends_with("Exception") && !stock.contains(ascii_lower(word));
 }
 
+std::vector<std::string> telling_of(std::vector<std::string> words) {
+  std::erase_if(words, std::not_fn(says_something));
+  return words;
+}
+
 std::vector<std::string> error_classes(const std::string& type, const std::string& head) {
   static const RE2 stated(R"((\w+)\s*$)", RE2::Latin1);
   static const RE2 named(
@@ -172,7 +177,7 @@ FailureFingerprint fingerprint_of(const std::string& type, const TraceParts& par
   print.title = title_of(type, parts, classes);
   print.kind = join(classes, " ") + '|' + join(codes, " ") + '|' + join(down, " ");
   print.words = words_in(plain);
-  std::ranges::copy_if(print.words, std::back_inserter(print.telling), says_something);
+  print.telling = telling_of(print.words);
   const bool http_failed = std::ranges::any_of(statuses, [](auto& code) { return code[0] > '3'; });
   if (down.empty()) locate(print, parts.frames, print.telling.empty() && !http_failed);
   if (print.place.empty() && down.empty()) print.subject = first_quoted(plain);
@@ -182,12 +187,6 @@ FailureFingerprint fingerprint_of(const std::string& type, const TraceParts& par
   }
   print.masked = std::move(plain);
   return print;
-}
-
-std::vector<std::string> telling_in(const std::string& text) {
-  std::vector<std::string> words = words_in(text);
-  std::erase_if(words, std::not_fn(says_something));
-  return words;
 }
 
 // A function that checks or imports for others fails alike for any fault.
@@ -203,18 +202,18 @@ void add_keys(FailureFingerprint& print, const std::string& type, const TracePar
   if (!parts.output.empty()) return;
   const std::string statement = statement_in(parts.head);
   const FailureFingerprint own = fingerprint_of(type, {.head = {statement}});
-  const std::string plain = without_values(own.masked);
+  const std::vector<std::string> plain = words_in(without_values(own.masked));
   const bool is_assertion = is_assertion_or_timeout(type) || is_assertion_or_timeout(statement);
   if (has_a_site(parts, statement, is_assertion)) {
     print.keys.push_back(print.kind + '\n' + name_of(parts.frames.front()) + '\n' +
-                         join(words_in(plain), " "));
+                         join(plain, " "));
   }
   // Frameworks wrap any error as a failed assertion, so only the words count here.
   static const RE2 wrapper(R"(^[\w.]*Assertion\w*( \[\w+\])?: )");
   std::string message = statement;
   RE2::Replace(&message, wrapper, "");
   const bool is_outage = signal_of(message) == Signal::cause && !is_assertion;
-  const bool says_enough = telling_in(plain).size() >= least_telling_words ||
+  const bool says_enough = telling_of(plain).size() >= least_telling_words ||
                            (!own.subject.empty() && !own.telling.empty()) || is_outage ||
                            is_failed_import(statement);
   // With no frames, nothing else could tell two of one text apart.
@@ -259,9 +258,13 @@ std::optional<FailureFingerprint> script_fingerprint(const TestFailure& failure)
 
 }  // namespace
 
+std::string family_of(const FailureFingerprint& print, std::string_view scope) {
+  return print.kind + '\n' + print.place + '\n' + print.subject + '\n' + std::string(scope);
+}
+
 std::string core_of(const FailureFingerprint& print, std::string_view scope) {
   const std::span<const std::string> words = print.telling;
-  return print.kind + '\n' + print.place + '\n' + print.subject + '\n' + std::string(scope) + '\n' +
+  return family_of(print, scope) + '\n' +
          join(words.first(std::min(core_words, words.size())), " ");
 }
 

@@ -31,7 +31,10 @@ struct FailureFingerprint {
   std::string core;  // What names its cluster, if its error is one wherever it is raised.
 };
 
-// What names a failure's cluster: all that must be equal, and its first telling words.
+// All that must be equal for two errors to be alike. `scope` adds to it, such as the test.
+std::string family_of(const FailureFingerprint& print, std::string_view scope);
+
+// What names a failure's cluster: its family, and its first telling words.
 std::string core_of(const FailureFingerprint& print, std::string_view scope = "");
 
 FailureFingerprint failure_fingerprint(const TestFailure& failure);

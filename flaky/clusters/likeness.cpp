@@ -46,10 +46,6 @@ TokenSet all_tokens(const FailureFingerprint& print, const TokenSet& head, std::
 
 }  // namespace
 
-std::string family_of(const FailureFingerprint& print, std::string_view scope) {
-  return print.kind + '\n' + print.place + '\n' + print.subject + '\n' + std::string(scope);
-}
-
 ErrorWording wording_of(const FailureFingerprint& print, std::string family,
                         const ClusterSettings& settings) {
   // The family seeds every hash, so that MinHash does not even offer other families.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "flaky/clusters/fingerprint.h"
 #include "support/numerics/minhash.h"
@@ -22,8 +21,6 @@ struct ErrorWording {
   TokenSet all;      // The head and the frames.
 };
 
-// `scope` is whatever else must be equal, such as the test.
-std::string family_of(const FailureFingerprint& print, std::string_view scope);
 ErrorWording wording_of(const FailureFingerprint& print, std::string family,
                         const ClusterSettings& settings = {});
 

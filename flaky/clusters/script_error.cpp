@@ -90,9 +90,7 @@ std::optional<std::string> error_of_script(std::string_view log) {
   std::vector<LogLine> lines;
   for (const ExcerptLine& line : lines_of_log(log)) {
     // A command or a pass stays as a blank, so that what is before it is not beside what is after.
-    const bool is_idle = line.signal == Signal::command || line.signal == Signal::warning ||
-                         line.signal == Signal::retry || tells_of_a_pass(line.text);
-    lines.push_back({is_idle ? "" : without_tags(line.text), line.signal});
+    lines.push_back({may_be_a_cause(line) ? without_tags(line.text) : "", line.signal});
   }
   std::optional<std::string> error;
   Rank best = Rank::none;

@@ -265,10 +265,11 @@ class ColumnSurvey {
   // A threshold may overrule the likeliest label, but never gives each label another's place.
   void refuse_mixed_up_names(std::span<const Member> group, const std::string& file) const {
     constexpr std::size_t fewest_rows = 10;
+    if (group.size() < 2) return;
     std::map<std::string, std::map<std::string, std::size_t>> answers;  // By the likeliest label.
     std::size_t rows = 0;
     for (const Row& row : rows_) {
-      if (group.size() < 2 || row.predicted.empty() || std::isnan(row[group.front().at])) continue;
+      if (row.predicted.empty() || std::isnan(row[group.front().at])) continue;
       const auto chance = [&](const Member& member) { return row[member.at]; };
       ++answers[std::ranges::max_element(group, {}, chance)->label][row.predicted];
       ++rows;
@@ -277,10 +278,9 @@ class ColumnSurvey {
     for (const auto& [likeliest, counts] : answers) {
       if (counts.size() > 1 || !column_of.emplace(counts.begin()->first, likeliest).second) return;
     }
+    if (rows < fewest_rows || column_of.size() < 2) return;
     for (const auto& [answer, column] : column_of) {
-      if (rows < fewest_rows || column_of.size() < 2 ||
-          subject_key(answer) == subject_key(column) || answer.starts_with('['))
-        continue;
+      if (subject_key(answer) == subject_key(column) || answer.starts_with('[')) continue;
       throw Error(Place{file},
                   fmt::format(R"(wherever "{}" has the highest probability, "{}" is predicted)",
                               column, answer),
